@@ -1,0 +1,1 @@
+"""Rancher for Pulumi."""
