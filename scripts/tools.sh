@@ -54,15 +54,20 @@ install_pulumi_oldest() {
 }
 
 install_pulumi_current() {
-  local module=$root/tools/pulumi version python_host
+  local module=$root/tools/pulumi version
   version=$(required_version "$module" github.com/pulumi/pulumi/pkg/v3)
-  store_oldest_pulumi
-  python_host=$stored/bin
-  store "pulumi-$version-$(cat "$module"/* | checksum)" from_go "$module" github.com/pulumi/pulumi/pkg/v3/cmd/pulumi \
-    pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$version"
-  # The Python language host is not part of the CLI's module. The CLI expects it beside its own real path.
-  link_into "$stored/bin" "$python_host"/pulumi-*
+  store "pulumi-$version-$OLDEST_PULUMI-$(cat "$module"/* | checksum)" build_current_pulumi "$module" "$version"
   link_into "$tools/pulumi-current/bin" "$stored"/bin/pulumi*
+}
+
+build_current_pulumi() {
+  local folder=$1 module=$2 version=$3 stored
+  from_go "$folder" "$module" github.com/pulumi/pulumi/pkg/v3/cmd/pulumi \
+    pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$version"
+  # The Python language host is not in the CLI's module, so the oldest CLI lends its own. Copies, because the CLI
+  # warns on every run unless the real files lie beside it.
+  store_oldest_pulumi
+  cp "$stored"/bin/pulumi-* "$folder/bin/"
 }
 
 install_pulumi_kubernetes() {
