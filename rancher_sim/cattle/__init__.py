@@ -1,16 +1,6 @@
-"""Rancher 1.6."""
+"""Rancher 1.6 (Cattle)."""
 
-from rancher_sim.clock import Clock, Timing
-from rancher_sim.web import Request, Response
+from rancher_sim.cattle.cattle import Cattle
+from rancher_sim.cattle.world import ErasedData
 
-
-class Cattle:
-    def __init__(self, *, version: str, timing: Timing, clock: Clock) -> None:
-        self.version, self.timing, self.clock = version, timing, clock
-
-    def handle(self, request: Request) -> Response:
-        return Response.text("pong") if request.path == "/ping" else Response(404)
-
-    def admin_token(self) -> str:
-        """A new admin API key as `access:secret`."""
-        raise NotImplementedError
+__all__ = ["Cattle", "ErasedData"]

@@ -1,0 +1,1 @@
+"""The catalog service behind `/v1-catalog`, and the templates it serves."""

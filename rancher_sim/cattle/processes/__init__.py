@@ -1,0 +1,1 @@
+"""What the server goes on to do in the background once a request has been answered."""
