@@ -33,8 +33,9 @@ class ServiceSpec:
     labels: dict[str, str]
     environment: dict[str, str]
     mounts: tuple[Mount, ...]
-    storage_driver: dict[str, Any] | None
-    balancer: dict[str, Any] | None
+    storage_driver: dict[str, str] | None
+    certificates: tuple[str, ...] | None
+    """The names of a load balancer's certificates; None for any other service."""
 
     @property
     def is_global(self) -> bool:
@@ -44,12 +45,7 @@ class ServiceSpec:
     def kind(self) -> str:
         if self.storage_driver is not None:
             return "storageDriverService"
-        return "service" if self.balancer is None else "loadBalancerService"
-
-    @property
-    def certificates(self) -> list[str]:
-        balancer = self.balancer or {}
-        return [name for name in (balancer.get("default_cert"), *balancer.get("certs", ())) if name]
+        return "service" if self.certificates is None else "loadBalancerService"
 
 
 def as_text(value: object) -> str:
@@ -63,7 +59,7 @@ def question_defaults(rancher_compose: str) -> dict[str, str]:
     try:
         document = yaml.safe_load(rancher_compose) or {}
         questions = (document.get(".catalog") or document.get("catalog") or {}).get("questions") or []
-        return {each["variable"]: as_text(each.get("default")) for each in questions}
+        return {as_text(each["variable"]): as_text(each.get("default")) for each in questions}
     except (yaml.YAMLError, AttributeError, KeyError, TypeError):
         return {}  # the text may be YAML only once rendered; `read_services` reports what is really wrong
 
@@ -153,21 +149,27 @@ def _service(name: str, config: dict[str, Any], volumes: dict[str, Any]) -> Serv
         declared = volumes.get(source) or {}
         driver = declared.get("driver") or config.get("volume_driver")
         if separator and driver and not source.startswith(("/", ".")):
-            mounts.append(Mount(source, driver, external=source not in volumes or bool(declared.get("external"))))
+            mounts.append(
+                Mount(source, as_text(driver), external=source not in volumes or bool(declared.get("external")))
+            )
     return ServiceSpec(
-        name=name,
-        image=config["image"],
+        name=as_text(name),
+        image=as_text(config["image"]),
         scale=int(config.get("scale", 1)),
         labels=_string_map(config.get("labels")),
         environment=_string_map(config.get("environment")),
         mounts=tuple(mounts),
-        storage_driver=dict(config["storage_driver"]) if "storage_driver" in config else None,
-        balancer=dict(config["lb_config"]) if "lb_config" in config else None,
+        storage_driver=_string_map(config["storage_driver"]) if "storage_driver" in config else None,
+        certificates=_certificates(config["lb_config"]) if "lb_config" in config else None,
     )
+
+
+def _certificates(balancer: dict[str, Any]) -> tuple[str, ...]:
+    return tuple(as_text(name) for name in (balancer.get("default_cert"), *balancer.get("certs", ())) if name)
 
 
 def _string_map(node: Any) -> dict[str, str]:
     """Compose takes a mapping or a list of `KEY=value`."""
     if isinstance(node, list):
         return {key: value for key, _, value in (entry.partition("=") for entry in node)}
-    return {key: as_text(value) for key, value in (node or {}).items()}
+    return {as_text(key): as_text(value) for key, value in (node or {}).items()}

@@ -122,7 +122,7 @@ class Store:
         return list(self._tables[type].values())
 
     def live(self, type: str, **wanted: object) -> list[Row]:
-        return [row for row in self.all(type) if row.is_live and all(row[key] == wanted[key] for key in wanted)]
+        return [row for row in self._tables[type].values() if wanted.items() <= row.fields.items() and row.is_live]
 
     def begin(self, row: Row, state: str) -> None:
         """Start a process on the row, abandoning the one before."""

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from rancher_sim.cattle import identity
 from rancher_sim.cattle.api import listing
-from rancher_sim.cattle.api.fields import Field
+from rancher_sim.cattle.api.fields import Field, accept
 from rancher_sim.cattle.api.kind import COLUMNS, NAMED, Call, Kind, ReadOnlyKind
 from rancher_sim.cattle.errors import ApiError, invalid
 from rancher_sim.cattle.processes import environments
@@ -12,6 +12,12 @@ from rancher_sim.cattle.store import Row
 from rancher_sim.web import Json, Response
 
 _MEMBERS = Field("c", "array[projectMember]")
+_TEMPLATE_STACK_FIELDS = {
+    "name": Field(required=True),
+    "templateId": Field(),
+    "templateVersionId": Field(),
+    "answers": Field(type="map[string]"),
+}
 
 
 class Projects(Kind):
@@ -126,4 +132,11 @@ class ProjectTemplates(Kind):
 
     def create(self, call: Call, values: Json) -> Row:
         self.refuse_twin("name", values.get("name"), accountId=call.account_id)
-        return super().create(call, values)
+        return super().create(call, self._with_checked_stacks(call, values))
+
+    def update(self, call: Call, row: Row, values: Json) -> None:
+        super().update(call, row, self._with_checked_stacks(call, values))
+
+    def _with_checked_stacks(self, call: Call, values: Json) -> Json:
+        stacks = [accept(_TEMPLATE_STACK_FIELDS, entry, "c", call.role) for entry in values.get("stacks") or ()]
+        return {**values, "stacks": stacks} if stacks else values

@@ -36,7 +36,7 @@ class Certificates(Kind):
 
     def delete(self, call: Call, row: Row) -> None:
         services = self.store.live("service", accountId=row["accountId"])
-        if users := [each["name"] for each in services if row["name"] in each.private["spec"].certificates]:
+        if users := [each["name"] for each in services if row["name"] in (each.private["spec"].certificates or ())]:
             raise ApiError(405, "InvalidAction", f"Load balancers use the certificate: {','.join(users)}")
         super().delete(call, row)
 

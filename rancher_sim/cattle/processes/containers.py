@@ -11,14 +11,18 @@ def reconcile(world: World, environment_id: str) -> None:
     services = world.store.live("service", accountId=environment_id)
     # Drivers first, because other containers mount through them.
     for service in sorted(services, key=lambda each: each["kind"] != "storageDriverService"):
-        for container in containers_of(service):
-            host = world.store.get("host", container["hostId"])
-            if host is None or not host.is_live:
-                discard(world, container)
-            elif container.state != "starting":
-                _run(world, service, container)
-        if service.private["started"]:
-            _place(world, service)
+        reconcile_service(world, service)
+
+
+def reconcile_service(world: World, service: Row) -> None:
+    for container in containers_of(service):
+        host = world.store.get("host", container["hostId"])
+        if host is None or not host.is_live:
+            discard(world, container)
+        elif container.state != "starting":
+            _run(world, service, container)
+    if service.private["started"]:
+        _place(world, service)
 
 
 def containers_of(service: Row) -> list[Row]:
@@ -60,13 +64,14 @@ def _place(world: World, service: Row) -> None:
         }
         container = world.store.add("container", service["accountId"], "starting", values)
         service.private["containers"].append(container)
-        _start(world, container)
+        _start(world, service, container)
 
 
-def _start(world: World, container: Row) -> None:
+def _start(world: World, service: Row, container: Row) -> None:
     def come_up() -> None:
-        container.enter("stopped")
-        reconcile(world, container["accountId"])
+        _run(world, service, container)
+        if service["kind"] == "storageDriverService":  # other containers may have been waiting to mount
+            reconcile(world, service["accountId"])
 
     world.store.later(container, world.timing.app_install, come_up)
 

@@ -26,8 +26,7 @@ def activate(world: World, service: Row) -> None:
 def deactivate(world: World, service: Row) -> None:
     if service.state in ("active", "activating"):
         service.private["started"] = False
-        environment_id = service["accountId"]
-        world.store.move(service, "deactivating", "inactive", then=lambda: containers.reconcile(world, environment_id))
+        world.store.move(service, "deactivating", "inactive", then=lambda: containers.reconcile_service(world, service))
 
 
 def upgrade(world: World, service: Row, spec: ServiceSpec) -> None:
@@ -103,5 +102,5 @@ def _roll_out(world: World, service: Row, via: str, to: str) -> None:
 
     world.store.begin(service, via)
     volumes.register_driver(world, service)
-    containers.reconcile(world, service["accountId"])
+    containers.reconcile_service(world, service)
     world.store.later(service, world.timing.settle, lambda: service.enter(to), once=is_done)

@@ -55,6 +55,7 @@ def test_a_custom_template_gives_its_own_stacks(api: Wire) -> None:
 
     assert [stack["name"] for stack in api.scoped(project["id"]).items("stacks")] == ["net"]
     assert refusal(api.send("POST", "projects", {"projectTemplateId": "1pt99"})) == (422, "InvalidReference")
+    assert refusal(api.put(template, stacks=[{"name": "net", "answers": 3}])) == (422, "InvalidFormat")
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,10 @@ def test_services_stay_inactive_until_they_are_started(env: Wire) -> None:
     assert env.settled(stack)["healthState"] == "healthy"
 
 
-@pytest.mark.parametrize("text", ["web: [", "web: {}", "{{ if .Values.A }}", "{{ nosuch }}", "- web"])
+@pytest.mark.parametrize(
+    "text",
+    ["web: [", "web: {}", "{{ if .Values.A }}", "{{ nosuch }}", "- web", "web: {image: a, lb_config: {certs: 3}}"],
+)
 def test_bad_compose_text_ends_in_error_which_can_only_be_removed(env: Wire, text: str) -> None:
     stack = env.create("stacks", name="web", dockerCompose=text)
 
