@@ -1,1 +1,33 @@
-"""Rancher for Pulumi."""
+"""Rancher from Pulumi: everything a program imports. Rancher 1.6 is in `cattle`, and AWS in `aws`."""
+
+from rancher_providers.errors import InputError, RancherError
+from rancher_providers.rancher2.app import App
+from rancher_providers.rancher2.catalog import Catalog
+from rancher_providers.rancher2.cluster import Cluster
+from rancher_providers.rancher2.lookups import ClusterLookup, ProjectLookup, SettingLookup
+from rancher_providers.rancher2.namespace import Namespace
+from rancher_providers.rancher2.project import Project
+from rancher_providers.rancher2.provider import Provider
+from rancher_providers.rancher2.secret import Secret
+from rancher_providers.rancher2.setting import Setting
+from rancher_providers.rancher2.token import Token
+
+from .bootstrap import Bootstrap
+
+__all__ = [
+    "App",
+    "Bootstrap",
+    "Catalog",
+    "Cluster",
+    "ClusterLookup",
+    "InputError",
+    "Namespace",
+    "Project",
+    "ProjectLookup",
+    "Provider",
+    "RancherError",
+    "Secret",
+    "Setting",
+    "SettingLookup",
+    "Token",
+]

@@ -1,1 +1,1 @@
-"""Rancher for Pulumi."""
+"""The dynamic resources behind `rancher_components`, which is the package that programs import."""

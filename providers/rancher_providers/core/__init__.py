@@ -1,0 +1,1 @@
+"""What every kind shares: fields, the lifecycle, waits, HTTP and the Pulumi boundary."""

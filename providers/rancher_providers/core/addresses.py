@@ -1,0 +1,57 @@
+"""Formats for reaching a server: its URL, its CA and the credentials that go in a header."""
+
+import re
+import ssl
+from typing import Any
+
+import httpx
+
+from .formats import Invalid, Text
+
+
+class Trimmed(Text):
+    """Text that is pasted or read from a file, where white space around it is never meant."""
+
+    def parse(self, value: Any) -> str:
+        return super().parse(value.strip("\ufeff \t\r\n") if isinstance(value, str) else value)
+
+
+class ServerUrl(Trimmed):
+    """`scheme://host[:port]`. People paste `/v3` and `/dashboard/...` addresses, so a path is dropped."""
+
+    def parse(self, value: Any) -> str:
+        text = super().parse(value)
+        problem = Invalid("must be an address such as https://rancher.example.com.")
+        try:
+            url = httpx.URL(text if "://" in text else f"https://{text}")
+        except httpx.InvalidURL:
+            raise problem from None
+        if url.scheme not in ("http", "https") or not re.fullmatch(r"[\w.:-]+", url.host) or (url.port or 0) > 65535:
+            raise problem
+        if url.userinfo:
+            raise Invalid("must not hold credentials; pass them as their own arguments.")
+        return str(httpx.URL(f"{url.scheme}://{url.netloc.decode()}"))
+
+
+class Certificates(Trimmed):
+    describes = "PEM text"
+
+    def parse(self, value: Any) -> str:
+        text = super().parse(value).replace("\r\n", "\n")
+        if not text:
+            return ""
+        if "PRIVATE KEY-----" in text:
+            raise Invalid("holds a private key; give only the certificates.")
+        # Bundles carry comments in any alphabet, which the TLS library refuses.
+        blocks = re.findall(r"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----", text)
+        pem = "".join(f"{block}\n" for block in blocks)
+        try:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=pem)
+        except (ssl.SSLError, ValueError, TypeError):
+            raise Invalid("must be PEM text from -----BEGIN CERTIFICATE----- on (the text, not a file name).") from None
+        return pem
+
+
+SERVER_URL = ServerUrl()
+CERTIFICATES = Certificates()
+CREDENTIAL = Trimmed(r"[!-~]+", "one word of plain ASCII, as Rancher showed it")

@@ -1,0 +1,135 @@
+"""Free-form documents (Helm values, manifests), given as a mapping or as YAML text."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import yaml
+
+from .formats import Format, Invalid
+from .trees import Json, declared_part
+
+MAX_SIZE = 1 << 20
+"""Characters, with YAML aliases expanded. Kubernetes stores no larger object."""
+MAX_ITEMS = 100_000
+MAX_DEPTH = 64
+
+_TOO_LARGE = f"is too large: the limits are 1 MiB and {MAX_ITEMS:,} items, with YAML aliases expanded."
+_TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep."
+
+
+class _HelmLoader(yaml.CSafeLoader):
+    """Reads scalars as Go's parser does: `2026-01-01`, `12:30` and `=` stay text."""
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        tag = super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
+        stays_text = tag.endswith((":timestamp", ":value")) or (tag.endswith((":int", ":float")) and ":" in value)
+        return self.DEFAULT_SCALAR_TAG if stays_text else tag
+
+
+def load_yaml(text: str, loader: type[Any] = _HelmLoader) -> Any:
+    """One YAML or JSON document, within the limits. Pass `yaml.CBaseLoader` to keep every scalar as typed."""
+    if len(text) > MAX_SIZE:
+        raise Invalid(_TOO_LARGE)
+    try:
+        _check_limits(text)
+        documents = [document for document in yaml.load_all(text, loader) if document not in (None, "")]
+    except yaml.MarkedYAMLError as error:
+        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        # The parser's own message quotes the text, which may be secret.
+        problem = re.sub(r" ['\"].*", "", error.problem or "")
+        raise Invalid(f"is not valid YAML{line}: {problem}.") from None
+    except (yaml.YAMLError, ValueError):
+        raise Invalid("is not valid YAML: it holds a control character or a bad tag; save it as UTF-8.") from None
+    if len(documents) > 1:
+        raise Invalid("holds several YAML documents; give one.")
+    return documents[0] if documents else None
+
+
+def _check_limits(text: str) -> None:
+    """Measure the expanded document from the parser's events, before an alias bomb can go off."""
+    size = items = 0
+    anchors: dict[str | None, tuple[int, int]] = {}
+    open_nodes: list[tuple[str | None, int, int]] = []
+    for event in yaml.parse(text, yaml.CSafeLoader):
+        if isinstance(event, yaml.AliasEvent):
+            alias_size, alias_items = anchors.get(event.anchor, (0, 0))
+            size, items = size + alias_size, items + alias_items
+        elif isinstance(event, yaml.ScalarEvent):
+            anchors[event.anchor] = (len(event.value), 1)
+            size, items = size + len(event.value), items + 1
+        elif isinstance(event, yaml.CollectionStartEvent):
+            open_nodes.append((event.anchor, size, items))
+            items += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, size_before, items_before = open_nodes.pop()
+            anchors[anchor] = (size - size_before, items - items_before)
+        if len(open_nodes) > MAX_DEPTH:
+            raise Invalid(_TOO_DEEP)
+        if size > MAX_SIZE or items > MAX_ITEMS:
+            raise Invalid(_TOO_LARGE)
+
+
+def as_json(value: Any) -> Any:
+    """A copy made only of JSON's types, within the limits."""
+    size = items = 0
+
+    def copy(node: Any, depth: int) -> Any:
+        nonlocal size, items
+        size, items = size + (len(node) if isinstance(node, str) else 0), items + 1
+        if size > MAX_SIZE or items > MAX_ITEMS:
+            raise Invalid(_TOO_LARGE)
+        if depth > MAX_DEPTH:
+            raise Invalid(_TOO_DEEP)
+        if isinstance(node, Mapping):
+            return {_key(copy(key, depth)): copy(item, depth + 1) for key, item in node.items()}
+        if isinstance(node, list | tuple):
+            return [copy(item, depth + 1) for item in node]
+        if isinstance(node, float) and math.isfinite(node):
+            return int(node) if node.is_integer() else node  # Another resource's number arrives as a float.
+        if node is None or isinstance(node, str | int):
+            return node
+        raise Invalid(f"holds a {type(node).__name__} value that JSON cannot carry; write it as text.")
+
+    return copy(value, 0)
+
+
+def _key(key: Any) -> str:
+    return key if isinstance(key, str) else json.dumps(key)
+
+
+class Document(Format):
+    """A document that is wholly ours: any difference is a change."""
+
+    describes = "mapping or YAML text"
+
+    def __init__(self) -> None:
+        self.empty = {}
+
+    def parse(self, value: Any) -> Json:
+        document = load_yaml(value) if isinstance(value, str) else value
+        if not isinstance(document, Mapping | None):
+            raise Invalid("must be a mapping, or YAML text that holds one (the text itself, not a file name).")
+        result: Json = as_json(document or {})
+        return result
+
+    def to_state(self, value: Any) -> str:
+        return json.dumps(value, sort_keys=True)  # As a structure, Pulumi would drop nulls and round large numbers.
+
+    def from_state(self, value: Any) -> Any:
+        return json.loads(value)
+
+
+class PartialDocument(Document):
+    """A document that the server fills out: only the declared keys count, at every depth."""
+
+    partial = True
+
+    def project(self, live: Any, declared: Any) -> Any:
+        return declared_part(live, declared, self.same)
+
+
+DOCUMENT = Document()
+PARTIAL_DOCUMENT = PartialDocument()

@@ -1,0 +1,270 @@
+"""Formats: how an argument is checked, stored, sent and compared."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ..errors import suggestion
+from .trees import equal, is_empty
+
+
+class Invalid(ValueError):
+    """Completes a sentence that starts with the argument's name. It never quotes a value, which may be secret."""
+
+    def __init__(self, problem: str, path: str = "") -> None:
+        super().__init__(problem)
+        self.path = path
+
+
+class Format:
+    describes = "any"
+    """The type, as the reference prints it."""
+    empty: Any = ""
+    """Stands in for a declared value that the server no longer has."""
+    partial = False
+    """Whether the server's value may hold more than was declared."""
+
+    def parse(self, value: Any) -> Any:
+        """Check and tidy what the user wrote, or raise `Invalid`."""
+        return value
+
+    def to_state(self, value: Any) -> Any:
+        return value
+
+    def from_state(self, value: Any) -> Any:
+        return value
+
+    def to_wire(self, value: Any) -> Any:
+        return value
+
+    def from_wire(self, value: Any) -> Any:
+        return value
+
+    def same(self, left: Any, right: Any) -> bool:
+        return equal(left, right)
+
+    def project(self, live: Any, declared: Any) -> Any:
+        """The live value as far as it was declared, in the declared spelling if it means the same."""
+        if live is None:
+            return self.empty if declared else declared
+        return declared if self.same(live, declared) else live
+
+
+def parse_part(format_: Format, value: Any, step: object) -> Any:
+    """Parse a member of a list or mapping, so that an error says which."""
+    try:
+        return format_.parse(value)
+    except Invalid as error:
+        raise Invalid(str(error), f"[{step!r}]{error.path}") from None
+
+
+class Text(Format):
+    describes = "str"
+
+    def __init__(self, pattern: str | None = None, rule: str = "") -> None:
+        self._pattern = re.compile(pattern) if pattern else None
+        self._rule = rule
+
+    def parse(self, value: Any) -> str:
+        if not isinstance(value, str):
+            raise Invalid(f"must be text, not {type(value).__name__}; put it in quotes.")
+        if self._pattern and not self._pattern.fullmatch(value):
+            raise Invalid(f"must be {self._rule}.")
+        return value
+
+
+class Scalar(Text):
+    """Text on the wire, which people also write as a whole number or a boolean."""
+
+    def parse(self, value: Any) -> str:
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
+        return super().parse(str(value).lower() if isinstance(value, int) else value)
+
+
+class Choice(Format):
+    def __init__(self, *options: str) -> None:
+        self._options = {option.lower(): option for option in options}
+        self.describes = " or ".join(f'"{option}"' for option in options)
+
+    def parse(self, value: Any) -> str:
+        if not isinstance(value, str) or value.lower() not in self._options:
+            raise Invalid(f"must be {self.describes}.")
+        return self._options[value.lower()]
+
+
+class Flag(Format):
+    describes = "bool"
+    empty = False
+
+    def parse(self, value: Any) -> bool:
+        # Config and environment variables give text, and the text "false" is truthy.
+        word = str(value).strip().lower()
+        if word not in ("true", "false", "1", "0"):
+            raise Invalid("must be true or false.")
+        return word in ("true", "1")
+
+
+class Whole(Format):
+    describes = "int"
+    empty = 0
+
+    def __init__(self, minimum: int = 0, unit: str = "") -> None:
+        self._minimum = minimum
+        self._unit = f" of {unit}" if unit else ""
+
+    def parse(self, value: Any) -> int:
+        digits = re.fullmatch(r"(-?[0-9]{1,15})(\.0)?", str(value).strip())
+        if not digits or int(digits[1]) < self._minimum:
+            raise Invalid(f"must be a whole number{self._unit}, {self._minimum} or more.")
+        return int(digits[1])
+
+    def from_state(self, value: Any) -> int:
+        return int(value)  # Pulumi turns every number into a float.
+
+
+class ListOf(Format):
+    def __init__(self, item: Format, *, ordered: bool = True) -> None:
+        self.item = item
+        self._ordered = ordered
+        self.describes = f"list of {item.describes}"
+        self.empty = []
+
+    def parse(self, value: Any) -> list[Any]:
+        if not isinstance(value, list | tuple):
+            raise Invalid(f"must be a list, not {type(value).__name__}.")
+        return [parse_part(self.item, item, index) for index, item in enumerate(value)]
+
+    def to_state(self, value: Any) -> list[Any]:
+        return [self.item.to_state(item) for item in value]
+
+    def from_state(self, value: Any) -> list[Any]:
+        return [self.item.from_state(item) for item in value]
+
+    def to_wire(self, value: Any) -> list[Any]:
+        return [self.item.to_wire(item) for item in value]
+
+    def from_wire(self, value: Any) -> list[Any]:
+        return [self.item.from_wire(item) for item in value]
+
+    def same(self, left: Any, right: Any) -> bool:
+        if not self._ordered:
+            left, right = sorted(left, key=repr), sorted(right, key=repr)
+        return len(left) == len(right) and all(map(self.item.same, left, right))
+
+    def project(self, live: Any, declared: Any) -> Any:
+        if self._ordered and live:
+            return [*map(self.item.project, live, declared), *live[len(declared) :]]
+        return super().project(live, declared)
+
+
+class _Keyed(Format):
+    """A mapping of which we own only the declared keys."""
+
+    partial = True
+
+    def __init__(self) -> None:
+        self.empty = {}
+
+    def member(self, key: str) -> Format:
+        raise NotImplementedError
+
+    def parse_key(self, key: str) -> str:
+        raise NotImplementedError
+
+    def parse(self, value: Any) -> dict[str, Any]:
+        if not isinstance(value, Mapping):
+            raise Invalid(f"must be a mapping, not {type(value).__name__}.")
+        items = {self.parse_key(str(key)): item for key, item in value.items()}
+        if len(items) < len(value):
+            raise Invalid("has one key in two spellings; keep one.")
+        return {key: parse_part(self.member(key), items[key], key) for key in sorted(items) if items[key] is not None}
+
+    def to_state(self, value: Any) -> dict[str, Any]:
+        return {key: self.member(key).to_state(item) for key, item in value.items()}
+
+    def from_state(self, value: Any) -> dict[str, Any]:
+        return {key: self.member(key).from_state(value[key]) for key in sorted(value)}
+
+    def same(self, left: Any, right: Any) -> bool:
+        return left.keys() == right.keys() and all(self.member(key).same(left[key], right[key]) for key in left)
+
+
+class MapOf(_Keyed):
+    """Keys of the user's choosing."""
+
+    def __init__(self, value: Format, key: Format | None = None) -> None:
+        super().__init__()
+        self._value = value
+        self._key = key or Text()
+        self.describes = f"map of {value.describes}"
+
+    def member(self, key: str) -> Format:
+        return self._value
+
+    def parse_key(self, key: str) -> str:
+        try:
+            return str(self._key.parse(key))
+        except Invalid as error:
+            raise Invalid(f"has the key {key!r}, which {error}") from None
+
+    def to_wire(self, value: Any) -> dict[str, Any]:
+        return {key: self._value.to_wire(item) for key, item in value.items()}
+
+    def from_wire(self, value: Any) -> dict[str, Any]:
+        return {key: self._value.from_wire(item) for key, item in value.items() if item is not None}
+
+    def project(self, live: Any, declared: Any) -> dict[str, Any]:
+        return {key: self._value.project(live[key], item) for key, item in declared.items() if key in (live or {})}
+
+
+class Record(_Keyed):
+    """Known keys: `snake_case` in a program and `camelCase` on the wire, unless `wire` says otherwise."""
+
+    def __init__(
+        self, members: Mapping[str, Format], *, required: tuple[str, ...] = (), wire: Mapping[str, str] | None = None
+    ) -> None:
+        super().__init__()
+        self.members = members
+        self._required = required
+        self._wire = {key: (wire or {}).get(key, camel_case(key)) for key in members}
+        self.describes = "{" + ", ".join(members) + "}"
+
+    def member(self, key: str) -> Format:
+        return self.members[key]
+
+    def parse_key(self, key: str) -> str:
+        for name, wire_name in self._wire.items():
+            if key in (name, wire_name):  # People paste keys from Rancher's YAML.
+                return name
+        raise Invalid(f"has the unknown key {key!r}; {suggestion(key, self.members)}")
+
+    def parse(self, value: Any) -> dict[str, Any]:
+        parsed = super().parse(value)
+        if missing := [key for key in self._required if is_empty(parsed.get(key))]:
+            raise Invalid(f"needs the key {missing[0]!r}.")
+        return parsed
+
+    def to_wire(self, value: Any) -> dict[str, Any]:
+        return {self._wire[key]: self.members[key].to_wire(item) for key, item in value.items()}
+
+    def from_wire(self, value: Any) -> dict[str, Any]:
+        present = {key: value[name] for key, name in self._wire.items() if value.get(name) is not None}
+        return {key: self.members[key].from_wire(item) for key, item in present.items()}
+
+    def project(self, live: Any, declared: Any) -> dict[str, Any]:
+        return {key: self.members[key].project((live or {}).get(key), item) for key, item in declared.items()}
+
+
+def camel_case(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(word.capitalize() for word in rest)
+
+
+TEXT = Text()
+SCALAR = Scalar()
+FLAG = Flag()
+SECONDS = Whole(1, "seconds")
+TEXTS = ListOf(TEXT)
+TEXT_SET = ListOf(TEXT, ordered=False)
+TEXT_MAP = MapOf(SCALAR)

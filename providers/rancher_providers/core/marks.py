@@ -1,0 +1,50 @@
+"""The owner mark: how a create recognises its own earlier attempt, and a delete its own object."""
+
+import hashlib
+import re
+import secrets
+from dataclasses import dataclass, replace
+
+ANNOTATION = "rancher-components/owner"
+
+_MARK = re.compile(r"pulumi:(?P<label>[\w./-]*):(?P<owner>[0-9a-f]{12}):(?P<claim>[0-9a-f]{8})(?P<adopted>:adopted)?")
+_IN_DESCRIPTION = re.compile(rf" ?\[({_MARK.pattern})\]$")
+
+
+@dataclass(frozen=True)
+class Mark:
+    label: str
+    """`project/stack/resource`, for people."""
+    owner: str
+    """A digest of the URN, the same for every attempt by one resource."""
+    claim: str
+    """New with each create, so that the delete half of a replacement spares what the create half took over."""
+    adopted: bool = False
+
+    @classmethod
+    def new(cls, urn: str) -> "Mark":
+        stack, project, _, name = urn.removeprefix("urn:pulumi:").split("::", 3)
+        label = re.sub(r"[^\w./-]", "_", f"{project}/{stack}/{name}", flags=re.ASCII)[:80]
+        return cls(label, hashlib.sha256(urn.encode()).hexdigest()[:12], secrets.token_hex(4))
+
+    @classmethod
+    def parse(cls, text: str | None) -> "Mark | None":
+        match = _MARK.fullmatch(text or "")
+        return cls(match["label"], match["owner"], match["claim"], bool(match["adopted"])) if match else None
+
+    def as_adopted(self) -> "Mark":
+        return replace(self, adopted=True)
+
+    def __str__(self) -> str:
+        return f"pulumi:{self.label}:{self.owner}:{self.claim}{':adopted' if self.adopted else ''}"
+
+
+def with_mark(description: str | None, mark: Mark | None) -> str:
+    """For objects that have no annotations, the mark rides at the end of the description."""
+    return f"{description or ''} [{mark}]".removeprefix(" ") if mark else description or ""
+
+
+def split_mark(description: str | None) -> tuple[str, Mark | None]:
+    text = description or ""
+    match = _IN_DESCRIPTION.search(text)
+    return (text[: match.start()], Mark.parse(match[1])) if match else (text, None)

@@ -1,0 +1,186 @@
+"""The two resources inside `Bootstrap`. They sign in by themselves, since no provider exists before them."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..core.addresses import CERTIFICATES, SERVER_URL
+from ..core.fields import Bool, Int, Str, arg
+from ..core.formats import FLAG, SECONDS, TEXT, Text
+from ..core.http import PlaceholderCertificate, path
+from ..core.kind import Kind, Operation
+from ..core.resource import Resource
+from ..core.sessions import Api, Settings
+from ..core.trees import Json
+from ..core.waiting import Grace
+from ..errors import ApiError, InputError, NotYet, Unauthorized
+from .project import built_in_project
+from .session import Rancher2Session
+from .token import Renewing, TokenKind
+
+FIRST_LOGIN_SECONDS = 45
+"""How long a first boot may refuse the right password: Rancher listens before it has made its admin."""
+
+PASSWORD = Text(r"(?s).+", "a password that is not empty")
+
+_SERVER_URL = "/v3/settings/server-url"
+
+
+class AdminSetup(Resource, token="rancher:AdminSetup"):
+    """The admin's password and `server-url`. Destroy leaves both."""
+
+    url: Str = arg(SERVER_URL, "Rancher's address.")
+    ca_certs: Str = arg(CERTIFICATES, "Its private CA.", default=None)
+    insecure: Bool = arg(FLAG, "Skip TLS verification.", default=False)
+    username: Str = arg(TEXT, "The local administrator.")
+    initial_password: Str = arg(PASSWORD, "The password it has now.", secret=True)
+    password: Str = arg(PASSWORD, "The password it should have.", secret=True)
+    server_url: Str = arg(SERVER_URL, "The address agents use.", default=None)
+    timeout: Int = arg(SECONDS, "Seconds to wait for the server.", default=600)
+
+
+class _AdminSetup(Kind, resource=AdminSetup):
+    marked = False
+
+    def __init__(self, op: Operation) -> None:
+        super().__init__(op)
+        self._first_login = Grace(op.waiter, FIRST_LOGIN_SECONDS)
+
+    def find(self) -> list[Json]:
+        return []
+
+    def get(self, id_: str) -> Json:
+        try:
+            with self._signed_in() as api:
+                return {"server_url": api.json("GET", _SERVER_URL)["value"], "password": api.session.password_in_force}
+        except (Unauthorized, PlaceholderCertificate):
+            return {}
+
+    def create(self) -> Json:
+        self.op.mark = self.op.mark.as_adopted()
+        return self.update({}, set())
+
+    def update(self, live: Json, changed: set[str]) -> Json:
+        try:
+            with self._signed_in() as api:
+                self._await_login(api)
+                self._set_password(api)
+                server_url = self._set_server_url(api)
+                built_in_project(api, "local", "system")  # The last thing a first boot makes that others need.
+        except PlaceholderCertificate as error:
+            raise NotYet(f"Rancher's certificate to be issued: {error}") from None
+        except ApiError as error:
+            if error.status == 403 and not self._first_login.over():
+                raise NotYet("the admin to be given its role") from None
+            raise
+        return {"server_url": server_url, "password": self.want["password"]}
+
+    def id_of(self, live: Json) -> str:
+        return "admin"
+
+    def observe(self, live: Json) -> Json:
+        # The stored password is never overwritten: it may be the only way back in.
+        return {"server_url": live["server_url"]} if live else {}
+
+    def broken(self, live: Json) -> bool:
+        server_url = self._wanted_server_url()
+        return live.get("password") != self.want["password"] or server_url not in (None, live["server_url"])
+
+    @contextlib.contextmanager
+    def _signed_in(self) -> Iterator[Api]:
+        """The wanted password goes first, because an earlier attempt may already have set it."""
+        session = Rancher2Session(Settings.from_args(self.want, self.had.get("password")), self.op.mark.owner)
+        with session.borrowed(self.op.waiter):
+            yield Api(session, self.op.waiter)
+
+    def _await_login(self, api: Api) -> None:
+        api.request("GET", "/ping", authorization="")
+        try:
+            api.session.authorization(self.op.waiter)
+        except Unauthorized:
+            if self._may_be_starting(api) and not self._first_login.over():
+                raise NotYet("Rancher to accept `initial_password` (it may still be making its admin)") from None
+            raise InputError(
+                f'{self.want["url"]} refused both `password` and `initial_password` for "{self.want["username"]}"; '
+                "set `initial_password` to the password that signs in now."
+            ) from None
+
+    def _may_be_starting(self, api: Api) -> bool:
+        try:
+            return bool(api.json("GET", "/v3/settings/first-login", authorization="")["value"] != "false")
+        except ApiError:
+            return True
+
+    def _set_password(self, api: Api) -> None:
+        current, wanted = api.session.password_in_force, self.want["password"]
+        if current == wanted:
+            return
+        try:
+            api.request("POST", "/v3/users?action=changepassword", {"currentPassword": current, "newPassword": wanted})
+        except ApiError as error:
+            if error.status != 422:
+                raise
+            raise InputError(f"Rancher refused the new `password` and kept the old one ({error}).") from None
+
+    def _set_server_url(self, api: Api) -> str:
+        current = str(api.json("GET", _SERVER_URL)["value"])
+        if current.rstrip("/") in ("", self.want["url"]):
+            self.op.memo["follows_url"] = True
+        wanted = self._wanted_server_url()
+        if wanted is None:
+            # Every agent dials that address, and ours may be a tunnel.
+            self.op.waiter.warn(f"Left `server-url` at {current}; pass `server_url=` to change it.")
+        elif wanted != current:
+            api.request("PUT", _SERVER_URL, {"value": wanted})
+        return wanted or current
+
+    def _wanted_server_url(self) -> str | None:
+        return self.want.get("server_url") or (self.want["url"] if self.op.memo.get("follows_url") else None)
+
+
+class AdminToken(Renewing, token="rancher:AdminToken"):
+    """The admin's API token. A new password does not touch it, so the provider's inputs stay known."""
+
+    url: Str = arg(SERVER_URL, "Rancher's address.", replaces=True)
+    ca_certs: Str = arg(CERTIFICATES, "Its private CA.", default=None, replaces=True)
+    insecure: Bool = arg(FLAG, "Skip TLS verification.", default=False, replaces=True)
+    username: Str = arg(TEXT, "The local administrator.", replaces=True)
+    password: Str = arg(PASSWORD, "Its password.", secret=True, diff=False)
+    timeout: Int = arg(SECONDS, "Seconds to wait for the server.", default=60, diff=False)
+
+
+class _AdminToken(TokenKind, resource=AdminToken):
+    lapses = True  # After a change of `url`, the old address may never answer again.
+
+    def create(self) -> Json:
+        with self._using(Settings.from_args(self.want)):
+            return super().create()
+
+    def get(self, id_: str) -> Json | None:
+        """Asked with the token itself, a 401 is the proof that it is gone."""
+        with contextlib.suppress(Unauthorized), self._using_own_token():
+            return super().get(id_)
+        return None
+
+    def delete(self, live: Json) -> None:
+        if not self.had:
+            super().delete(live)
+            return
+        with contextlib.suppress(Unauthorized), self._using_own_token():  # A repeated DELETE gets a 401.
+            for token_id in (*self.op.memo.pop("superseded", []), live["id"]):
+                self.api.delete(path("v3", "tokens", token_id))
+
+    def tidy(self) -> None:
+        """Only if our token was dead before it could revoke those it superseded."""
+        with contextlib.suppress(Unauthorized), self._using(Settings.from_args(self.want)):
+            for token_id in self.op.memo.get("superseded", []):
+                self.api.delete(path("v3", "tokens", token_id))
+
+    def _using_own_token(self) -> contextlib.AbstractContextManager[None]:
+        return self._using(replace(Settings.from_args(self.had), passwords=()))
+
+    @contextlib.contextmanager
+    def _using(self, settings: Settings) -> Iterator[None]:
+        self.api = Api(Rancher2Session(settings, self.op.mark.owner), self.op.waiter)
+        with self.api.session.borrowed(self.op.waiter):
+            yield

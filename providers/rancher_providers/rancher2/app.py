@@ -1,0 +1,205 @@
+"""Apps: Helm releases that Rancher installs from a catalog."""
+
+import functools
+from typing import Any
+
+import pulumi
+
+from ..core.addresses import Trimmed
+from ..core.documents import DOCUMENT
+from ..core.fields import RESOURCE_NAME, Bool, Doc, Int, Out, Str, arg, out
+from ..core.formats import FLAG, SECONDS, Text, Whole
+from ..core.http import path
+from ..core.marks import ANNOTATION, Mark
+from ..core.resource import Adoptable
+from ..core.trees import Json, dig
+from ..errors import Failed, InputError, NotYet
+from . import app_values, helm, repos
+from .app_namespace import is_system_namespace, prepare_namespace
+from .formats import CLUSTER_ID, DNS_LABEL, DNS_NAME
+from .kube import KubeKind
+from .provider import OnRancher
+
+_CATALOG = "catalog.cattle.io/"
+_REPORTING_SECONDS = 15  # Helm gives up this much before we do, so that its log can be shown.
+
+
+class _Version(Trimmed):
+    def same(self, left: Any, right: Any) -> bool:
+        return bool(left.removeprefix("v") == right.removeprefix("v"))
+
+
+_VERSION = _Version(r"(?:v?[0-9][\w.+-]*)?", "one exact version, such as 1.2.3; leave it out for the newest")
+_RELEASE = Text(r"[a-z0-9](?:[-.a-z0-9]{0,51}[a-z0-9])?", "at most 53 lower-case letters, digits and hyphens")
+
+
+class App(OnRancher, Adoptable, token="rancher:App"):
+    """A chart from a catalog. It waits for the cluster and the catalog. Destroy leaves its namespace and CRD chart."""
+
+    default_options = pulumi.ResourceOptions(delete_before_replace=True)  # Two releases of a chart often collide.
+
+    cluster_id: Str = arg(CLUSTER_ID, "The cluster.", replaces=True)
+    catalog: Str = arg(DNS_NAME, "A Catalog's name, or a built-in one.", default="rancher-charts")
+    chart: Str = arg(Trimmed(r"\S+", "a chart's name"), "The chart's name.", delete_first=True)
+    namespace: Str = arg(DNS_LABEL, "Made if it is missing.", replaces=True)
+    name: Str = arg(_RELEASE, "The release's name, unless the chart fixes it.", default=RESOURCE_NAME, replaces=True)
+    version: Str = arg(
+        _VERSION, "Left out, the newest stable version, which then stays put.", default=None, sticky=True
+    )
+    values: Doc = arg(DOCUMENT, "Helm values, compared parsed.", default=None)
+    system: Bool = arg(FLAG, "Put the namespace in the System project.", default=False)
+    wait: Bool = arg(FLAG, "Have Helm wait until the workloads are ready.", default=True, diff=False)
+    timeout: Int = arg(SECONDS, "Seconds for the cluster, the catalog and Helm together.", default=900)
+    release_name: Out[str] = out("The release's real name.", wire="metadata.name")
+    revision: Out[int] = out("Helm's revision number.", Whole(), wire="spec.version")
+    status: Out[str] = out("Helm's status, such as `deployed`.", wire="spec.info.status")
+
+
+class _App(KubeKind, resource=App):
+    api_version, kind, plural = repos.API_VERSION, "App", "apps"
+
+    _has_history = False
+    _stale_revision = 0
+    """The App mirrors Helm's record with a delay; up to this revision it predates our operation."""
+
+    def find(self) -> list[Json]:
+        release = self._release
+        companions = {chart["releaseName"] for chart in self._companions(self._chart(None))}
+        self._has_history = helm.await_earlier_operations(self.kube, self.want["namespace"], {release, *companions})
+        live = self.kube.get(self.url(release))
+        return [live] if live else []
+
+    def get(self, id_: str) -> Json | None:
+        return self.kube.get(self.url(id_.rpartition("/")[2]))
+
+    def create(self) -> Json:
+        prepare_namespace(self.kube, self.want["namespace"], self.want["system"])
+        # "upgrade" also installs, and does not trip over a release whose App has yet to appear.
+        return self._deploy("upgrade" if self._has_history else "install", None, self.want.get("values") or {})
+
+    def update(self, live: Json, changed: set[str]) -> Json:
+        if "system" in changed:
+            prepare_namespace(self.kube, self.want["namespace"], self.want["system"])
+        if changed <= {"system"} and not self.broken(live):
+            return dict(live)  # A new object, so that it is observed anew.
+        helm.await_earlier_operations(self.kube, self.want["namespace"], {live["metadata"]["name"]})
+        current = self.get(self.id_of(live)) or live
+        if current["spec"]["version"] != live["spec"]["version"]:
+            raise NotYet("the result of an earlier Helm operation")
+        owns_values = self.want.get("values") or self.had.get("values")
+        values = self.want.get("values") or {} if owns_values else helm.installed_values(self.kube, live)
+        return self._deploy("upgrade", live, values)
+
+    def delete(self, live: Json) -> None:
+        namespace, release = live["metadata"]["namespace"], live["metadata"]["name"]
+        helm.await_earlier_operations(self.kube, namespace, {release})
+        if self.get(release):
+            target = path("v1", "catalog.cattle.io.apps", namespace, release)
+            helm.run(self.kube, target, "uninstall", {"timeout": self._helm_timeout()}, f"uninstall {release}")
+
+    def mark_of(self, live: Json) -> Mark | None:
+        """An install can mark only the chart; a later claim marks the App, which needs no Helm run."""
+        return super().mark_of(live) or Mark.parse(_chart_annotations(live).get(ANNOTATION))
+
+    def observe(self, live: Json) -> Json:
+        chart = live["spec"]["chart"]["metadata"]
+        observed = super().observe(live) | {"chart": chart["name"], "version": chart["version"]}
+        labelled = dig(live, "metadata", "labels", f"{_CATALOG}cluster-repo-name")
+        observed["catalog"] = (
+            _chart_annotations(live).get(f"{_CATALOG}ui-source-repo") or labelled or self.want["catalog"]
+        )
+        observed["system"] = self.want["system"] and is_system_namespace(self.kube, self.want["namespace"])
+        if declared := self.want.get("values"):
+            installed = helm.installed_values(self.kube, live)
+            observed["values"] = app_values.hide_undeclared(app_values.users_values(installed, declared), declared)
+        return observed
+
+    def pending(self, live: Json) -> str | None:
+        status = live["spec"]["info"]["status"]
+        if live["spec"]["version"] <= self._stale_revision:
+            return "Rancher to catch up with Helm"
+        if status == "failed":
+            raise Failed(f"The release failed: {live['spec']['info'].get('description')}")
+        return None if status == "deployed" else f"the release to leave `{status}` (if it is stuck, `helm rollback` it)"
+
+    def broken(self, live: Json) -> bool:
+        return bool(live["spec"]["info"]["status"] == "failed")
+
+    def _deploy(self, action: str, live: Json | None, values: Json) -> Json:
+        chart = self._chart(live)
+        release = live["metadata"]["name"] if live else self._release
+        annotations = {f"{_CATALOG}ui-source-repo": self.want["catalog"], f"{_CATALOG}ui-source-repo-type": "cluster"}
+        marked = annotations if self.op.mark.adopted else {**annotations, ANNOTATION: str(self.op.mark)}
+        companions = [
+            {**each, "annotations": annotations, "values": self._complete({})} for each in self._companions(chart)
+        ]
+        main = {
+            **_request(chart, release),
+            "annotations": marked,
+            "values": self._complete(values),
+            "resetValues": True,
+        }
+        body = {
+            "namespace": self.want["namespace"],
+            "wait": self.want["wait"] or bool(companions),
+            "timeout": self._helm_timeout(),
+            "charts": [*companions, main],
+        }
+        what = f"{'upgrade to' if live else 'install'} {chart['name']} {chart['version']}"
+        helm.run(self.kube, self._repo.steve_url, action, body, what)
+        self._stale_revision = live["spec"]["version"] if live else 0
+        return self.op.waiter.until(lambda: self._appeared(release))
+
+    def _appeared(self, release: str) -> Json:
+        if live := self.get(release):
+            return live
+        raise NotYet("Rancher to catch up with Helm")
+
+    @functools.cached_property
+    def _repo(self) -> repos.Repo:
+        return repos.Repo(self.kube, self.want["catalog"])
+
+    def _chart(self, live: Json | None) -> Json:
+        version = self.want.get("version") or dig(live, "spec", "chart", "metadata", "version")
+        return self._repo.chart(self.want["chart"], version)
+
+    @functools.cached_property
+    def _release(self) -> str:
+        """Rancher's own charts work only in the namespace and under the name that they state."""
+        annotations = self._chart(None).get("annotations") or {}
+        if annotations.get(f"{_CATALOG}certified") != "rancher":
+            return str(self.want["name"])
+        namespace = annotations.get(f"{_CATALOG}namespace", self.want["namespace"])
+        if namespace != self.want["namespace"]:
+            raise InputError(
+                f'Chart "{self.want["chart"]}" works only in its own namespace; set `namespace="{namespace}"`.'
+            )
+        return str(annotations.get(f"{_CATALOG}release-name", self.want["name"]))
+
+    def _companions(self, chart: Json) -> list[Json]:
+        """The CRD chart that has to go first."""
+        name, _, version = str(dig(chart, "annotations", f"{_CATALOG}auto-install") or "").partition("=")
+        version = chart["version"] if version == "match" else version
+        return [_request(self._repo.chart(name, version), name)] if name else []
+
+    def _complete(self, values: Json) -> Json:
+        def setting(name: str) -> str:
+            url = path("v3", "settings", name)
+            return self.api.session.remember(url, lambda: str(self.api.json("GET", url)["value"]))
+
+        cluster = self.kube.cluster()
+        return app_values.with_rancher_values(
+            values, cluster, setting("server-url"), setting("system-default-registry")
+        )
+
+    def _helm_timeout(self) -> str:
+        remaining = self.op.waiter.remaining
+        return f"{max(remaining - _REPORTING_SECONDS, remaining / 2, 1):.0f}s"
+
+
+def _request(chart: Json, release: str) -> Json:
+    return {"chartName": chart["name"], "version": chart["version"], "releaseName": release}
+
+
+def _chart_annotations(live: Json) -> Json:
+    return dict(dig(live, "spec", "chart", "metadata", "annotations") or {})

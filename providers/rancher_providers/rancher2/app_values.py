@@ -1,0 +1,54 @@
+"""The Helm values that belong to Rancher rather than to the user."""
+
+import copy
+from typing import Any
+
+from ..core.trees import Json, dig
+
+SET_OUTSIDE = "(set outside Pulumi)"
+
+# Added by us, as by Rancher's UI, or by the server when it has a private registry.
+_ADDED = (
+    ("global", "cattle"),
+    ("global", "systemDefaultRegistry"),
+    ("global", "imagePullSecrets"),
+    ("imagePullSecrets",),
+)
+
+
+def with_rancher_values(values: Json, cluster: Json, server_url: str, registry: str) -> Json:
+    """Rancher's charts expect these, and the server does not add them. The user's own win."""
+    cattle = {"clusterId": cluster["id"], "clusterName": cluster["name"], "url": server_url}
+    in_registry = {"systemDefaultRegistry": registry} if registry else {}
+    merged: Json = _with_defaults(values, {"global": {"cattle": cattle | in_registry, **in_registry}})
+    return merged
+
+
+def users_values(installed: Json, declared: Json) -> Json:
+    """The installed values without Rancher's, unless the user declared those too."""
+    values = copy.deepcopy(installed)
+    for *parents, key in _ADDED:
+        live, wanted = dig(values, *parents), dig(declared, *parents)
+        if not isinstance(live, dict) or key not in live:
+            continue
+        if not isinstance(wanted, dict) or key not in wanted:
+            del live[key]
+        elif isinstance(live[key], dict) and isinstance(wanted[key], dict):
+            live[key] = {name: value for name, value in live[key].items() if name in wanted[key]}
+    if values.get("global") == {} and "global" not in declared:
+        del values["global"]
+    return values
+
+
+def hide_undeclared(live: Any, declared: Any) -> Any:
+    """Show that someone added a key, but not its value, which may be a password."""
+    if not isinstance(live, dict):
+        return live
+    known = declared if isinstance(declared, dict) else {}
+    return {key: hide_undeclared(value, known[key]) if key in known else SET_OUTSIDE for key, value in live.items()}
+
+
+def _with_defaults(values: Any, defaults: Any) -> Any:
+    if not isinstance(values, dict) or not isinstance(defaults, dict):
+        return values
+    return defaults | {key: _with_defaults(value, defaults.get(key)) for key, value in values.items()}
