@@ -1,0 +1,64 @@
+"""Takes all the rows of one generation through their whole life in one stack, and records what happened."""
+
+from tests.support.admin import eventually
+from tests.support.pulumi_cli import ROOT, Stack
+
+PROGRAM = "from tests.contract.program import declare; declare(p)"
+
+
+class Journey:
+    """`runs[stage]` is the CLI's run, `state[stage]` the resources after it, and `live[stage]` the server's objects."""
+
+    def __init__(self, directory, rows, connection, admin):
+        self._rows = rows
+        self._admin = admin
+        self.runs, self.state, self.live = {}, {}, {}
+        params = {"family": rows[0].family, "rows": [row.name for row in rows], "connection": connection}
+        env = {"PYTHONPATH": str(ROOT)}
+        self._stack = stack = Stack(directory / "owner", PROGRAM, env=env, stage="made", adopt=False, **params)
+
+        self._record("create", stack.up())
+        self._record("refresh", stack.refresh())
+        self._record("no-op", stack.preview())
+
+        stack.set(stage="edited")
+        self._record("update", stack.up())
+
+        for row in rows:
+            if row.drift:
+                row.drift(admin, self.path(row, "update"))
+                eventually(lambda row=row: not row.edited(self._look(row, "update")))
+        self._record("drift", stack.refresh())
+        self._record("mend", stack.up())
+
+        for row in rows:
+            row.remove(admin, self.path(row, "mend"))
+        eventually(lambda: not any(self._look(row, "mend") for row in rows), seconds=300)
+        self._record("remake", stack.up("--refresh"))
+
+        stack.set(stage="replaced")
+        self._record("replace", stack.up())
+        self.live["replaced"] = self._look_at_all("remake")
+
+        heir = Stack(directory / "heir", PROGRAM, name="heir", env=env, stage="replaced", adopt=True, **params)
+        self.runs["adopt"], self.state["adopt"] = heir.up(), heir.resources()
+        heir.destroy()
+        self.live["release"] = self._look_at_all("replace")
+
+        self.runs["destroy"], self.state["destroy"] = stack.destroy(), stack.resources()
+        self.live["destroy"] = self._look_at_all("replace")
+
+    def path(self, row, stage):
+        resource = self.state[stage][row.label]
+        return row.url({**resource["outputs"], "id": resource["id"]})
+
+    def _record(self, stage, run):
+        self.runs[stage], self.state[stage] = run, self._stack.resources()
+        self.live[stage] = self._look_at_all(stage)
+
+    def _look_at_all(self, stage):
+        return {row.name: self._look(row, stage) for row in self._rows}
+
+    def _look(self, row, stage):
+        live = self._admin.get(self.path(row, stage))
+        return live if live and row.exists(live) else None

@@ -1,0 +1,19 @@
+"""The one program of the contract suite: every chosen row, at one stage of its life."""
+
+import importlib
+
+from tests.contract.given import Given
+from tests.contract.row import all_rows
+
+_MODULES = {"rancher": "rancher_components", "cattle": "rancher_components.cattle"}
+
+
+def declare(p):
+    provider = importlib.import_module(_MODULES[p.family]).Provider("contract", **p.connection)
+    given = Given(provider, p.adopt)
+    for row in all_rows():
+        if row.name in p.rows and (row.adoptable or not p.adopt):
+            edit = row.edit if p.stage in ("edited", "replaced") else None
+            replacement = row.replacement if p.stage == "replaced" else None
+            adopt = {"adopt": True} if p.adopt else {}
+            row.resource(row.name, **row.args(given) | (edit or {}) | (replacement or {}) | adopt, opts=given.opts)

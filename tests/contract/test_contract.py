@@ -1,0 +1,121 @@
+"""Every kind through create, no-op, update, drift, outside deletion, replacement, adoption and destroy.
+
+With RANCHER_TEST_URL and RANCHER_TEST_TOKEN (and RANCHER_TEST_CA_CERTS or RANCHER_TEST_INSECURE=true), the rows of
+that server's generation run against it. `-k` narrows the stack to the rows it selects.
+"""
+
+import contextlib
+import functools
+import os
+
+import pytest
+
+from rancher_sim import Simulator
+from tests.contract.journey import Journey
+from tests.contract.row import all_rows
+from tests.support.admin import Admin, eventually
+
+REAL = {key: os.environ.get(f"RANCHER_TEST_{key.upper()}") for key in ("url", "token", "ca_certs", "insecure")}
+GENERATIONS = {"rancher": 2, "cattle": 1}
+READY = {"rancher": "/v3/projects", "cattle": "/v2-beta/externalhandlers"}
+
+ROWS = all_rows()
+if REAL["url"]:
+    ROWS = [row for row in ROWS if GENERATIONS[row.family] == int(os.environ.get("RANCHER_TEST_GENERATION", "2"))]
+
+
+def each_row(where=lambda row: True):
+    return pytest.mark.parametrize("row", [row for row in ROWS if where(row)], ids=lambda row: row.name)
+
+
+@contextlib.contextmanager
+def server(family):
+    if REAL["url"]:
+        yield REAL
+        return
+    with Simulator(generation=GENERATIONS[family]) as sim:
+        sim.clock.advance(60)  # Start-up is Bootstrap's business.
+        yield {"url": sim.url, "token": sim.admin_token(), "ca_certs": sim.ca_certs, "insecure": None}
+
+
+@pytest.fixture(scope="module")
+def journeys(request, tmp_path_factory):
+    items = [item for item in request.session.items if item.module is request.module and hasattr(item, "callspec")]
+    selected = {item.callspec.params["row"].name for item in items}
+
+    @functools.cache
+    def travel(family):
+        rows = [row for row in ROWS if row.family == family and row.name in selected]
+        with server(family) as found:
+            admin = Admin(found["url"], found["token"], found["ca_certs"], insecure=found["insecure"] == "true")
+            eventually(lambda: admin.list(READY[family]))
+            access_key, _, secret_key = found["token"].partition(":")
+            connection = {**found, "token": None, "access_key": access_key, "secret_key": secret_key}
+            try:
+                return Journey(tmp_path_factory.mktemp(family), rows, {k: v for k, v in connection.items() if v}, admin)
+            except AssertionError as error:
+                return error  # Kept, so that one failure does not repeat the journey for every test.
+
+    return travel
+
+
+@pytest.fixture
+def journey(journeys, row):
+    result = journeys(row.family)
+    if isinstance(result, AssertionError):
+        pytest.fail(str(result), pytrace=False)
+    return result
+
+
+@each_row()
+def test_create(row, journey):
+    assert journey.runs["create"].steps[row.label] == "create"
+    assert journey.live["create"][row.name]
+
+
+@each_row()
+def test_nothing_changes_after_a_refresh(row, journey):
+    assert journey.state["refresh"][row.label]["inputs"].keys() == journey.state["create"][row.label]["inputs"].keys()
+    assert journey.runs["no-op"].steps[row.label] == "same"
+
+
+@each_row(lambda row: row.edit)
+def test_update_in_place(row, journey):
+    assert not row.edited(journey.live["create"][row.name])
+    assert journey.runs["update"].steps[row.label] == "update"
+    assert row.edited(journey.live["update"][row.name])
+
+
+@each_row(lambda row: row.drift)
+def test_drift_is_seen_by_field_and_mended(row, journey):
+    before, after = (journey.state[stage][row.label]["inputs"] for stage in ("update", "drift"))
+    assert any(after[name] != before[name] for name in row.edit)
+    assert journey.runs["mend"].steps[row.label] == "update"
+    assert row.edited(journey.live["mend"][row.name])
+
+
+@each_row()
+def test_deleted_outside_is_made_again(row, journey):
+    assert journey.runs["remake"].steps[row.label] == "create"
+    assert journey.live["remake"][row.name]
+
+
+@each_row(lambda row: row.replacement)
+def test_replacement(row, journey):
+    assert journey.runs["replace"].steps[row.label] == "replace"
+    assert journey.live["replace"][row.name]
+    if journey.path(row, "replace") != journey.path(row, "remake"):
+        assert journey.live["replaced"][row.name] is None
+
+
+@each_row(lambda row: row.adoptable)
+def test_adopted_is_released_not_deleted(row, journey):
+    assert journey.state["adopt"][row.label]["id"] == journey.state["replace"][row.label]["id"]
+    assert journey.live["release"][row.name]
+    assert "/heir/" not in str(journey.live["release"][row.name])
+
+
+@each_row()
+def test_destroy(row, journey):
+    assert journey.state["destroy"] == {}
+    assert journey.live["destroy"][row.name] is None
