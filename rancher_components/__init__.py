@@ -1,5 +1,8 @@
 """Rancher from Pulumi: everything a program imports. Rancher 1.6 is in `cattle`, and AWS in `aws`."""
 
+import importlib
+from typing import Any
+
 from rancher_providers.errors import InputError, RancherError
 from rancher_providers.rancher2.app import App
 from rancher_providers.rancher2.catalog import Catalog
@@ -31,3 +34,22 @@ __all__ = [
     "SettingLookup",
     "Token",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Loads on first use what needs an extra or is slow to import."""
+    from rancher_providers.core.kind import KINDS
+
+    if kind := KINDS.get(f"rancher:{name}"):
+        return kind.resource
+    if name not in _ON_FIRST_USE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(_ON_FIRST_USE[name]), name)
+
+
+_ON_FIRST_USE = {
+    "Kubeconfig": "rancher_providers.rancher2.kubeconfig",
+    "RancherServer": "rancher_components.server",
+    "Rke2Cluster": "rancher_components.rke2",
+    "Team": "rancher_components.team",
+}

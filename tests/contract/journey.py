@@ -1,7 +1,7 @@
 """Takes all the rows of one generation through their whole life in one stack, and records what happened."""
 
 from tests.support.admin import eventually
-from tests.support.pulumi_cli import ROOT, Stack
+from tests.support.pulumi_cli import Stack
 
 PROGRAM = "from tests.contract.program import declare; declare(p)"
 
@@ -14,8 +14,7 @@ class Journey:
         self._admin = admin
         self.runs, self.state, self.live = {}, {}, {}
         params = {"family": rows[0].family, "rows": [row.name for row in rows], "connection": connection}
-        env = {"PYTHONPATH": str(ROOT)}
-        self._stack = stack = Stack(directory / "owner", PROGRAM, env=env, stage="made", adopt=False, **params)
+        self._stack = stack = Stack(directory / "owner", PROGRAM, stage="made", adopt=False, **params)
 
         self._record("create", stack.up())
         self._record("refresh", stack.refresh())
@@ -40,7 +39,7 @@ class Journey:
         self._record("replace", stack.up())
         self.live["replaced"] = self._look_at_all("remake")
 
-        heir = Stack(directory / "heir", PROGRAM, name="heir", env=env, stage="replaced", adopt=True, **params)
+        heir = Stack(directory / "heir", PROGRAM, name="heir", stage="replaced", adopt=True, **params)
         self.runs["adopt"], self.state["adopt"] = heir.up(), heir.resources()
         heir.destroy()
         self.live["release"] = self._look_at_all("replace")

@@ -34,7 +34,6 @@ def server(family):
         yield REAL
         return
     with Simulator(generation=GENERATIONS[family]) as sim:
-        sim.clock.advance(60)  # Start-up is Bootstrap's business.
         yield {"url": sim.url, "token": sim.admin_token(), "ca_certs": sim.ca_certs, "insecure": None}
 
 

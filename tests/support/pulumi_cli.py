@@ -78,6 +78,7 @@ class Stack:
             "PULUMI_SKIP_UPDATE_CHECK": "true",
             "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
             "PULUMI_DEBUG_COMMANDS": "true",  # For --event-log.
+            "PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "providers")]),
             **(env or {}),
         }
         if isinstance(program, Path):

@@ -65,7 +65,7 @@ class BaseProvider(pulumi.ProviderResource):
         if "url" not in cls._with_ambient({}):
             raise InputError(
                 f"{needed_by} has no provider: pass `opts=pulumi.ResourceOptions(provider=...)`, "
-                f"or set `{cls.family}:url` and `{cls.family}:token` in stack config, or RANCHER_URL and its companions."
+                f"or set `{cls.family}:url` and `{cls.family}:token` in stack config, or the RANCHER_* variables."
             )
         stack = pulumi.runtime.get_root_resource()
         providers = _shared.setdefault(stack, {}) if stack else {}

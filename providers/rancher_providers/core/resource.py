@@ -124,15 +124,6 @@ class Resource(dynamic.Resource, _Declarative):
         """Register the child resources that keep some outputs known while this one updates."""
 
 
-class Adoptable(Resource):
-    adopt: Bool = arg(
-        FLAG,
-        "Take over an object that already exists. Destroy then releases it instead of deleting it.",
-        default=False,
-        diff=False,
-    )
-
-
 def _to_state(field: Arg[Any, Any], value: Any) -> Any:
     if isinstance(value, pulumi.Output):
         return value.apply(lambda known: _to_state(field, known))
@@ -154,3 +145,12 @@ def _signature(arguments: Mapping[str, Arg[Any, Any]]) -> inspect.Signature:
     ]
     first = parameter("resource_name", parameter.POSITIONAL_OR_KEYWORD)
     return inspect.Signature([first, *keywords, parameter("opts", parameter.KEYWORD_ONLY, default=None)])
+
+
+class Adoptable(Resource):
+    adopt: Bool = arg(
+        FLAG,
+        "Take over an object that already exists. Destroy then releases it instead of deleting it.",
+        default=False,
+        diff=False,
+    )
