@@ -61,6 +61,11 @@ class Clock:
         with self._lock:
             heapq.heappush(self._scheduled, (self.now() + seconds, next(self._order), transition))
 
+    def again_after(self, seconds: float, transition: Callable[[], object]) -> None:
+        """`after`, for periodic work: it counts from the true present, so skipping a year costs one round."""
+        with self._lock:
+            heapq.heappush(self._scheduled, (time.monotonic() + self._offset + seconds, next(self._order), transition))
+
     def advance(self, seconds: float) -> None:
         """Skip ahead, applying every transition on the way."""
         if seconds < 0:

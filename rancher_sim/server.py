@@ -39,7 +39,10 @@ class Listener(ThreadingHTTPServer):
         self.port: int = self.socket.getsockname()[1]
         self.scheme = "https" if tls else "http"
         self.respond = respond
-        self.ca_certs, self._tls = _certificate_authority() if tls else (None, None)
+        self.ca_certs: str | None = None
+        self._tls: ssl.SSLContext | None = None
+        if tls:
+            self.ca_certs, self._tls = _certificate_authority()
         self._idle = idle
         self._accepting = threading.Event()
         self._stopping = False

@@ -153,7 +153,8 @@ class Simulator:
     def _handle(self, request: Request) -> Response:
         try:
             with self.clock.current():
-                return self._application.handle(request)
+                answer = self._application.handle(request)
+            return answer if isinstance(answer, Response) else answer()
         except Exception as error:
             traceback.print_exc()
             # 501, because a client would rightly retry a 500 and so hide the fault.

@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 from urllib.parse import parse_qsl, urlencode
 
 Json: TypeAlias = dict[str, Any]
@@ -82,10 +82,8 @@ class Response:
         return cls(status, text.encode(), {"Content-Type": content_type})
 
 
-class Application(Protocol):
-    """A generation of Rancher. The simulator calls it with the clock's lock held."""
-
-    def handle(self, request: Request) -> Response: ...
+Deferred: TypeAlias = Callable[[], Response]
+"""An answer that involves waiting, and so is worked out after the clock's lock has been released."""
 
 
 class Router(Generic[Handler]):

@@ -1,17 +1,5 @@
-"""Rancher 2."""
+"""Rancher 2: one object store for each cluster, controllers that act on it late, and three APIs over it."""
 
-from rancher_sim.clock import Clock, Timing
-from rancher_sim.web import Request, Response
+from rancher_sim.rancher2.rancher import Rancher
 
-
-class Rancher:
-    def __init__(
-        self, *, version: str, timing: Timing, clock: Clock, initial_password: str, ca_certs: str | None
-    ) -> None:
-        self.version, self.timing, self.clock = version, timing, clock
-
-    def handle(self, request: Request) -> Response:
-        return Response.text("pong") if request.path == "/ping" else Response(404)
-
-    def admin_token(self) -> str:
-        raise NotImplementedError
+__all__ = ["Rancher"]

@@ -1,0 +1,1 @@
+"""Chart repositories, and the Helm that Rancher runs to install from them."""

@@ -1,0 +1,39 @@
+"""Which controller looks after which kind. A kind not listed is merely stored."""
+
+from rancher_sim.rancher2 import kinds
+from rancher_sim.rancher2.charts.repositories import ClusterRepos, GitRepos
+from rancher_sim.rancher2.controller import Controller
+from rancher_sim.rancher2.controllers.clusters import Clusters
+from rancher_sim.rancher2.controllers.configuration import FleetWorkspaces, NodeDrivers, PodSecurityTemplates, Settings
+from rancher_sim.rancher2.controllers.kubernetes import ConfigMaps, CustomResourceDefinitions, StorageClasses
+from rancher_sim.rancher2.controllers.machines import MachineConfigs
+from rancher_sim.rancher2.controllers.namespaces import Namespaces
+from rancher_sim.rancher2.controllers.people import Bindings, GlobalRoles, RoleTemplates, Tokens, Users
+from rancher_sim.rancher2.controllers.projects import Projects
+from rancher_sim.rancher2.controllers.provisioning import ProvisioningClusters
+from rancher_sim.rancher2.controllers.registration import RegistrationTokens
+from rancher_sim.rancher2.controllers.secrets import Secrets
+
+CONTROLLERS: dict[kinds.Kind, type[Controller]] = {
+    kinds.NAMESPACE: Namespaces,
+    kinds.SECRET: Secrets,
+    kinds.CONFIG_MAP: ConfigMaps,
+    kinds.STORAGE_CLASS: StorageClasses,
+    kinds.CRD: CustomResourceDefinitions,
+    kinds.CLUSTER_REPO: ClusterRepos,
+    kinds.GIT_REPO: GitRepos,
+    kinds.SETTING: Settings,
+    kinds.POD_SECURITY_TEMPLATE: PodSecurityTemplates,
+    kinds.NODE_DRIVER: NodeDrivers,
+    kinds.FLEET_WORKSPACE: FleetWorkspaces,
+    kinds.CLUSTER: Clusters,
+    kinds.REGISTRATION_TOKEN: RegistrationTokens,
+    kinds.PROVISIONING_CLUSTER: ProvisioningClusters,
+    kinds.PROJECT: Projects,
+    kinds.TOKEN: Tokens,
+    kinds.USER: Users,
+    kinds.GLOBAL_ROLE: GlobalRoles,
+    kinds.ROLE_TEMPLATE: RoleTemplates,
+    **dict.fromkeys(kinds.BINDINGS, Bindings),
+    **dict.fromkeys(kinds.MACHINE_CONFIGS.values(), MachineConfigs),
+}

@@ -1,0 +1,97 @@
+"""Namespaces: joining a project, taking on its defaults, and emptying before removal."""
+
+from __future__ import annotations
+
+import json
+
+from rancher_sim.rancher2 import kinds, quota
+from rancher_sim.rancher2.controller import Controller
+from rancher_sim.rancher2.controllers.secrets import sync_copies
+from rancher_sim.rancher2.errors import ApiError
+from rancher_sim.rancher2.objects import (
+    PROJECT_ID,
+    annotate,
+    annotations_of,
+    dig,
+    id_of,
+    label,
+    labels_of,
+    mark_lifecycle,
+    name_of,
+)
+from rancher_sim.rancher2.summary import NAMESPACE_STATUS
+from rancher_sim.web import Json
+
+_PROJECT_DEFAULTS = {
+    quota.NAMESPACE_QUOTA: "namespaceDefaultResourceQuota",
+    "field.cattle.io/containerDefaultResourceLimit": "containerDefaultResourceLimit",
+}
+
+
+class Namespaces(Controller):
+    finalizer = "controller.cattle.io/namespace-auth"
+
+    def admit(self, obj: Json, old: Json | None, user: str | None) -> None:
+        label(obj, {"kubernetes.io/metadata.name": name_of(obj)})
+        obj["spec"] = {"finalizers": ["kubernetes"]}
+        obj.setdefault("status", {"phase": "Active"})
+
+    def settle(self, obj: Json) -> None:
+        if not annotations_of(obj).get(PROJECT_ID) and (built_in := self._built_in_project(name_of(obj))):
+            annotate(obj, {PROJECT_ID: id_of(built_in)})
+        project_id = annotations_of(obj).get(PROJECT_ID, "")
+        project = self.world.project(project_id)
+        self._note_move(obj, project_id)
+        for annotation, field in _PROJECT_DEFAULTS.items():
+            if (default := dig(project, "spec", field)) and annotations_of(obj).get(annotation, "null") == "null":
+                annotate(obj, {annotation: json.dumps(default, separators=(",", ":"))})
+        if "lifecycle.cattle.io/create.namespace-auth" not in annotations_of(obj):
+            met = {"Status": "True", "Message": "", "LastUpdateTime": self.world.clock.timestamp()}
+            conditions = [{"Type": name, **met} for name in ("InitialRolesPopulated", "ResourceQuotaInit")]
+            annotate(obj, {NAMESPACE_STATUS: json.dumps({"Conditions": conditions}, separators=(",", ":"))})
+            mark_lifecycle(obj, "namespace-auth")
+        sync_copies(self.store, name_of(obj), project)
+        self._recount_quotas()
+
+    def admit_removal(self, obj: Json, user: str | None) -> None:
+        if name_of(obj) in ("default", "kube-system", "kube-public"):
+            refusal = f'namespaces "{name_of(obj)}" is forbidden: this namespace may not be deleted'
+            raise ApiError(403, "Forbidden", refusal)
+        obj["status"]["phase"] = "Terminating"
+
+    def lingers(self, obj: Json) -> bool:
+        return True
+
+    def finalize(self, obj: Json) -> bool:
+        namespaced = [kind for kind in self.store.kinds.values() if kind.namespaced]
+        for kind in namespaced:
+            self.store.discard(kind, self.store.select(kind, name_of(obj)))
+        self._recount_quotas()
+        return not any(self.store.select(kind, name_of(obj)) for kind in namespaced)
+
+    def _built_in_project(self, name: str) -> Json | None:
+        if name in self.world.setting("system-namespaces").split(","):
+            return self.world.built_in_project(self.store.cluster_id, "system")
+        return self.world.built_in_project(self.store.cluster_id, "default") if name == "default" else None
+
+    def _note_move(self, obj: Json, project_id: str) -> None:
+        """The label follows the annotation, and the secrets already there are told."""
+        project_name = project_id.partition(":")[2]
+        if labels_of(obj).get(PROJECT_ID, "") == project_name:
+            return
+        if not project_name:
+            del obj["metadata"]["labels"][PROJECT_ID]
+            return
+        label(obj, {PROJECT_ID: project_name})
+        for secret in self.store.select(kinds.SECRET, name_of(obj)):
+            with self.store.editing(kinds.SECRET, secret) as draft:
+                annotate(draft, {PROJECT_ID: project_id})
+
+    def _recount_quotas(self) -> None:
+        def recount(project: Json) -> None:
+            if limits := dig(project, "spec", "resourceQuota"):
+                limits["usedLimit"] = quota.as_limit(quota.used_by(self.world.namespaces_of(id_of(project))))
+
+        for project in self.world.local.select(kinds.PROJECT, self.store.cluster_id):
+            if dig(project, "spec", "resourceQuota"):
+                self.world.local.later(0, kinds.PROJECT, project, recount)

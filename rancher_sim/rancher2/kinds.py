@@ -1,0 +1,127 @@
+"""The Kubernetes kinds that the simulator stores."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+
+
+@dataclass(frozen=True)
+class Kind:
+    group: str
+    version: str
+    name: str
+    plural: str
+    namespaced: bool = False
+    guarded: bool = False
+    """Whether writes pass through Rancher's admission webhook."""
+    custom: bool = True
+    """Whether it is defined by a CRD. Those count generations and refuse strategic merge patches."""
+    other_versions: tuple[str, ...] = ()
+
+    @property
+    def api_version(self) -> str:
+        return f"{self.group}/{self.version}".lstrip("/")
+
+    @property
+    def resource(self) -> str:
+        """The name in Kubernetes' messages, such as `projects.management.cattle.io`."""
+        return f"{self.plural}.{self.group}".rstrip(".")
+
+    @property
+    def steve_type(self) -> str:
+        return f"{self.group}.{self.name.lower()}".lstrip(".")
+
+    @property
+    def steve_plural(self) -> str:
+        return f"{self.group}.{self.plural}".lstrip(".")
+
+    @property
+    def versions(self) -> tuple[str, ...]:
+        return (self.version, *self.other_versions)
+
+
+_core = partial(Kind, "", "v1", custom=False)
+NAMESPACE = _core("Namespace", "namespaces", guarded=True)
+SECRET = _core("Secret", "secrets", namespaced=True, guarded=True)
+CONFIG_MAP = _core("ConfigMap", "configmaps", namespaced=True)
+STORAGE_CLASS = Kind("storage.k8s.io", "v1", "StorageClass", "storageclasses", custom=False)
+CRD = Kind("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions", custom=False)
+KUBERNETES_KINDS = (
+    NAMESPACE,
+    SECRET,
+    CONFIG_MAP,
+    STORAGE_CLASS,
+    CRD,
+    _core("ServiceAccount", "serviceaccounts", namespaced=True),
+    _core("Service", "services", namespaced=True),
+    _core("PersistentVolumeClaim", "persistentvolumeclaims", namespaced=True),
+    Kind("apps", "v1", "Deployment", "deployments", namespaced=True, custom=False),
+)
+
+_catalog = partial(Kind, "catalog.cattle.io", "v1")
+CLUSTER_REPO = _catalog("ClusterRepo", "clusterrepos", guarded=True)
+APP = _catalog("App", "apps", namespaced=True)
+OPERATION = _catalog("Operation", "operations", namespaced=True)
+CATALOG_KINDS = (CLUSTER_REPO, APP, OPERATION)
+
+MANAGEMENT_GROUP = "management.cattle.io"
+_management = partial(Kind, MANAGEMENT_GROUP, "v3")
+SETTING = _management("Setting", "settings")
+FEATURE = _management("Feature", "features", guarded=True)
+TOKEN = _management("Token", "tokens")
+USER = _management("User", "users", guarded=True)
+AUTH_CONFIG = _management("AuthConfig", "authconfigs", guarded=True)
+CLUSTER = _management("Cluster", "clusters", guarded=True)
+REGISTRATION_TOKEN = _management("ClusterRegistrationToken", "clusterregistrationtokens", namespaced=True)
+PROJECT = _management("Project", "projects", namespaced=True, guarded=True)
+GLOBAL_ROLE = _management("GlobalRole", "globalroles", guarded=True)
+ROLE_TEMPLATE = _management("RoleTemplate", "roletemplates", guarded=True)
+GLOBAL_BINDING = _management("GlobalRoleBinding", "globalrolebindings", guarded=True)
+CLUSTER_BINDING = _management(
+    "ClusterRoleTemplateBinding", "clusterroletemplatebindings", namespaced=True, guarded=True
+)
+PROJECT_BINDING = _management(
+    "ProjectRoleTemplateBinding", "projectroletemplatebindings", namespaced=True, guarded=True
+)
+BINDINGS = (GLOBAL_BINDING, CLUSTER_BINDING, PROJECT_BINDING)
+POD_SECURITY_TEMPLATE = _management(
+    "PodSecurityAdmissionConfigurationTemplate", "podsecurityadmissionconfigurationtemplates", guarded=True
+)
+NODE_DRIVER = _management("NodeDriver", "nodedrivers", guarded=True)
+FLEET_WORKSPACE = _management("FleetWorkspace", "fleetworkspaces")
+
+PROVISIONING_CLUSTER = Kind("provisioning.cattle.io", "v1", "Cluster", "clusters", namespaced=True, guarded=True)
+GIT_REPO = Kind("fleet.cattle.io", "v1alpha1", "GitRepo", "gitrepos", namespaced=True)
+MACHINE_DRIVERS = ("amazonec2", "azure", "digitalocean", "harvester", "linode", "vmwarevsphere")
+MACHINE_CONFIGS = {
+    f"{driver.capitalize()}Config": Kind(
+        "rke-machine-config.cattle.io",
+        "v1",
+        f"{driver.capitalize()}Config",
+        f"{driver}configs",
+        namespaced=True,
+        guarded=True,
+    )
+    for driver in MACHINE_DRIVERS
+}
+
+LOCAL_ONLY_KINDS = (
+    SETTING,
+    FEATURE,
+    TOKEN,
+    USER,
+    AUTH_CONFIG,
+    CLUSTER,
+    REGISTRATION_TOKEN,
+    PROJECT,
+    GLOBAL_ROLE,
+    ROLE_TEMPLATE,
+    *BINDINGS,
+    POD_SECURITY_TEMPLATE,
+    NODE_DRIVER,
+    FLEET_WORKSPACE,
+    PROVISIONING_CLUSTER,
+    GIT_REPO,
+    *MACHINE_CONFIGS.values(),
+)
