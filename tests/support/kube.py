@@ -92,6 +92,7 @@ def kube_api_server() -> Iterator[KubeApiServer]:
             "service-account-signing-key-file": folder / "tls.key",
             "service-cluster-ip-range": "10.43.0.0/16",
             "disable-admission-plugins": "ServiceAccount",  # No controller makes the default accounts.
+            "enable-garbage-collector": "false",  # Else a foreground delete waits for that controller for ever.
         }
         log = folder / "servers.log"
         processes = [
