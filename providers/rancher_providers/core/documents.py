@@ -41,7 +41,7 @@ def load_yaml(text: str, loader: type[Any] = _HelmLoader) -> Any:
         # The parser's own message quotes the text, which may be secret.
         problem = re.sub(r" ['\"].*", "", error.problem or "")
         raise Invalid(f"is not valid YAML{line}: {problem}.") from None
-    except (yaml.YAMLError, ValueError):
+    except (yaml.YAMLError, ValueError, KeyError, AttributeError):  # The last three come from `!!int x` and its kin.
         raise Invalid("is not valid YAML: it holds a control character or a bad tag; save it as UTF-8.") from None
     if len(documents) > 1:
         raise Invalid("holds several YAML documents; give one.")

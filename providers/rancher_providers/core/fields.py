@@ -62,7 +62,7 @@ class Arg(Out[Got], Generic[Given, Got]):
     replaces: bool | Callable[[Json, Json], bool] = False
     """Whether a change makes a new object; or a function of the old and new arguments that says so."""
     delete_first: bool = False
-    """The replacement would take the old object's name, so the old one must go first."""
+    """The replacement would collide with the old object, so that must go first."""
     sticky: bool = False
     """Left out, the server's choice stands and is reported as the output."""
     diff: bool = True

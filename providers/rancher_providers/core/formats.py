@@ -8,7 +8,7 @@ from ..errors import suggestion
 from .trees import equal, is_empty
 
 
-class Invalid(ValueError):
+class Invalid(Exception):
     """Completes a sentence that starts with the argument's name. It never quotes a value, which may be secret."""
 
     def __init__(self, problem: str, path: str = "") -> None:

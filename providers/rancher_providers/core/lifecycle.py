@@ -58,8 +58,10 @@ def delete(kind: Kind, id_: str) -> None:
     try:
         live = waiter.until(lambda: kind.get(id_))
         holder = kind.mark_of(live) if live and kind.marked else None
-        if holder and holder != kind.op.mark:
+        if holder and holder.owner != kind.op.mark.owner:
             waiter.warn(f"Left in place: the object now belongs to {holder.label}.")
+        elif holder and holder != kind.op.mark:
+            waiter.warn("Its replacement kept this object. To rebuild it instead, set `delete_before_replace=True`.")
         elif not kind.op.mark.adopted:
             _remove(kind, id_, live)
             waiter.until(kind.tidy)

@@ -10,7 +10,7 @@ import pulumi
 from ..errors import InputError
 from . import inputs
 from .addresses import CERTIFICATES, CREDENTIAL, SERVER_URL, Trimmed
-from .formats import FLAG, TEXT, Format
+from .formats import FLAG, TEXT, Format, Invalid
 from .resource import PACKAGE
 from .trees import Json
 
@@ -104,5 +104,5 @@ class BaseProvider(pulumi.ProviderResource):
 def _same_server(given: Any, ambient: Any) -> bool:
     try:
         return isinstance(given, str) and SERVER_URL.parse(given) == SERVER_URL.parse(ambient)
-    except ValueError:
+    except Invalid:
         return False

@@ -3,8 +3,6 @@
 import functools
 from typing import Any
 
-import pulumi
-
 from ..core.addresses import Trimmed
 from ..core.documents import DOCUMENT
 from ..core.fields import RESOURCE_NAME, Bool, Doc, Int, Out, Str, arg, out
@@ -36,13 +34,13 @@ _RELEASE = Text(r"[a-z0-9](?:[-.a-z0-9]{0,51}[a-z0-9])?", "at most 53 lower-case
 class App(OnRancher, Adoptable, token="rancher:App"):
     """A chart from a catalog. It waits for the cluster and the catalog. Destroy leaves its namespace and CRD chart."""
 
-    default_options = pulumi.ResourceOptions(delete_before_replace=True)  # Two releases of a chart often collide.
-
     cluster_id: Str = arg(CLUSTER_ID, "The cluster.", replaces=True)
     catalog: Str = arg(DNS_NAME, "A Catalog's name, or a built-in one.", default="rancher-charts")
     chart: Str = arg(Trimmed(r"\S+", "a chart's name"), "The chart's name.", delete_first=True)
-    namespace: Str = arg(DNS_LABEL, "Made if it is missing.", replaces=True)
-    name: Str = arg(_RELEASE, "The release's name, unless the chart fixes it.", default=RESOURCE_NAME, replaces=True)
+    namespace: Str = arg(DNS_LABEL, "Made if it is missing.", delete_first=True)
+    name: Str = arg(
+        _RELEASE, "The release's name, unless the chart fixes it.", default=RESOURCE_NAME, delete_first=True
+    )
     version: Str = arg(
         _VERSION, "Left out, the newest stable version, which then stays put.", default=None, sticky=True
     )

@@ -1,0 +1,150 @@
+"""Input as people type it gives the clean value or one sentence."""
+
+import time
+
+import pytest
+import trustme
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rancher_providers.core.addresses import CERTIFICATES, SERVER_URL
+from rancher_providers.core.documents import DOCUMENT, MAX_DEPTH, MAX_SIZE
+from rancher_providers.core.formats import FLAG, SECONDS, Invalid
+from rancher_providers.core.http import local_part, path
+from rancher_providers.core.marks import Mark, split_mark, with_mark
+from rancher_providers.rancher2.formats import LABELS, QUANTITY
+from tests.support.strategies import documents
+
+
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        ("https://rancher.example.test/", "https://rancher.example.test"),
+        ("https://rancher.example.test/v3", "https://rancher.example.test"),
+        ("https://rancher.example.test:8443/dashboard/c/local?x=1#y", "https://rancher.example.test:8443"),
+        ("HTTPS://Rancher.Example.Test:443", "https://rancher.example.test"),
+        ("\ufeff rancher.example.test\r\n", "https://rancher.example.test"),
+        ("localhost:8443", "https://localhost:8443"),
+        ("http://[::1]:8080/v2-beta", "http://[::1]:8080"),
+    ],
+)
+def test_urls_are_tidied(typed, clean):
+    assert SERVER_URL.parse(typed) == clean
+
+
+@pytest.mark.parametrize("typed", ["", "ftp://host", "https://", "https://a b", "https://h:port", "https://u:p@h", 5])
+def test_bad_urls_are_refused(typed):
+    with pytest.raises(Invalid):
+        SERVER_URL.parse(typed)
+
+
+@given(st.text())
+def test_any_text_gives_a_stable_url_or_a_sentence(text):
+    try:
+        url = SERVER_URL.parse(text)
+    except Invalid as error:
+        assert str(error).endswith(".")
+    else:
+        assert SERVER_URL.parse(url) == url
+
+
+def test_a_certificate_survives_windows_and_comments():
+    pem = trustme.CA().cert_pem.bytes().decode()
+    assert CERTIFICATES.parse("\ufeff# Zertifikat für Tests\r\n" + pem.replace("\n", "\r\n")) == pem
+
+
+@pytest.mark.parametrize("typed", ["ca.pem", "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----"])
+def test_what_is_not_a_certificate_is_refused(typed):
+    with pytest.raises(Invalid, match="not a file name"):
+        CERTIFICATES.parse(typed)
+
+
+def test_text_from_config_means_what_it_says():
+    assert [FLAG.parse(word) for word in ("false", "False", "0", "TRUE", True)] == [False, False, False, True, True]
+    assert [SECONDS.parse(number) for number in ("30", 30.0)] == [30, 30]
+    assert LABELS.parse({"replicas": 2, "on": True, "gone": None}) == {"on": "true", "replicas": "2"}
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "same"),
+    [("1Gi", "1024Mi", True), ("500m", 0.5, True), ("1e3", "1k", True), (2, "2000m", True), ("1G", "1Gi", False)],
+)
+def test_quantities_compare_by_amount(left, right, same):
+    assert QUANTITY.same(QUANTITY.parse(left), QUANTITY.parse(right)) is same
+
+
+def test_yaml_is_read_as_helm_reads_it():
+    text = "\ufeff---\r\nday: 2026-01-01\r\nat: 12:30\r\non: yes\r\ngone: null\r\nbig: 9007199254740993\r\n80: http\r\n"
+    expected = {"day": "2026-01-01", "at": "12:30", "true": True, "gone": None, "big": 2**53 + 1, "80": "http"}
+    assert DOCUMENT.parse(text) == expected
+
+
+@given(documents)
+def test_a_document_is_the_same_as_a_mapping_as_yaml_and_after_the_state(document):
+    parsed = DOCUMENT.parse(document)
+    assert DOCUMENT.same(DOCUMENT.parse(yaml.safe_dump(document)), parsed)
+    assert DOCUMENT.same(DOCUMENT.from_state(DOCUMENT.to_state(parsed)), parsed)
+
+
+@given(st.text(alphabet="ab:-[]{}&*!|>'\"%@#?,< \n\t\0"))
+def test_any_text_gives_a_document_or_a_sentence(text):
+    try:
+        assert isinstance(DOCUMENT.parse(text), dict)
+    except Invalid as error:
+        assert str(error).endswith(".")
+
+
+def test_a_yaml_error_names_the_line_but_quotes_nothing():
+    with pytest.raises(Invalid, match="line 2") as caught:
+        DOCUMENT.parse("user: me\npassword: !hunter2-marker x")
+    assert "hunter2" not in str(caught.value)
+
+
+def nested(depth):
+    document = {}
+    for _ in range(depth):
+        document = {"a": document}
+    return document
+
+
+def shared_halves(depth):
+    half = ["x"]
+    for _ in range(depth):
+        half = [half, half]
+    return {"a": half}
+
+
+TOO_MUCH = {
+    "alias bomb": "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 60)),
+    "merge bomb": "a0: &a0 {k: x}\n" + "".join(f"a{n}: &a{n} {{<<: [*a{n - 1}, *a{n - 1}]}}\n" for n in range(1, 60)),
+    "repeated long text": f"a: &a {'x' * 100_000}\nb: [{', '.join(['*a'] * 20)}]",
+    "self reference": "a: &a [*a]",
+    "deep text": "a: " + "[" * 500_000,
+    "long text": "a: " + "x" * MAX_SIZE,
+    "deep mapping": nested(MAX_DEPTH + 1),
+    "shared halves": shared_halves(50),
+}
+
+
+@pytest.mark.parametrize("name", TOO_MUCH)
+def test_past_the_limits_is_refused_quickly(name):
+    started = time.process_time()
+    with pytest.raises(Invalid, match=r"too large|levels deep|nesting depth"):
+        DOCUMENT.parse(TOO_MUCH[name])
+    assert time.process_time() - started < 2
+
+
+def test_text_stays_text_in_a_path():
+    assert path("v3", "a/../b?c#d e") == "/v3/a%2F..%2Fb%3Fc%23d%20e"
+
+
+@pytest.mark.parametrize("link", ["https://other.test/v3/x?marker=a", "https://other.test//v3/x?marker=a"])
+def test_a_link_loses_its_host(link):
+    assert local_part(link) == "/v3/x?marker=a"
+
+
+@given(st.text(), st.text(min_size=1))
+def test_a_mark_comes_back_out_of_any_description(description, name):
+    mark = Mark.new(f"urn:pulumi:stack::project::type::{name}")
+    assert split_mark(with_mark(description, mark)) == (description, mark)

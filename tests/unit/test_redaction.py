@@ -1,0 +1,41 @@
+import base64
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rancher_providers.core.redaction import Redactor
+
+
+def redacted(secret, text):
+    redact = Redactor()
+    redact.add(secret)
+    return redact(text)
+
+
+@given(st.text(st.characters(codec="utf-8"), max_size=12))
+def test_a_secret_is_masked_in_every_form_a_server_may_echo(noise):
+    secret = f"marker{noise}marker"
+    encoded = base64.b64encode(secret.encode()).decode()
+    forms = [
+        secret,
+        json.dumps(secret),
+        json.dumps(json.dumps(secret)),
+        json.dumps(secret, ensure_ascii=False),
+        encoded,
+    ]
+    result = redacted({"data": [{"key": secret}]}, " ".join(forms))
+    assert "marker" not in result
+    assert encoded not in result
+
+
+def test_one_line_of_a_key_is_masked_too():
+    assert redacted("-----BEGIN-----\nsecond-line-here\n", "bad line second-line-here") == "bad line [secret]"
+
+
+def test_a_short_secret_does_not_blank_out_other_words():
+    assert redacted("pass", "bad password: pass") == "bad password: [secret]"
+
+
+def test_tokens_are_masked_even_if_nobody_named_them():
+    assert redacted("x", f"got token-abcde:{'k' * 54}") == "got token-abcde:[secret]"
