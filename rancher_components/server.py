@@ -1,0 +1,166 @@
+"""Install Rancher on a Kubernetes cluster and bootstrap it."""
+
+import importlib.util
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import pulumi
+
+from rancher_providers.core.inputs import is_deferred
+from rancher_providers.generated import GeneratedPassword
+from rancher_providers.rancher2.provider import Provider
+
+from . import server_chart as chart
+from .bootstrap import Bootstrap
+
+if TYPE_CHECKING:
+    import pulumi_kubernetes as k8s
+
+RANCHER_VERSION = "2.15.0"
+RANCHER_REPOSITORY = "https://releases.rancher.com/server-charts/latest"
+CERT_MANAGER_VERSION = "v1.21.1"
+CERT_MANAGER_REPOSITORY = "https://charts.jetstack.io"
+
+
+class RancherServer(pulumi.ComponentResource):
+    """cert-manager and the Rancher chart on any cluster, then a `Bootstrap` that verifies the server's certificate.
+
+    The certificate comes from Rancher's own CA, unless `lets_encrypt_email` or `certificate` is given.
+    docs/rancher-server.md describes every argument.
+    """
+
+    url: pulumi.Output[str]
+    ca_certs: pulumi.Output[str | None]
+    """The CA to trust, as PEM; `None` under a public CA."""
+    initial_password: pulumi.Output[str]
+    """The generated first password, which stops working once the server is bootstrapped."""
+    password: pulumi.Output[str]
+    token: pulumi.Output[str]
+    provider: Provider
+
+    def __init__(
+        self,
+        resource_name: str,
+        *,
+        kubeconfig: pulumi.Input[str],
+        hostname: pulumi.Input[str],
+        port: pulumi.Input[int] = 443,
+        password: pulumi.Input[str] | None = None,
+        version: pulumi.Input[str] = RANCHER_VERSION,
+        kubernetes_version: pulumi.Input[str] | None = None,
+        cluster_identifier: pulumi.Input[str] | None = None,
+        replicas: pulumi.Input[int] = 3,
+        ingress_class: pulumi.Input[str] | None = None,
+        lets_encrypt_email: pulumi.Input[str] | None = None,
+        certificate: pulumi.Input[str] | None = None,
+        private_key: pulumi.Input[str] | None = None,
+        ca_certs: pulumi.Input[str] | None = None,
+        values: pulumi.Input[Mapping[str, Any]] | None = None,
+        repository: pulumi.Input[str] = RANCHER_REPOSITORY,
+        install_cert_manager: bool = True,
+        cert_manager_version: pulumi.Input[str] = CERT_MANAGER_VERSION,
+        cert_manager_values: pulumi.Input[Mapping[str, Any]] | None = None,
+        cert_manager_repository: pulumi.Input[str] = CERT_MANAGER_REPOSITORY,
+        timeout: pulumi.Input[int] = 900,
+        opts: pulumi.ResourceOptions | None = None,
+    ) -> None:
+        if importlib.util.find_spec("pulumi_kubernetes") is None:
+            raise ModuleNotFoundError(
+                "RancherServer needs pulumi-kubernetes: install `rancher-components[kubernetes]`."
+            )
+        from .server_cluster import HostCluster
+
+        source = chart.certificate_source(
+            lets_encrypt_email=lets_encrypt_email, certificate=certificate, private_key=private_key, ca_certs=ca_certs
+        )
+        _check(chart.check_hostname, hostname)
+        _check(chart.check_port, port)
+        _check(chart.check_replicas, replicas)
+        _check(chart.check_version, version)
+        _check(chart.check_kubernetes_version, version, kubernetes_version)
+        _check(chart.check_email, lets_encrypt_email)
+        _check(partial(chart.check_pem, "certificate", "CERTIFICATE"), certificate)
+        _check(partial(chart.check_pem, "private_key", "PRIVATE KEY"), private_key)
+        _check(partial(chart.check_pem, "ca_certs", "CERTIFICATE"), ca_certs)
+        _check(partial(chart.check_repository, "repository"), repository)
+        _check(partial(chart.check_repository, "cert_manager_repository"), cert_manager_repository)
+        _check(chart.check_values, values)
+        _check(partial(chart.check_mapping, "cert_manager_values"), cert_manager_values)
+
+        super().__init__("rancher:index:RancherServer", resource_name, None, opts)
+        child = pulumi.ResourceOptions(parent=self)
+        cluster = HostCluster(
+            resource_name, self, kubeconfig=kubeconfig, identifier=cluster_identifier, timeout=timeout
+        )
+        self._kubernetes_provider = cluster.provider
+        self.initial_password = GeneratedPassword(f"{resource_name}-initial", opts=child).value
+
+        prerequisites: list[pulumi.Resource] = []
+        if certificate is not None and private_key is not None:
+            prerequisites += cluster.store_certificate(certificate, private_key, ca_certs)
+        elif install_cert_manager:
+            prerequisites.append(
+                cluster.install(
+                    "cert-manager",
+                    namespace="cert-manager",
+                    repository=cert_manager_repository,
+                    version=cert_manager_version,
+                    values=_merged({"crds": {"enabled": True}}, cert_manager_values),
+                )
+            )
+
+        private_ca = ca_certs is not None
+        our_values = pulumi.Output.all(
+            hostname=hostname, replicas=replicas, lets_encrypt_email=lets_encrypt_email, ingress_class=ingress_class
+        ).apply(lambda known: chart.rancher_values(source=source, private_ca=private_ca, **known))
+        release = cluster.install(
+            "rancher",
+            namespace=chart.NAMESPACE,
+            repository=repository,
+            version=version,
+            # Added last and still wrapped, so that it does not turn the other values into secrets.
+            values=_merged(our_values, values).apply(lambda rest: {**rest, "bootstrapPassword": self.initial_password}),
+            after=prerequisites,
+        )
+
+        # Whatever uses the URL waits for the release. Of a release's outputs only the id stays known while it previews
+        # an upgrade; an unknown URL would make every resource on this Rancher preview a change.
+        self.url = pulumi.Output.all(hostname, port, release.id).apply(lambda known: chart.server_url(*known[:2]))
+        if source == "rancher":
+            ca_certs = cluster.read_ca(release)
+        self.ca_certs = pulumi.Output.from_input(ca_certs)
+
+        bootstrap = Bootstrap(
+            resource_name,
+            url=self.url,
+            ca_certs=ca_certs,
+            initial_password=self.initial_password,
+            password=password,
+            timeout=timeout,
+            opts=child,
+        )
+        self.password, self.token, self.provider = bootstrap.password, bootstrap.token, bootstrap.provider
+        self.register_outputs({"url": self.url, "ca_certs": self.ca_certs})
+
+    # Not a class annotation like the rest: Pulumi evaluates those, and this type is from an optional package.
+    @property
+    def kubernetes_provider(self) -> "k8s.Provider":
+        """For resources of your own on the same cluster."""
+        return self._kubernetes_provider
+
+
+def _check(check: Callable[..., None], *inputs: object) -> None:
+    """Run `check` on optional arguments: now if they are plain values, else as soon as they are known."""
+    if any(value is None for value in inputs):
+        return
+    if is_deferred(inputs):
+        pulumi.Output.all(*inputs).apply(lambda known: check(*known))
+    else:
+        check(*inputs)
+
+
+def _merged(
+    ours: pulumi.Input[Mapping[str, Any]], theirs: pulumi.Input[Mapping[str, Any]] | None
+) -> pulumi.Output[dict[str, Any]]:
+    return pulumi.Output.all(ours, theirs).apply(lambda both: chart.merge_values(both[0], both[1] or {}))

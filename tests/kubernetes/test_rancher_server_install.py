@@ -1,0 +1,137 @@
+"""RancherServer through the real CLI, plugin and API server, with stand-in charts and the simulator as Rancher."""
+
+import base64
+import os
+from urllib.parse import urlsplit
+
+import pytest
+import trustme
+
+from tests.kubernetes.rancher_stand_in import CATTLE_SYSTEM, RancherPod, chart_repository
+from tests.support.kube import kube_api_server
+from tests.support.tools import require
+
+PROGRAM = """
+    from rancher_providers.generated import GeneratedPassword
+
+    # Stands for a cluster made in the same run: its kubeconfig is unknown until it exists.
+    kubeconfig = GeneratedPassword("cluster").id.apply(lambda _: p.kubeconfig)
+    server = rancher.RancherServer("r", kubeconfig=kubeconfig, version=p.version, **p.arguments)
+    rancher.Project("web", cluster_id="local", opts=pulumi.ResourceOptions(provider=server.provider))
+    for output in ("url", "ca_certs", "initial_password", "password", "token"):
+        pulumi.export(output, getattr(server, output))
+"""
+
+
+@pytest.fixture
+def kube():
+    with kube_api_server() as server:
+        yield server
+
+
+@pytest.fixture
+def pod(kube, rancher_sim):
+    pod = RancherPod(kube, rancher_sim)
+    with pod.running():
+        yield pod
+
+
+@pytest.fixture
+def server_stack(new_stack, tmp_path, rancher_sim):
+    plugins = require("pulumi-resource-kubernetes").parent
+    offered = {"rancher": ["2.14.4", "2.15.0"], "cert-manager": ["v1.0.0"]}
+    with chart_repository(tmp_path / "charts", offered) as repository:
+
+        def make(kubeconfig, **arguments):
+            arguments |= {
+                "hostname": "localhost",
+                "port": urlsplit(rancher_sim.url).port,
+                "repository": repository,
+                "cert_manager_repository": repository,
+                "cert_manager_version": "v1.0.0",
+                "timeout": 120,
+            }
+            helm_home = {f"HELM_{kind}_HOME": str(tmp_path / "helm") for kind in ("CACHE", "CONFIG", "DATA")}
+            env = {**helm_home, "KUBECONFIG": os.devnull}  # Never a developer's own cluster.
+            stack = new_stack(PROGRAM, env=env, kubeconfig=kubeconfig, version="2.14.4", arguments=arguments)
+            stack.env["PATH"] += os.pathsep + str(plugins)
+            return stack
+
+        yield make
+
+
+def helm_releases(kube):
+    with kube.client() as api:
+        records = api.get("/api/v1/secrets", params={"labelSelector": "owner=helm"}).json()["items"]
+    return {record["metadata"]["labels"]["name"] for record in records}
+
+
+def changes(run):
+    """Reading the CA is a step of every run, and changes nothing."""
+    return {name: step for name, step in run.changes.items() if step != "read"}
+
+
+def assert_hidden(secrets, *texts):
+    for secret in secrets:
+        for form in (secret, base64.b64encode(secret.encode()).decode()):
+            assert not any(form in text for text in texts)
+
+
+def test_from_an_unknown_kubeconfig_to_a_project_and_back(server_stack, kube, pod, rancher_sim):
+    stack = server_stack(kube.kubeconfig, kubernetes_version="v1.34.3")
+
+    planned = changes(stack.preview())
+    assert {"Release:r-cert-manager", "Release:r-rancher", "Project:web"} <= set(planned)
+    assert (helm_releases(kube), rancher_sim.requests) == (set(), [])
+
+    up = stack.up()
+    outputs = stack.outputs()
+    assert changes(up) == planned
+    assert helm_releases(kube) == {"cert-manager", "rancher"}
+    assert pod.requests_before_ready == 0
+    assert outputs["ca_certs"] == rancher_sim.ca_certs.strip()
+    assert outputs["initial_password"] == rancher_sim.initial_password != outputs["password"]
+    secrets = [kube.token, outputs["initial_password"], outputs["password"], outputs["token"]]
+    assert_hidden(secrets, stack.state_text(), up.output)
+
+    stack.refresh()
+    stack.preview("--expect-no-changes")
+
+    stack.set(version="2.15.0")
+    assert changes(stack.preview()) == {"Release:r-rancher": "update"}
+    assert changes(stack.up()) == {"Release:r-rancher": "update"}
+
+    order = list(stack.destroy().steps)
+    assert order.index("Project:web") < order.index("AdminToken:r") < order.index("Release:r-rancher")
+    assert order.index("Release:r-rancher") < order.index("Release:r-cert-manager")
+    assert helm_releases(kube) == set()
+
+
+def test_a_certificate_of_the_users_own_is_in_place_before_rancher_starts(server_stack, kube, pod, rancher_sim):
+    issued = trustme.CA().issue_cert("localhost")
+    private_key = issued.private_key_pem.bytes().decode()
+    stack = server_stack(
+        kube.kubeconfig,
+        certificate=issued.cert_chain_pems[0].bytes().decode(),
+        private_key=private_key,
+        ca_certs=rancher_sim.ca_certs,  # The simulator serves its own certificate, not the one above.
+    )
+
+    up = stack.up()
+    assert up.changes["Project:web"] == "create"
+    assert helm_releases(kube) == {"rancher"}
+    assert {"tls-rancher-provided", "tls-ca"} <= pod.secrets_at_start
+    assert_hidden([private_key, private_key.splitlines()[1]], stack.state_text(), up.output)
+    stack.preview("--expect-no-changes")
+
+    stack.destroy()
+    with kube.client() as api:
+        assert api.get(f"{CATTLE_SYSTEM}/secrets").json()["items"] == []
+        assert api.get(CATTLE_SYSTEM).json()["status"]["phase"] == "Active"
+
+
+def test_a_kubernetes_version_that_the_chart_refuses_fails_the_preview(server_stack):
+    output = server_stack("no cluster yet", kubernetes_version="v1.36.1+rke2r1").preview(fails=True).output
+
+    assert "The Rancher 2.14.4 chart refuses kubernetes_version v1.36.1+rke2r1" in output
+    assert "Traceback" not in output

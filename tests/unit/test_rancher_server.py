@@ -1,0 +1,192 @@
+"""RancherServer on Pulumi's mocks: what it declares, and which arguments it refuses."""
+
+import base64
+import subprocess
+import sys
+
+import pulumi
+import pytest
+import trustme
+
+from rancher_components.server import RancherServer
+from rancher_providers.errors import InputError
+
+ISSUED = trustme.CA().issue_cert("rancher.example.test")
+CERTIFICATE = ISSUED.cert_chain_pems[0].bytes().decode()
+PRIVATE_KEY = ISSUED.private_key_pem.bytes().decode()
+USER_CA, RANCHER_CA = (trustme.CA().cert_pem.bytes().decode() for _ in range(2))
+OWN_CERTIFICATE = {"certificate": CERTIFICATE, "private_key": PRIVATE_KEY}
+
+
+class Deployment(pulumi.runtime.Mocks):
+    """Runs one RancherServer named "r". Keeps each Kubernetes resource's inputs by name, and the server's outputs."""
+
+    def __init__(self, **arguments):
+        self.inputs = {}
+        self.outputs = {}
+        pulumi.runtime.set_mocks(self, preview=False)
+        pulumi.runtime.test(self._program)({"kubeconfig": "{}", "hostname": "rancher.example.test", **arguments})
+
+    def _program(self, arguments):
+        server = RancherServer(
+            "r", **{name: value() if callable(value) else value for name, value in arguments.items()}
+        )
+        return pulumi.Output.all(url=server.url, ca_certs=server.ca_certs).apply(self.outputs.update)
+
+    @property
+    def values(self):
+        return self.inputs["r-rancher"]["values"]
+
+    def new_resource(self, args):
+        if args.typ.startswith("kubernetes:"):
+            self.inputs[args.name] = args.inputs
+        value = RANCHER_CA if args.typ.endswith(":Setting") else "generated-password"
+        return args.name, {**args.inputs, "value": value}
+
+    def call(self, args):
+        raise AssertionError(f"unexpected call of {args.token}")
+
+
+def revealed(secret):
+    """Mocks see a secret as a wrapper around its value, so this fails on a plain one."""
+    return secret["value"]
+
+
+def test_by_default_rancher_signs_its_own_certificate():
+    deployment = Deployment()
+
+    assert deployment.outputs == {"url": "https://rancher.example.test", "ca_certs": RANCHER_CA}
+    assert deployment.inputs["r-cert-manager"]["values"] == {"crds": {"enabled": True}}
+    assert deployment.values.pop("bootstrapPassword") == "generated-password"
+    assert deployment.values == {
+        "hostname": "rancher.example.test",
+        "replicas": 3,
+        "ingress": {"tls": {"source": "rancher"}},
+        "agentTLSMode": "strict",
+    }
+
+
+def test_lets_encrypt_is_trusted_through_the_system_store():
+    deployment = Deployment(lets_encrypt_email="ops@example.test", ingress_class="traefik")
+
+    assert set(deployment.inputs) == {"r-cert-manager", "r-rancher"}
+    assert deployment.outputs["ca_certs"] is None
+    assert deployment.values["agentTLSMode"] == "system-store"
+    assert deployment.values["ingress"] == {"tls": {"source": "letsEncrypt"}, "ingressClassName": "traefik"}
+    assert deployment.values["letsEncrypt"] == {"email": "ops@example.test", "ingress": {"class": "traefik"}}
+
+
+def test_a_certificate_from_a_public_ca_needs_one_secret_and_no_cert_manager():
+    deployment = Deployment(**OWN_CERTIFICATE)
+
+    assert set(deployment.inputs) == {"r-namespace", "r-tls-rancher-provided", "r-rancher"}
+    assert deployment.outputs["ca_certs"] is None
+    assert (deployment.values["privateCA"], deployment.values["agentTLSMode"]) == (False, "system-store")
+    assert deployment.values["ingress"]["tls"] == {"source": "secret", "secretName": "tls-rancher-provided"}
+
+
+def test_a_private_ca_reaches_rancher_and_the_outputs():
+    deployment = Deployment(**OWN_CERTIFICATE, ca_certs=USER_CA)
+
+    assert deployment.outputs["ca_certs"] == USER_CA
+    assert (deployment.values["privateCA"], deployment.values["agentTLSMode"]) == (True, "strict")
+    assert base64.b64decode(revealed(deployment.inputs["r-tls-ca"]["data"])["cacerts.pem"]).decode() == USER_CA
+
+
+def test_an_existing_cert_manager_is_left_alone():
+    assert "r-cert-manager" not in Deployment(install_cert_manager=False).inputs
+
+
+def test_values_merge_over_the_components_own():
+    deployment = Deployment(
+        values=lambda: {"ingress": {"path": pulumi.Output.from_input("/x")}, "agentTLSMode": "system-store"},
+        cert_manager_values={"crds": {"keep": False}},
+    )
+
+    assert deployment.values["ingress"] == {"tls": {"source": "rancher"}, "path": "/x"}
+    assert deployment.values["agentTLSMode"] == "system-store"
+    assert deployment.inputs["r-cert-manager"]["values"] == {"crds": {"enabled": True, "keep": False}}
+
+
+def test_charts_come_from_http_or_oci_repositories():
+    inputs = Deployment(
+        repository="https://charts.example.test", cert_manager_repository="oci://example.test/c/"
+    ).inputs
+
+    assert inputs["r-rancher"]["chart"] == "rancher"
+    assert inputs["r-rancher"]["repositoryOpts"] == {"repo": "https://charts.example.test"}
+    assert inputs["r-cert-manager"]["chart"] == "oci://example.test/c/cert-manager"
+    assert not inputs["r-cert-manager"]["repositoryOpts"]
+
+
+def test_another_port_is_in_the_url_but_not_in_the_ingress():
+    deployment = Deployment(port=8443)
+
+    assert deployment.outputs["url"] == "https://rancher.example.test:8443"
+    assert deployment.values["hostname"] == "rancher.example.test"
+
+
+@pytest.mark.parametrize(
+    ("version", "kubernetes_version"),
+    [("2.15.0", "v1.36.9+rke2r1"), ("v2.12.3", "1.33"), ("2.14.0-rc1", "1.35.1-gke.100"), ("2.99.0", "1.80")],
+)
+def test_accepts_what_the_chart_accepts_and_leaves_unknown_charts_to_helm(version, kubernetes_version):
+    assert Deployment(version=version, kubernetes_version=kubernetes_version).inputs["r-rancher"]["version"] == version
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"version": "2.12.3", "kubernetes_version": "v1.34.0+rke2r1"}, "1.33 or older, or set version to 2.13.0"),
+        ({"version": "2.15.0", "kubernetes_version": "1.37"}, r"use Kubernetes 1.36 or older\.$"),
+        ({"kubernetes_version": "stable"}, "kubernetes_version must be text like"),
+        ({"kubernetes_version": 1.30}, "kubernetes_version must be text like"),
+        ({"version": "^2.14"}, "version must be one exact chart version"),
+        ({"hostname": "https://rancher.example.test"}, "hostname must be a lower-case DNS name"),
+        ({"hostname": "rancher.example.test:8443"}, "hostname must be a lower-case DNS name"),
+        ({"hostname": "192.0.2.1"}, "an Ingress takes no IP address"),
+        ({"port": 0}, "port must be from 1 to 65535"),
+        ({"replicas": 0}, "replicas must be at least 1"),
+        ({"lets_encrypt_email": "ops"}, "lets_encrypt_email must be an e-mail address"),
+        ({"certificate": CERTIFICATE}, "certificate and private_key go together"),
+        ({"private_key": PRIVATE_KEY}, "certificate and private_key go together"),
+        ({"ca_certs": USER_CA}, "give certificate too"),
+        ({**OWN_CERTIFICATE, "lets_encrypt_email": "ops@example.test"}, "give one"),
+        ({**OWN_CERTIFICATE, "certificate": "tls.crt"}, "certificate must be PEM text"),
+        ({**OWN_CERTIFICATE, "ca_certs": "ca.crt"}, "ca_certs must be PEM text"),
+        ({"repository": "rancher-stable"}, "^repository must be a URL"),
+        ({"cert_manager_repository": "jetstack"}, "cert_manager_repository must be a URL"),
+        ({"values": "replicas: 1"}, "^values must be a mapping"),
+        ({"cert_manager_values": "crds: {}"}, "cert_manager_values must be a mapping"),
+        ({"values": {"bootstrapPassword": "x"}}, "must not set bootstrapPassword: use password="),
+        ({"values": {"ingress": {"tls": {"source": "secret"}}}}, "must not set ingress.tls.source"),
+    ],
+)
+def test_refuses_bad_arguments_before_declaring_anything(arguments, message):
+    with pytest.raises(InputError, match=message):
+        RancherServer("r", **{"kubeconfig": "{}", "hostname": "rancher.example.test", **arguments})
+
+
+def test_refuses_a_bad_output_once_it_is_known():
+    with pytest.raises(InputError, match=r"refuses kubernetes_version 1\.40"):
+        Deployment(kubernetes_version=lambda: pulumi.Output.from_input("1.40"))
+
+
+def test_a_bad_private_key_is_not_quoted():
+    with pytest.raises(InputError, match="private_key must be PEM text") as refusal:
+        Deployment(certificate=CERTIFICATE, private_key="marker-secret")
+
+    assert "marker-secret" not in str(refusal.value)
+
+
+def test_without_the_extra_the_error_names_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pulumi_kubernetes", None)
+
+    with pytest.raises(ModuleNotFoundError, match=r"rancher-components\[kubernetes\]"):
+        RancherServer("r", kubeconfig="{}", hostname="rancher.example.test")
+
+
+def test_importing_the_component_does_not_need_the_extra():
+    program = "import sys; sys.modules['pulumi_kubernetes'] = None; import rancher_components.server"
+
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
