@@ -9,6 +9,7 @@ class ApiError(Exception):
     def __init__(self, status: int, code: str, message: str = "", field: str | None = None) -> None:
         super().__init__(message)
         self.status, self.code, self.message, self.field = status, code, message, field
+        self.details: Json = {}
 
     def as_norman(self) -> Response:
         field = {"fieldName": self.field} if self.field else {}
@@ -19,6 +20,7 @@ class ApiError(Exception):
 
     def as_kubernetes(self) -> Response:
         failure = {"status": "Failure", "message": self.message, "reason": self.code, "code": self.status}
+        failure |= {"details": self.details} if self.details else {}
         return Response.json({"kind": "Status", "apiVersion": "v1", "metadata": {}, **failure}, self.status)
 
     def as_proxy(self) -> Response:
@@ -33,7 +35,9 @@ class ApiError(Exception):
 
 
 def not_found(resource: str, name: str) -> ApiError:
-    return ApiError(404, "NotFound", f'{resource} "{name}" not found')
+    error = ApiError(404, "NotFound", f'{resource} "{name}" not found')
+    error.details = {"name": name, "kind": resource.partition(".")[0]}
+    return error
 
 
 def invalid(kind: str, name: str, problem: str) -> ApiError:

@@ -9,7 +9,7 @@ from rancher_sim.rancher2.kinds import Kind
 from rancher_sim.rancher2.objects import dig, merge_patch, name_of, namespace_of, section
 from rancher_sim.rancher2.store import Store
 from rancher_sim.rancher2.validation import check_structure
-from rancher_sim.rancher2.world import KUBERNETES_VERSION
+from rancher_sim.rancher2.world import KUBERNETES_BUILD
 from rancher_sim.web import Json, Request, Response
 
 MERGE_PATCH, STRATEGIC_PATCH = "application/merge-patch+json", "application/strategic-merge-patch+json"
@@ -20,8 +20,7 @@ def handle(call: Call, store: Store, path: str) -> Response:
     try:
         match path.split("/"):
             case ["version"]:
-                major, minor = KUBERNETES_VERSION.removeprefix("v").split(".")[:2]
-                return Response.json({"major": major, "minor": minor, "gitVersion": KUBERNETES_VERSION})
+                return Response.json(KUBERNETES_BUILD)
             case ["api"]:
                 return Response.json({"kind": "APIVersions", "versions": ["v1"]})
             case ["apis"]:

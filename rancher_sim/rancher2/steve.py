@@ -84,7 +84,10 @@ class Steve:
         }
         if token:
             following = self.request.url_with(**{"continue": token})
-            page |= {"continue": token, "pagination": {"partial": True, "next": following}}
+            page |= {
+                "continue": token,
+                "pagination": {"partial": True, "first": self._collection_url(kind), "next": following},
+            }
         return page
 
     def _write(self, kind: Kind, name: str, namespace: str) -> Response:

@@ -61,7 +61,8 @@ class Store:
             prefix = "object is being deleted: " if is_removing(twin) else ""
             raise ApiError(409, "AlreadyExists", f'{prefix}{kind.resource} "{name_of(obj)}" already exists')
         writer = {"manager": "rancher", "operation": "Update", "time": metadata["creationTimestamp"]}
-        metadata["managedFields"] = [{**writer, "apiVersion": kind.api_version, "fieldsType": "FieldsV1"}]
+        owned = {"fieldsType": "FieldsV1", "fieldsV1": {f"f:{key}": {} for key in body}}
+        metadata["managedFields"] = [{**writer, "apiVersion": kind.api_version, **owned}]
         if not dry_run:
             self._save(kind, obj)
             self.later(0, kind, obj, controller.react)

@@ -17,6 +17,17 @@ from rancher_sim.rancher2.store import Store
 from rancher_sim.web import Json
 
 KUBERNETES_VERSION = "v1.33.4+rke2r1"
+KUBERNETES_BUILD = {
+    "major": "1",
+    "minor": "33",
+    "gitVersion": KUBERNETES_VERSION,
+    "gitCommit": "simulated",
+    "gitTreeState": "clean",
+    "buildDate": "2025-08-13T00:00:00Z",
+    "goVersion": "go1.24",
+    "compiler": "gc",
+    "platform": "linux/amd64",
+}
 
 
 @dataclass

@@ -20,11 +20,12 @@ from rancher_sim.rancher2.objects import (
     section,
 )
 from rancher_sim.rancher2.store import Store
-from rancher_sim.rancher2.world import KUBERNETES_VERSION, Downstream, World, built_in_project_label
+from rancher_sim.rancher2.world import KUBERNETES_BUILD, KUBERNETES_VERSION, Downstream, World, built_in_project_label
 from rancher_sim.web import Json
 
 DEFAULT_TOKEN = "default-token"
 CLUSTER_NAMESPACES = ("default", "kube-system", "kube-public", "kube-node-lease", "cattle-system")
+_NODE_SIZE = {"cpu": "4", "memory": "16Gi", "pods": "110"}
 _BUILT_IN_REPOS = ("rancher-charts", "rancher-partner-charts", "rancher-rke2-charts")
 
 
@@ -100,9 +101,7 @@ class Clusters(Controller):
         status = section(cluster, "status")
         status.update(provider="rke2", nodeCount=1, apiEndpoint="https://10.43.0.1:443")
         status.update(agentImage=f"rancher/rancher-agent:{self.world.version}")
-        status.update(
-            version={"gitVersion": KUBERNETES_VERSION}, capacity={"cpu": "4", "memory": "16Gi", "pods": "110"}
-        )
+        status.update(version=dict(KUBERNETES_BUILD), capacity=_NODE_SIZE, allocatable=_NODE_SIZE)
         status["driver"] = "imported" if cluster_id.startswith("c-m-") else "rke2"
         if status["driver"] == "rke2":
             strategy = {"serverConcurrency": 1, "workerConcurrency": 1}

@@ -57,6 +57,7 @@ class Projects(Controller):
                 self.world.clusters[namespace_of(obj)].store.resettle(kinds.NAMESPACE, namespace)
         if condition_status(obj, "BackingNamespaceCreated") == "True":
             return
+        obj["spec"].setdefault("description", "")
         self.store.ensure(kinds.NAMESPACE, system_namespace(backing_namespace(obj)))
         make_creator_owner(self, obj, "project", backing_namespace(obj), projectName=id_of(obj))
         self.set_conditions(obj, "True", "BackingNamespaceCreated", "CreatorMadeOwner", "InitialRolesPopulated")

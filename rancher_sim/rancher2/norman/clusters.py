@@ -9,7 +9,7 @@ from rancher_sim.rancher2 import accounts, kinds
 from rancher_sim.rancher2.controllers.provisioning_spec import machine_pools
 from rancher_sim.rancher2.controllers.registration import revealed_status
 from rancher_sim.rancher2.errors import ApiError, missing, not_allowed
-from rancher_sim.rancher2.norman.fields import Field, string_map
+from rancher_sim.rancher2.norman.fields import Field, Struct, string_map
 from rancher_sim.rancher2.norman.resource import NAME, Actions, Resource, check_dns_label
 from rancher_sim.rancher2.objects import decode, dig, encode, id_of, is_removing, name_of, namespace_of
 from rancher_sim.rancher2.summary import Summary
@@ -38,7 +38,12 @@ class Cluster(Resource):
         Field("conditions", "status.conditions", computed=True, reference=True),
         Field("nodeCount", "status.nodeCount", default=0, computed=True),
         *(Field(name, f"status.{name}", default="", computed=True) for name in ("driver", "provider", "agentImage")),
-        *(Field(name, f"status.{name}", computed=True) for name in ("version", "apiEndpoint", "capacity")),
+        Field("version", "status.version", Struct("info", {}), computed=True),
+        Field("apiEndpoint", "status.apiEndpoint", computed=True),
+        *(
+            Field(name, f"status.{name}", default={"cpu": "0", "memory": "0", "pods": "0"}, computed=True)
+            for name in ("capacity", "allocatable", "requested", "limits")
+        ),
     )
 
     def prepare(self, obj: Json, body: Json, old: Json | None) -> None:

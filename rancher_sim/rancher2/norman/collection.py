@@ -35,6 +35,10 @@ def page(request: Request, resource_type: str, items: list[Json]) -> Json:
     if len(items) > limit > 0:
         pagination.update(partial=True, first=request.url_with(marker=items[0]["id"]))
         pagination["last"] = request.url_with(marker=items[(len(items) - 1) // limit * limit]["id"])
+    if skipped := len(items) - len(rest):
+        pagination.update(
+            marker=query["marker"], previous=request.url_with(marker=items[max(skipped - limit, 0)]["id"])
+        )
     if len(rest) > limit > 0:
         pagination["next"] = request.url_with(marker=rest[limit]["id"])
     return {

@@ -165,7 +165,9 @@ class Resource:
         if "annotations" in metadata:
             shown["annotations"] = {key: value for key, value in annotations_of(obj).items() if key not in lifted}
         if "ownerReferences" in metadata:
-            shown["ownerReferences"] = metadata["ownerReferences"]
+            shown["ownerReferences"] = [
+                {**owner, "type": "/v3/schemas/ownerReference"} for owner in metadata["ownerReferences"]
+            ]
         if "deletionTimestamp" in metadata:
             shown |= _moment("removed", metadata["deletionTimestamp"])
         if self.stateful:
