@@ -1,0 +1,171 @@
+"""The whole cluster as one resource, because only one plan can order its servers."""
+
+from collections import Counter
+
+from ..core.fields import UNKNOWN, AnyMap, AnyMapList, Arg, Doc, Int, Out, Str, StrList, arg, out
+from ..core.formats import SECONDS, TEXT, ListOf
+from ..core.kind import Kind, Operation
+from ..core.marks import Mark
+from ..core.resource import Resource
+from ..core.trees import Json
+from ..errors import Failed, InputError, RancherError
+from . import formats, refusals
+from .fleet import Fleet
+from .keys import PRIVATE_KEY
+from .machine import Machine, in_parallel
+from .rollout import Rollout
+from .settings import snapshot_config
+
+DEFAULT_VERSION = "v1.33.4+rke2r1"
+"""Raising this would upgrade every cluster that left `version` out."""
+
+
+class Rke2Nodes(Resource, token="nodes:Rke2Nodes"):
+    """The machines of an `Rke2Cluster`, which is what a program declares."""
+
+    nodes: AnyMapList = arg(ListOf(formats.NODE), "The machines.", replaces=refusals.nodes_edit)
+    # Apart from `nodes`, or previews and errors would mask every address.
+    private_keys: StrList = arg(ListOf(PRIVATE_KEY), "The SSH key of each node, in the same order.", secret=True)
+    bastion: AnyMap = arg(formats.BASTION, "The jump host.", default=None)
+    bastion_key: Str = arg(PRIVATE_KEY, "Its SSH key.", default=None, secret=True)
+    version: Str = arg(formats.VERSION, "The RKE2 release.", default=DEFAULT_VERSION, replaces=refusals.version_edit)
+    cni: Arg[str | list[str], list[str]] = arg(
+        formats.CNI, "The network plugin.", default=["canal"], replaces=refusals.cni_edit
+    )
+    ingress: Arg[str | list[str], list[str]] = arg(formats.INGRESS, "The ingress controller.", default=None)
+    tls_san: StrList = arg(formats.SUBJECT_NAMES, "More names for the API's certificate.", default=None)
+    api_address: Str = arg(formats.HOST, "The host in the kubeconfig.", default=None)
+    etcd_snapshots: AnyMap = arg(formats.SNAPSHOTS, "When and where etcd is saved.", default=None, secret=True)
+    registries: Doc = arg(formats.REGISTRIES, "RKE2's registries.yaml.", default=None, secret=True)
+    config: Doc = arg(formats.CONFIG, "More of RKE2's config.yaml.", default=None, replaces=refusals.config_edit)
+    restart: Str = arg(TEXT, "Change this text to restart every node in turn.", default=None)
+    timeout: Int = arg(SECONDS, "Seconds that one create, update or delete may take.", default=3600)
+    admin_kubeconfig: Out[str] = out("The kubeconfig as a server has it, pointing at loopback.", secret=True)
+    token: Out[str] = out("The server token.", secret=True)
+
+    @classmethod
+    def subject(cls, resource_name: str) -> str:
+        return f'Rke2Cluster "{resource_name}"'
+
+    @classmethod
+    def validate(cls, args: Json) -> None:
+        known = {name: value for name, value in args.items() if value is not UNKNOWN}
+        if args.get("nodes") is not UNKNOWN:
+            _validate_nodes(args.get("nodes", []))
+        cni = known.get("cni", ["canal"])
+        if cni[-1] == "multus" or cni[:-1] not in ([], ["multus"]):
+            raise InputError('`cni` must be one plugin, or "multus" followed by one.')
+        for key in snapshot_config(known.get("etcd_snapshots", {})).keys() & known.get("config", {}).keys():
+            raise InputError(f"`config` sets `{key}`, and so does `etcd_snapshots`; keep one.")
+
+
+def _validate_nodes(nodes: list[Json]) -> None:
+    if not any(node["roles"] == ["server"] for node in nodes):
+        raise InputError('`nodes` needs at least one with "roles": ["server"].')
+    values = Counter(
+        (key, node[key], node.get("port", 22) if key == "address" else None)
+        for node in nodes
+        for key in ("address", "internal_address", "name")
+        if key in node
+    )
+    for (key, value, _), count in values.items():
+        if count > 1:
+            raise InputError(f"`nodes` has the {key} {value} more than once; list each machine once.")
+
+
+class _Rke2Nodes(Kind, resource=Rke2Nodes):
+    """What is live is in the fleet's facts; the `live` value only stands for one look at them."""
+
+    def __init__(self, op: Operation) -> None:
+        super().__init__(op)
+        self._fleet = Fleet(op)
+        self._rolled_out = False
+        self._wiped = False
+
+    def find(self) -> list[Json]:
+        with self._fleet as fleet:
+            fleet.survey()
+            fleet.await_declared()
+        return [self._live()] if fleet.ours else []
+
+    def get(self, id_: str) -> Json | None:
+        if self._wiped:
+            return None
+        with self._fleet as fleet:
+            fleet.survey()
+        silent = [machine for machine in fleet.everyone if machine.problem]
+        return self._live() if fleet.ours or silent else None
+
+    def create(self) -> Json:
+        try:
+            return self.update({}, set())
+        except Failed as error:
+            # Not `Failed`, which would wipe the nodes that are up, and with them the logs that explain this.
+            raise RancherError(f"{error}\nFix that and run `pulumi up` again to carry on.") from None
+
+    def update(self, live: Json, changed: set[str]) -> Json:
+        with self._fleet as fleet:
+            fleet.await_declared()
+            fleet.check()
+            self.stamp(live, self.op.mark)  # On those that were slow to answer.
+            Rollout(self.op, fleet).run()
+            fleet.remember()
+        self._rolled_out = True
+        return self._live()
+
+    def delete(self, live: Json) -> None:
+        with self._fleet as fleet:
+            in_parallel(fleet.wipe, fleet.everyone)
+        self._wiped = True
+
+    def mark_of(self, live: Json) -> Mark | None:
+        marks = [machine.mark for machine in self._fleet.ours]
+        return next((mark for mark in marks if mark != self.op.mark), self.op.mark)
+
+    def stamp(self, live: Json, mark: Mark | None) -> Json:
+        with self._fleet as fleet:
+            in_parallel(lambda machine: machine.claim(self.op.mark), [m for m in fleet.ours if m.mark != self.op.mark])
+        return live
+
+    def broken(self, live: Json) -> bool:
+        if self._rolled_out:
+            return False
+        answering = [machine for machine in self._fleet.declared if not machine.problem]
+        return self.had.get("nodes") != self.want["nodes"] or not all(map(self._fleet.is_settled, answering))
+
+    def observe(self, live: Json) -> Json:
+        fleet = self._fleet
+        for machine in fleet.declared:
+            if machine.problem and self.had.get("nodes") == self.want["nodes"]:
+                self.op.waiter.warn(f"Could not look at {machine}: {machine.problem}.")
+        members = [machine for machine in fleet.declared if fleet.owns(machine) and machine.file("config")]
+        readings = [self._reading(machine) for machine in members]
+        # One node that differs is drift.
+        observed = {name: value for each in readings for name, value in each.items() if value != self.want.get(name)}
+        unchanged = {name: self.want[name] for each in readings for name in each if name in self.want}
+        return unchanged | observed | self._credentials()
+
+    def _credentials(self) -> Json:
+        """Each server has a certificate of its own, so keep to the one we have while it may still be current."""
+        servers = [machine for machine in self._fleet.declared if machine.role == "server"]
+        offers = {each.fact("kubeconfig"): each.fact("token") for each in servers if self._fleet.owns(each)}
+        offers.pop("", None)
+        kept = self.had.get("admin_kubeconfig", "")
+        if not offers or (kept not in offers and any(server.problem for server in servers)):
+            return {}
+        chosen = kept if kept in offers else next(iter(offers))
+        return {"admin_kubeconfig": chosen, "token": offers[chosen]}
+
+    def _reading(self, machine: Machine) -> Json:
+        """The arguments that can be read back from one node. Any other difference shows as `broken`."""
+        reading: Json = {"version": machine.fact("version") or self.want["version"]}
+        reading["registries"] = machine.file("registries")
+        if machine.role == "server":
+            found = machine.file("config")
+            # Drift in a fixed key would make putting it back look like an edit, which is refused.
+            found |= {key: value for key, value in self.want.get("config", {}).items() if key in refusals.FIXED_KEYS}
+            reading["config"] = {key: found[key] for key in self.want.get("config", {}) if key in found}
+        return reading
+
+    def _live(self) -> Json:
+        return {"id": self.op.mark.owner}

@@ -1,0 +1,135 @@
+"""The formats of a cluster's arguments."""
+
+import ipaddress
+import re
+from typing import Any
+
+from ..core.addresses import Trimmed
+from ..core.documents import Document
+from ..core.formats import FLAG, TEXT, Choice, Format, Invalid, ListOf, Record, Whole
+from ..core.trees import Json
+from ..errors import suggestion
+from .keys import HOST_KEY, PRIVATE_KEY
+
+_DNS_NAME = r"(?=.{1,253}$)[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*"
+
+# Keys of config.yaml that `config` may not set, and what to do about each.
+_RESERVED = {
+    "cni": "use `cni=`",
+    "ingress-controller": "use `ingress=`",
+    "tls-san": "use `tls_san=`",
+    "private-registry": "use `registries=`",
+    "node-ip": "give each node an `internal_address`",
+    **dict.fromkeys(["node-name", "with-node-id"], "give each node a `name`"),
+    **dict.fromkeys(["etcd-s3-secret-key", "etcd-s3-access-key"], "use `etcd_snapshots=`, which is kept secret"),
+    **dict.fromkeys(
+        ["server", "token", "token-file", "agent-token", "agent-token-file"],
+        "nodes are joined for you, so leave it out",
+    ),
+    **dict.fromkeys(["cluster-reset", "cluster-reset-restore-path"], "restore a snapshot by hand, on the server"),
+    **dict.fromkeys(
+        ["config", "data-dir", "write-kubeconfig", "datastore-endpoint", "disable-etcd", "disable-apiserver"],
+        "only RKE2's default works here, so leave it out",
+    ),
+}
+
+
+class LowerCase(Trimmed):
+    def parse(self, value: Any) -> str:
+        return super().parse(value.lower() if isinstance(value, str) else value)
+
+
+class Address(LowerCase):
+    def __init__(self, names: str | None, rule: str) -> None:
+        super().__init__()
+        self._names = names
+        self._problem = f"must be {rule}."
+
+    def parse(self, value: Any) -> str:
+        text = super().parse(value)
+        if self._names and re.fullmatch(self._names, text) and not re.fullmatch(r"[0-9.]+", text):
+            return text
+        try:
+            return str(ipaddress.ip_address(text.removeprefix("[").removesuffix("]").replace("%", " ")))
+        except ValueError:
+            raise Invalid(self._problem) from None
+
+
+class Port(Whole):
+    def parse(self, value: Any) -> int:
+        if (port := super().parse(value)) > 65535:
+            raise Invalid("must be a port number, 65535 or less.")
+        return port
+
+
+class OneOrMore(ListOf):
+    def parse(self, value: Any) -> list[Any]:
+        return list(dict.fromkeys(super().parse([value] if isinstance(value, str) else value)))
+
+
+class Roles(OneOrMore):
+    def parse(self, value: Any) -> list[Any]:
+        roles = super().parse(value)
+        return ["server"] if "server" in roles else roles  # A server runs workloads too.
+
+
+class Version(LowerCase):
+    def parse(self, value: Any) -> str:
+        return "v" + super().parse(value).removeprefix("v")
+
+
+class Config(Document):
+    def parse(self, value: Any) -> Json:
+        config = {key: item for key, item in super().parse(value).items() if item is not None}
+        for key, item in config.items():
+            if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", key):
+                raise Invalid(f"has the key {key!r}; RKE2's keys are in lower case with hyphens, as in `kubelet-arg`.")
+            if key in _RESERVED:
+                raise Invalid(f"may not set `{key}`: {_RESERVED[key]}.")
+            if any(isinstance(part, dict | list) for part in (item if isinstance(item, list) else [item])):
+                raise Invalid(f'must give `{key}` as one value or a list, such as ["name=value"].')
+        return config
+
+
+class Registries(Document):
+    def parse(self, value: Any) -> Json:
+        registries = super().parse(value)
+        for key in registries.keys() - {"mirrors", "configs"}:
+            raise Invalid(f"has the unknown key {key!r}; {suggestion(key, ['mirrors', 'configs'])}")
+        return registries
+
+
+HOST = Address(_DNS_NAME, "a host name or an IP address, with no scheme or port")
+SUBJECT_NAMES = OneOrMore(Address(rf"(\*\.)?{_DNS_NAME}", "a host name or an IP address"), ordered=False)
+VERSION = Version(r"v?1\.[0-9]{1,3}\.[0-9]{1,3}(-rc[0-9]+)?\+rke2r[0-9]+", "an RKE2 release such as v1.33.4+rke2r1")
+CNI = OneOrMore(Choice("canal", "calico", "cilium", "flannel", "multus", "none"))
+INGRESS = OneOrMore(Choice("ingress-nginx", "traefik", "none"))
+ROLES = Roles(Choice("server", "agent"))
+CONFIG = Config()
+REGISTRIES = Registries()
+
+_LOGIN: dict[str, Format] = {
+    "address": HOST,
+    "port": Port(1),
+    "user": Trimmed(r"[!-~]+", "a user name"),
+    "host_key": HOST_KEY,
+}
+_NODE: dict[str, Format] = {
+    **_LOGIN,
+    "internal_address": Address(None, "an IP address"),
+    "roles": ROLES,
+    "name": LowerCase(_DNS_NAME, "a host name: letters, digits, hyphens and dots"),
+}
+NODE = Record(_NODE, required=("address", "user", "roles"))
+BASTION = Record(_LOGIN, required=("address", "user"))
+NODE_WITH_KEY = Record({**_NODE, "private_key": PRIVATE_KEY}, required=("address", "user", "private_key", "roles"))
+BASTION_WITH_KEY = Record({**_LOGIN, "private_key": PRIVATE_KEY}, required=("address", "user", "private_key"))
+
+_S3 = Record(
+    dict.fromkeys(["bucket", "folder", "region", "endpoint", "access_key", "secret_key"], Trimmed()),
+    required=("bucket",),
+)
+_CRON = Trimmed(r"@\w+( \w+)?|\S+( +\S+){4}", "a cron schedule of five fields, such as `0 */6 * * *`")
+SNAPSHOTS = Record(
+    {"enabled": FLAG, "schedule": _CRON, "retention": Whole(1), "directory": TEXT, "compress": FLAG, "s3": _S3}
+)
