@@ -11,6 +11,7 @@ import httpx
 
 from ..errors import NotFound, RancherError, Unauthorized, Unavailable
 from . import http
+from .caching import cached
 from .trees import Json
 from .waiting import Waiter
 
@@ -81,9 +82,11 @@ class Session:
         """Raise `InputError` if the other generation of Rancher answered."""
         raise NotImplementedError
 
-    @functools.cached_property
+    @cached
     def client(self) -> httpx.Client:
-        return http.client_for(self.settings.url, self.settings.ca_certs, self.settings.insecure)
+        """Made on first use, because a preview needs none."""
+        settings = self.settings
+        return self.remember("client", lambda: http.client_for(settings.url, settings.ca_certs, settings.insecure))
 
     def remember(self, key: object, fetch: Callable[[], T]) -> T:
         """Fetch once a run, however many operations ask at the same moment."""

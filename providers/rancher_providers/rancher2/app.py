@@ -1,9 +1,9 @@
 """Apps: Helm releases that Rancher installs from a catalog."""
 
-import functools
 from typing import Any
 
 from ..core.addresses import Trimmed
+from ..core.caching import cached
 from ..core.documents import DOCUMENT
 from ..core.fields import RESOURCE_NAME, Bool, Doc, Int, Out, Str, arg, out
 from ..core.formats import FLAG, SECONDS, Text, Whole
@@ -153,7 +153,7 @@ class _App(KubeKind, resource=App):
             return live
         raise NotYet("Rancher to catch up with Helm")
 
-    @functools.cached_property
+    @cached
     def _repo(self) -> repos.Repo:
         return repos.Repo(self.kube, self.want["catalog"])
 
@@ -161,7 +161,7 @@ class _App(KubeKind, resource=App):
         version = self.want.get("version") or dig(live, "spec", "chart", "metadata", "version")
         return self._repo.chart(self.want["chart"], version)
 
-    @functools.cached_property
+    @cached
     def _release(self) -> str:
         """Rancher's own charts work only in the namespace and under the name that they state."""
         annotations = self._chart(None).get("annotations") or {}

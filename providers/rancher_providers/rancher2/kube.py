@@ -1,10 +1,10 @@
 """Objects inside a cluster, through Rancher's proxy to its Kubernetes API."""
 
-import functools
 from typing import Any, ClassVar
 
 import httpx
 
+from ..core.caching import cached
 from ..core.fields import UNKNOWN, StrMap, arg
 from ..core.http import path
 from ..core.marks import ANNOTATION, Mark
@@ -101,7 +101,7 @@ class KubeKind(RancherKind):
     kind: ClassVar[str]
     plural: ClassVar[str]
 
-    @functools.cached_property
+    @cached
     def kube(self) -> ClusterApi:
         return ClusterApi(self.api, self.cluster_id())
 

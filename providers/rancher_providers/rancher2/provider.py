@@ -1,9 +1,8 @@
 """The provider instance for Rancher 2, and the base classes of what it serves."""
 
-import functools
-
 import pulumi
 
+from ..core.caching import cached
 from ..core.kind import Kind
 from ..core.provider import BaseProvider
 from ..core.resource import Resource
@@ -60,7 +59,7 @@ class OnRancher(Resource):
 
 
 class RancherKind(Kind):
-    @functools.cached_property
+    @cached
     def api(self) -> Api:
         if not isinstance(self.op.session, Rancher2Session):
             raise InputError("This is a Rancher 2 resource; give it a `rancher_components.Provider`.")

@@ -1,9 +1,9 @@
 """Reading a chart repository: whether it is indexed, and what it offers."""
 
 import difflib
-import functools
 from datetime import UTC, datetime
 
+from ..core.caching import cached
 from ..core.http import path
 from ..core.trees import Json, dig
 from ..core.waiting import Grace
@@ -72,7 +72,7 @@ class Repo:
         self._kube.merge(self._url, refetch())
         del self._entries
 
-    @functools.cached_property
+    @cached
     def _entries(self) -> Json:
         """Indexes run to megabytes, so all the apps of a run share one download of each."""
         repo = self._kube.waiter.until(self._indexed)
@@ -85,6 +85,7 @@ class Repo:
     def _indexed(self) -> Json:
         repo = self._kube.get(self._url)
         if repo is None:
+            self._kube.cluster()  # Or it is the cluster that is missing.
             if self._name in BUILT_IN or not self._appearing.over():
                 raise NotYet(f'catalog "{self._name}" to exist')
             repos = self._kube.json("GET", kube_path(API_VERSION, "clusterrepos"))["items"]

@@ -8,7 +8,7 @@ from ..core.http import path
 from ..core.sessions import Api, Session, Settings
 from ..core.trees import Json
 from ..core.waiting import Waiter
-from ..errors import InputError, LookAgain, NotFound, Unauthorized, Unavailable
+from ..errors import ApiError, InputError, LookAgain, NotFound, NotYet, Unauthorized, Unavailable
 
 
 class Rancher2Session(Session, family="rancher"):
@@ -26,6 +26,10 @@ class Rancher2Session(Session, family="rancher"):
             login = self._post_login(Api(self, waiter), password)
         except Unauthorized:
             return None
+        except ApiError as error:
+            if error.status == 500:  # A first boot listens before it has set up local sign-in.
+                raise NotYet(f"Rancher to finish starting ({error})") from None
+            raise
         except LookAgain:
             self._may_have_strays = True
             raise

@@ -1,0 +1,103 @@
+"""The resources inside `Bootstrap`."""
+
+import time
+
+import pytest
+
+from rancher_providers.rancher2 import admin as admin_module
+from rancher_providers.rancher2.admin import AdminSetup, AdminToken
+from rancher_sim import Simulator, Timing
+from tests.support.direct import Direct, ProviderError
+
+WANTED = "wanted-password"
+
+
+def server(sim):
+    return {"url": sim.url, "ca_certs": sim.ca_certs, "username": "admin", "password": WANTED}
+
+
+def set_up(sim, **args):
+    return Direct().create(AdminSetup, "admin", **server(sim) | {"initial_password": sim.initial_password} | args)
+
+
+@pytest.mark.parametrize("version", ["v2.8.5", "v2.12.3", "v2.15.0"])
+def test_it_waits_out_a_first_boot_and_leaves_no_login(version):
+    with Simulator(version=version) as sim:
+        set_up(sim)
+        assert sim.rancher.password() == WANTED
+        assert sim.rancher.get("settings", "server-url")["value"] == sim.url
+        assert sim.rancher.tokens() == []
+
+
+def test_it_works_again_on_a_half_or_fully_bootstrapped_server(sim):
+    sim.faults.echo(method="PUT", path="server-url")
+    with pytest.raises(ProviderError, match="rejected"):
+        set_up(sim)
+    assert sim.rancher.password() == WANTED
+    set_up(sim)
+    assert set_up(sim).refresh().plan() == "same"
+    assert sim.rancher.get("settings", "server-url")["value"] == sim.url
+
+
+def test_a_wrong_password_on_a_used_server_fails_at_once(sim):
+    set_up(sim)
+    started = time.monotonic()
+    with pytest.raises(ProviderError, match="set `initial_password` to the password that signs in now"):
+        set_up(sim, password="another-password", initial_password="not-the-password")
+    assert time.monotonic() - started < 10
+
+
+def test_a_wrong_password_at_first_boot_fails_once_start_up_cannot_be_the_cause(sim, monkeypatch):
+    monkeypatch.setattr(admin_module, "FIRST_LOGIN_SECONDS", 0.5)
+    with pytest.raises(ProviderError, match="refused both `password` and `initial_password`"):
+        set_up(sim, initial_password="not-the-password")
+
+
+def test_a_password_that_rancher_refuses_keeps_the_old_one(sim):
+    with pytest.raises(ProviderError, match=r"refused the new `password`.*12"):
+        set_up(sim, password="tiny")
+    assert sim.rancher.password() == sim.initial_password
+
+
+def test_an_untrusted_certificate_fails_at_once_and_sends_nothing(sim):
+    with pytest.raises(ProviderError, match="pass its CA as `ca_certs`"):
+        set_up(sim, ca_certs=None)
+    assert sim.requests == []
+
+
+def test_rancher_1_gets_the_name_of_the_right_class(cattle_sim):
+    with pytest.raises(ProviderError, match=r"is Rancher 1\.6; use `cattle\.Bootstrap`"):
+        set_up(cattle_sim, initial_password="anything")
+
+
+def test_another_server_url_is_left_alone_unless_asked(sim, admin, warnings):
+    admin.put("/v3/settings/server-url", {"value": "https://public.example.test"})
+    setup = set_up(sim)
+    assert warnings == ["Left `server-url` at https://public.example.test; pass `server_url=` to change it."]
+    assert setup.refresh().plan() == "same"
+    setup.update(server_url="https://new.example.test")
+    assert sim.rancher.get("settings", "server-url")["value"] == "https://new.example.test"
+
+
+def test_drift_of_our_server_url_is_mended(sim, admin):
+    setup = set_up(sim)
+    admin.put("/v3/settings/server-url", {"value": "https://typo.example.test"})
+    setup.refresh().update()
+    assert sim.rancher.get("settings", "server-url")["value"] == sim.url
+
+
+def test_the_token_is_renewed_before_it_lapses():
+    with Simulator(timing=Timing.instant(), initial_password=WANTED) as sim:
+        token = Direct().create(AdminToken, "admin", **server(sim), ttl=6)
+        assert token.plan() == token.plan(password="any-other-password") == "same"
+        time.sleep(4)
+        assert token.plan() == "replace"
+        assert token["renew_at"] < token["expires_at"]
+
+
+def test_a_killed_runs_token_goes_with_its_successor():
+    with Simulator(timing=Timing.instant(), initial_password=WANTED) as sim:
+        Direct().create(AdminToken, "admin", **server(sim))  # Never reaches the state.
+        other = Direct(stack="other").create(AdminToken, "admin", **server(sim))
+        Direct().create(AdminToken, "admin", **server(sim)).delete()
+        assert [token["metadata"]["name"] for token in sim.rancher.tokens()] == [other.id]
