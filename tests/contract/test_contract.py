@@ -34,6 +34,8 @@ def server(family):
         yield REAL
         return
     with Simulator(generation=GENERATIONS[family]) as sim:
+        if family == "rancher":
+            Admin.of(sim).put("/v3/settings/server-url", {"value": sim.url})
         yield {"url": sim.url, "token": sim.admin_token(), "ca_certs": sim.ca_certs, "insecure": None}
 
 

@@ -118,7 +118,7 @@ class _App(KubeKind, resource=App):
             return "Rancher to catch up with Helm"
         if status == "failed":
             raise Failed(f"The release failed: {live['spec']['info'].get('description')}")
-        return None if status == "deployed" else f"the release to leave `{status}` (if it is stuck, `helm rollback` it)"
+        return None if status == "deployed" else f"the release to leave `{status}`"
 
     def broken(self, live: Json) -> bool:
         return bool(live["spec"]["info"]["status"] == "failed")
