@@ -7,7 +7,7 @@ from ..core.formats import TEXT
 from ..core.http import path
 from ..core.kind import Kind
 from ..core.trees import Json
-from ..errors import InputError, NotFound
+from ..errors import InputError, NotFound, NotYet
 from .formats import CLUSTER_ID, DNS_LABEL, DNS_NAME, PROJECT_ID, SECRET_DATA
 from .kube import KubeKind, KubeObject, changes_cluster
 from .namespace import check_place
@@ -57,6 +57,12 @@ class ProjectSecretKind(NormanKind):
         except NotFound:
             return None
         return super().get(id_)
+
+    def create(self) -> Json:
+        try:
+            return super().create()
+        except NotFound:  # `find` has just seen the project.
+            raise NotYet("the project to get its backing namespace") from None
 
     def body(self) -> Json:
         return _flat(super().body()) | {"name": self.want["name"], "projectId": self.want["project_id"]}
