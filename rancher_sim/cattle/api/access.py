@@ -28,6 +28,12 @@ def token(world: World, request: Request) -> Response:
     return Response.json({**status, "jwt": jwt, "accountId": account.id, "userType": account["kind"]}, 201)
 
 
+def log_out(world: World, request: Request) -> Response:
+    if not world.sessions.pop(request.headers.get("authorization", "").removeprefix("Bearer "), None):
+        raise ApiError(500, "JWTNotProvided", "Request does not contain JWT cookie")
+    return Response(204)
+
+
 def local_auth(world: World, call: Call) -> Response:
     if call.role != "admin":
         raise ApiError(404)

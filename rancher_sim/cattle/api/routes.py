@@ -44,6 +44,8 @@ class Api:
         root, project_id = f"{request.base_url}/v2-beta", None
         if parts in (["token"], ["tokens"]):
             return access.token(self._world, request)
+        if parts == ["token", "current"] and request.method == "DELETE":
+            return access.log_out(self._world, request)
         if len(parts) > 2 and parts[0].lower() == "projects" and parts[2].lower() != "projectmembers":
             project_id, parts = parts[1], parts[2:]
             root = f"{root}/projects/{project_id}"
