@@ -1,0 +1,241 @@
+"""The two resources inside `Bootstrap`. They sign in by themselves, since no provider exists before them."""
+
+import contextlib
+import functools
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..core.addresses import CERTIFICATES, SERVER_URL
+from ..core.fields import Bool, Int, Out, Str, arg, out
+from ..core.formats import FLAG, SECONDS, TEXT, Text
+from ..core.kind import Kind
+from ..core.marks import split_mark, with_mark
+from ..core.resource import Resource
+from ..core.sessions import Api, Settings
+from ..core.trees import Json
+from ..core.waiting import Waiter
+from ..errors import InputError, LookAgain, NotYet, Unauthorized
+from . import startup
+from .objects import act, retire
+from .scope import read_row, rows, url
+from .session import LOGIN, CattleSession
+
+USERNAME = Text(r"[^\s:]+", "one word with no colon")
+PASSWORD = Text(r"(?s)\s*\S.*", "a password that is not blank")
+
+_API_HOST = url("settings", "api.host")
+_LOCAL_AUTH = url("localauthconfigs")
+
+
+@contextlib.contextmanager
+def _connected(settings: Settings, waiter: Waiter) -> Iterator[Api]:
+    session = CattleSession(settings)
+    with session.borrowed(waiter):
+        # Without the header, an open server takes a dead key for its admin.
+        yield Api(session, waiter, {"X-Enforce-Authentication": "true"} if settings.token else None)
+
+
+class AdminSetup(Resource, token="cattle:AdminSetup"):
+    """Local authentication, the admin's password and `api.host`. Destroy leaves all three."""
+
+    url: Str = arg(SERVER_URL, "Rancher's address.")
+    ca_certs: Str = arg(CERTIFICATES, "Its private CA.", default=None)
+    insecure: Bool = arg(FLAG, "Skip TLS verification.", default=False)
+    username: Str = arg(USERNAME, "The local administrator.")
+    initial_password: Str = arg(PASSWORD, "The password it has now, if any.", default=None, secret=True)
+    password: Str = arg(PASSWORD, "The password it should have.", secret=True)
+    server_url: Str = arg(SERVER_URL, "The address agents use.", default=None)
+    timeout: Int = arg(SECONDS, "Seconds to wait for the server.", default=600)
+
+
+class _AdminSetup(Kind, resource=AdminSetup):
+    marked = False
+
+    def find(self) -> list[Json]:
+        return []
+
+    def get(self, id_: str) -> Json:
+        with contextlib.suppress(Unauthorized), self._connected() as api:
+            if self._is_closed(api):
+                return {"server_url": self._api_host(api), "password": api.session.password_in_force}
+        return {}
+
+    def create(self) -> Json:
+        self.op.mark = self.op.mark.as_adopted()
+        return self.update({}, set())
+
+    def update(self, live: Json, changed: set[str]) -> Json:
+        """Secure first: the later stages of a start can take minutes, and until then anyone is an admin."""
+        with self._connected() as api:
+            api.request("GET", "/ping", authorization="")
+            if not self._is_closed(api):
+                self._close(api)
+            self._sign_in(api)
+            if api.session.password_in_force != self.want["password"]:
+                self._change_password(api, api.session.authorization(self.op.waiter))
+            server_url = self._set_api_host(api)
+            for stage in (startup.require_catalog, startup.require_environment_templates, startup.require_executor):
+                self.op.waiter.until(functools.partial(stage, api))
+        return {"server_url": server_url, "password": self.want["password"]}
+
+    def id_of(self, live: Json) -> str:
+        return "admin"
+
+    def observe(self, live: Json) -> Json:
+        # The stored password is never overwritten: it may be the only way back in.
+        return {"server_url": live["server_url"]} if live else {}
+
+    def broken(self, live: Json) -> bool:
+        return live.get("password") != self.want["password"] or self._wanted_host() not in (None, live["server_url"])
+
+    def _connected(self) -> contextlib.AbstractContextManager[Api]:
+        """The wanted password goes first, because an earlier attempt may already have set it."""
+        return _connected(Settings.from_args(self.want, self.had.get("password")), self.op.waiter)
+
+    def _is_closed(self, api: Api) -> bool:
+        status = api.list(LOGIN, authorization="")[0]
+        if status["security"] and str(status["authProvider"]).lower() != "localauthconfig":
+            raise InputError(
+                f"{self.want['url']} signs people in through {status['authProvider']}; "
+                "use `cattle.Provider` with an admin's API key instead of `Bootstrap`."
+            )
+        return bool(status["security"])
+
+    def _close(self, api: Api) -> None:
+        """Store the login with access control still off, prove that it works, and only then switch it on.
+
+        Rancher stores `enabled` before it checks the password. The requests that leave it off carry no
+        credentials, so a server that someone has closed meanwhile refuses them instead of reopening.
+        """
+        config = {"username": self.want["username"], "password": self.want["password"], "enabled": False}
+        config["accessMode"] = "unrestricted"
+        try:
+            api.request("POST", _LOCAL_AUTH, config, authorization="")
+        except Unauthorized as error:
+            if error.code == "IncorrectPassword":  # The login dates from before access control was switched off.
+                with contextlib.suppress(Unauthorized):
+                    self._change_password(api, authorization="")
+            raise LookAgain(f"local authentication to take the password ({error})") from None
+        self._sign_in(api)
+        api.request("POST", _LOCAL_AUTH, {**config, "enabled": True})
+        self.op.waiter.until(lambda: self._require_closed(api))
+
+    def _require_closed(self, api: Api) -> None:
+        if not self._is_closed(api):
+            raise NotYet("access control to come on")
+
+    def _sign_in(self, api: Api) -> None:
+        try:
+            api.session.authorization(self.op.waiter)
+        except Unauthorized:
+            raise InputError(
+                f'{self.want["url"]} is already secured and refused the password of "{self.want["username"]}"; '
+                "set `initial_password` to the password that signs in now."
+            ) from None
+
+    def _change_password(self, api: Api, authorization: str) -> None:
+        username = self.want["username"]
+        # Rancher requires `oldSecret`, though it does not check an admin's.
+        change = {"oldSecret": api.session.password_in_force or "unknown", "newSecret": self.want["password"]}
+        for login in api.list(url("passwords"), {"publicValue": username}, authorization=authorization):
+            if login["publicValue"].lower() == username.lower() and login["state"] == "active":
+                target = f"{url('passwords', login['id'])}?action=changesecret"
+                api.request("POST", target, change, authorization=authorization)
+                return
+        raise InputError(f'Rancher lists no active login "{username}" to change the password of; check `username`.')
+
+    def _api_host(self, api: Api) -> str:
+        address = (api.json("GET", _API_HOST).get("value") or "").rstrip("/")
+        return address if "://" in address or not address else f"http://{address}"
+
+    def _set_api_host(self, api: Api) -> str:
+        current = self._api_host(api)
+        if current in ("", self.want["url"]):
+            self.op.memo["follows_url"] = True
+        wanted = self._wanted_host()
+        if wanted is None:
+            # Every new agent dials that address, and ours may be a tunnel.
+            self.op.waiter.warn(f"Left `api.host` at {current}; pass `server_url=` to change it.")
+        elif wanted != current:
+            api.request("PUT", _API_HOST, {"value": wanted})
+        return wanted or current
+
+    def _wanted_host(self) -> str | None:
+        return self.want.get("server_url") or (self.want["url"] if self.op.memo.get("follows_url") else None)
+
+
+class AdminKey(Resource, token="cattle:AdminKey"):
+    """The admin's account API key. A new password does not touch it, so the provider's inputs stay known."""
+
+    url: Str = arg(SERVER_URL, "Rancher's address.", replaces=True)
+    ca_certs: Str = arg(CERTIFICATES, "Its private CA.", default=None, replaces=True)
+    insecure: Bool = arg(FLAG, "Skip TLS verification.", default=False, replaces=True)
+    username: Str = arg(USERNAME, "The local administrator.", replaces=True)
+    password: Str = arg(PASSWORD, "Its password.", secret=True, diff=False)
+    rotation: Str = arg(TEXT, "Change this text to rotate the key now.", default=None, replaces=True)
+    timeout: Int = arg(SECONDS, "Seconds to wait for the server.", default=60, diff=False)
+    access_key: Out[str] = out("The key's public half.")
+    secret_key: Out[str] = out("Its secret half.", secret=True)
+
+
+class _AdminKey(Kind, resource=AdminKey):
+    marked = False  # The secret is shown only once, so an earlier attempt is of no use.
+    lapses = True  # After a change of `url`, the old address may never answer again.
+
+    def find(self) -> list[Json]:
+        return []
+
+    def create(self) -> Json:
+        with self._using_password() as api:
+            superseded = []
+            for key in rows(api, "apikeys"):
+                mark = split_mark(key.get("description"))[1]
+                if mark and mark.owner == self.op.mark.owner:
+                    if mark == self.op.mark or key["state"] == "inactive":  # Our reply was lost; or it is revoked.
+                        retire(api, "apikeys", key["id"])
+                    else:  # The one being replaced, or a killed run's.
+                        superseded.append(key["publicValue"])
+            body = {"name": "rancher-components", "description": with_mark(None, self.op.mark)}
+            key = api.json("POST", url("apikeys"), body)
+            self.op.waiter.redact.add(key["secretValue"])
+            self.op.memo["superseded"] = superseded
+            self.op.waiter.until(lambda: self._require_active(api, key["id"]))
+            return key
+
+    def get(self, id_: str) -> Json | None:
+        """Asked with the key itself, a 401 is the proof that it is gone."""
+        with contextlib.suppress(Unauthorized), self._using_own_key() as api:
+            return read_row(api, "apikeys", id_)
+        return None
+
+    def delete(self, live: Json) -> None:
+        """A key can deactivate itself, but is then in no position to remove itself: `tidy` does that."""
+        with contextlib.suppress(Unauthorized), self._using_own_key() as api:
+            self._retire(api, self.op.memo.get("superseded", []))
+            act(api, "apikeys", live, "deactivate")
+
+    def tidy(self) -> None:
+        """We hold the password that the key was made with. If that has changed, the key stays, deactivated."""
+        if not self.had:
+            return
+        with contextlib.suppress(InputError, Unauthorized), self._using_password() as api:
+            self._retire(api, [self.had["access_key"], *self.op.memo.get("superseded", [])])
+
+    def observe(self, live: Json) -> Json:
+        return {"access_key": live["publicValue"], "secret_key": self.had.get("secret_key") or live["secretValue"]}
+
+    def _require_active(self, api: Api, id_: str) -> None:
+        if api.json("GET", url("apikeys", id_))["state"] != "active":
+            raise NotYet("the API key to be active")
+
+    def _retire(self, api: Api, access_keys: list[str]) -> None:
+        for access_key in access_keys:
+            for key in rows(api, "apikeys", publicValue=access_key):
+                retire(api, "apikeys", key["id"])
+
+    def _using_password(self) -> contextlib.AbstractContextManager[Api]:
+        return _connected(Settings.from_args(self.want), self.op.waiter)
+
+    def _using_own_key(self) -> contextlib.AbstractContextManager[Api]:
+        token = f"{self.had['access_key']}:{self.had['secret_key']}"
+        return _connected(replace(Settings.from_args(self.had), token=token, passwords=()), self.op.waiter)

@@ -1,0 +1,120 @@
+"""Answers, as a mapping or in the files that `rancher catalog install --answers` reads."""
+
+import json
+import math
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..core.documents import MAX_SIZE, load_yaml
+from ..core.formats import Invalid, MapOf, Scalar, Text
+
+MAX_ANSWERS = 1000
+
+_VARIABLE = r"[\w.-]+"
+_TOO_LARGE = f"is too large: the limits are {MAX_ANSWERS:,} answers and 1 MiB."
+_USE_YAML = "or write the answers as YAML (.yml)"
+
+
+class _Answer(Scalar):
+    def parse(self, value: Any) -> str:
+        is_fraction = isinstance(value, float) and math.isfinite(value) and not value.is_integer()
+        return super().parse(str(value) if is_fraction else value)
+
+
+class _Answers(MapOf):
+    def __init__(self) -> None:
+        super().__init__(_Answer(), key=Text(_VARIABLE, "a variable's name, such as `NFS_SERVER`"))
+
+    def parse(self, value: Any) -> dict[str, str]:
+        answers = super().parse(value)
+        if len(answers) > MAX_ANSWERS or sum(len(key) + len(text) for key, text in answers.items()) > MAX_SIZE:
+            raise Invalid(_TOO_LARGE)
+        return answers
+
+
+class _FileName(Text):
+    def parse(self, value: Any) -> str:
+        return super().parse(os.fspath(value) if isinstance(value, os.PathLike) else value)
+
+
+ANSWERS = _Answers()
+FILE_NAME = _FileName(r"[^\n\0]{1,4096}", "the name of a file, not its text")
+
+
+def read_answers(file_name: str) -> dict[str, str]:
+    """As with the CLI, the extension picks the format: YAML, JSON, or else lines of `KEY=VALUE`."""
+    file = Path(file_name).expanduser()
+    try:
+        with file.open(encoding="utf-8-sig") as stream:
+            text = stream.read(MAX_SIZE + 1)
+    except OSError as error:
+        raise Invalid(f"cannot be read: {error.strerror} ({file.absolute()}).") from None
+    except UnicodeDecodeError:
+        raise Invalid("is not UTF-8 text; save it as UTF-8.") from None
+    if len(text) > MAX_SIZE:
+        raise Invalid(_TOO_LARGE)
+    read = {".yml": _from_yaml, ".yaml": _from_yaml, ".json": _from_json}.get(file.suffix.lower(), _from_lines)
+    document = read(text)
+    if not isinstance(document, dict):
+        raise Invalid("must hold a flat mapping of answers; a file of KEY=VALUE lines needs a name such as `.env`.")
+    if nested := [key for key, value in document.items() if isinstance(value, dict | list)]:
+        raise Invalid(f"nests something under {nested[0]!r}; each answer must be one plain value.")
+    return ANSWERS.parse({key: "" if value is None else value for key, value in document.items()})
+
+
+def _without_repeats(pairs: Iterable[tuple[Any, Any]]) -> dict[str, Any]:
+    answers: dict[str, Any] = {}
+    for key, value in pairs:
+        if answers.setdefault(str(key), value) != value:
+            raise Invalid(f"gives {key!r} two different answers; keep one.")
+    return answers
+
+
+class _AnswersLoader(yaml.CBaseLoader):
+    """Keeps `1.10`, `0755` and `no` as typed. Only a bare null or boolean is read for what it means."""
+
+    def construct_scalar(self, node: Any) -> Any:
+        if not node.style and node.value.lower() in ("true", "false"):
+            return node.value.lower()
+        return "" if not node.style and node.value.lower() in ("~", "null") else node.value
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        return _without_repeats(self.construct_pairs(node, deep))
+
+
+def _from_yaml(text: str) -> Any:
+    return load_yaml(text, _AnswersLoader) or {}
+
+
+def _from_json(text: str) -> Any:
+    try:
+        return json.loads(text, parse_int=str, parse_float=str, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise Invalid(f"is not valid JSON at line {error.lineno}: {error.msg}.") from None
+    except RecursionError:
+        raise Invalid("is nested; each answer must be one plain value.") from None
+
+
+def _from_lines(text: str) -> dict[str, str]:
+    return _without_repeats(_assignments(text))
+
+
+def _assignments(text: str) -> Iterator[tuple[str, str]]:
+    """The CLI keeps quotes and trailing comments in a value, and a shell does not, so neither is guessed at."""
+    for number, line in enumerate(text.split("\n"), start=1):
+        if not line.strip() or line.lstrip().startswith("#"):
+            continue
+        before, _, after = line.partition("=")
+        key, value = before.strip().removeprefix("export ").strip(), after.strip()
+        if not re.fullmatch(_VARIABLE, key):
+            raise Invalid(f"is not KEY=VALUE at line {number}; a YAML or JSON file needs its extension.")
+        if re.fullmatch(r"\".*\"|'.*'|[“‘].*[”’]", value):  # noqa: RUF001
+            raise Invalid(f"has quotes at line {number}, which would be part of the answer; drop them, {_USE_YAML}.")
+        if re.search(r"\s#", after):
+            raise Invalid(f"has a # at line {number}; move a comment to a line of its own, {_USE_YAML}.")
+        yield key, value

@@ -1,0 +1,154 @@
+"""Custom catalogs: of one environment, in the catalog service, or global, in the setting `catalog.url`."""
+
+import json
+import re
+import threading
+from typing import Any
+from urllib.parse import quote
+
+from ..core.addresses import Trimmed
+from ..core.fields import RESOURCE_NAME, Str, arg
+from ..core.formats import TEXT, Invalid, Text
+from ..core.http import path
+from ..core.kind import Kind
+from ..core.resource import Adoptable
+from ..core.trees import Json
+from ..errors import ApiError, Failed, InputError
+from . import templates
+from .objects import ENVIRONMENT_ID
+from .provider import OnCattle
+from .scope import EnvironmentGone, url
+from .side_marks import SideMarked
+
+_SETTING = url("settings", "catalog.url")
+_NAME = Text(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}", "letters, digits and `_.-`, starting with a letter or digit")
+
+
+class _RepositoryUrl(Trimmed):
+    def __init__(self) -> None:
+        super().__init__(r"[a-z+]+://\S+|[\w.-]+@[\w.-]+:\S+", "a Git address, such as https://example.com/catalog.git")
+
+    def parse(self, value: Any) -> str:
+        address = super().parse(value)
+        if address != _without_login(address):
+            raise Invalid("must not hold credentials; pass them as `username` and `password`.")
+        return address
+
+
+def _without_login(address: str) -> str:
+    return re.sub(r"^(https?://)[^/]*@", r"\1", address)
+
+
+class Catalog(OnCattle, Adoptable, token="cattle:Catalog"):
+    """A Git repository of templates. Its id is its name, the first part of a `catalog_id`."""
+
+    environment_id: Str = arg(
+        ENVIRONMENT_ID, "The environment that sees it; left out, all do.", default=None, delete_first=True
+    )
+    name: Str = arg(_NAME, "The first part of its templates' ids.", default=RESOURCE_NAME, wire="name", replaces=True)
+    url: Str = arg(_RepositoryUrl(), "The repository.")
+    branch: Str = arg(Trimmed(r"\S+", "a branch's name"), "The branch.", default="master", wire="branch")
+    username: Str = arg(TEXT, "For a private repository over HTTP(S).", default=None)
+    password: Str = arg(TEXT, "Its password. Rancher shows it to all who see the catalog.", default=None, secret=True)
+
+    @classmethod
+    def validate(cls, args: Json) -> None:
+        if ("username" in args) != ("password" in args):
+            raise InputError("`username` and `password` go together; give both.")
+        if "username" in args and isinstance(args["url"], str) and not args["url"].startswith("http"):
+            raise InputError("`username` and `password` need an http(s) `url`.")
+
+
+class _Catalog(SideMarked, resource=Catalog):
+    @classmethod
+    def variant(cls, args: Json) -> type[Kind]:
+        return _EnvironmentCatalog if args.get("environment_id") else _GlobalCatalog
+
+    def mark_key(self) -> str:
+        return f"catalog.{self.want.get('environment_id', 'global')}.{self.want['name']}"
+
+    def entry(self) -> Json:
+        address = self.want["url"]
+        if self.want.get("username"):
+            login = ":".join(quote(self.want[key], safe="") for key in ("username", "password"))
+            address = address.replace("://", f"://{login}@", 1)
+        return {"url": address, "branch": self.want["branch"]}
+
+    def served(self) -> Json | None:
+        """The catalog of this name as the catalog service has it, whether global or the environment's."""
+        return self.api.get(templates.CATALOGS + path(self.want["name"]))
+
+    def observe(self, live: Json) -> Json:
+        return {**super().observe(live), "url": _without_login(live["url"])}
+
+    def pending(self, live: Json) -> str | None:
+        """Rancher tries the address only when it is asked to refresh."""
+        if (self.served() or {}).get("url") != live["url"]:
+            return "the catalog service to pick it up"
+        complaint = templates.refresh(self.api)
+        if complaint and f"for {self.want['name']} (" in complaint:
+            raise Failed(f"Rancher could not clone it; check `url` and `branch` ({complaint}).")
+        return None
+
+
+class _EnvironmentCatalog(_Catalog):
+    def read(self) -> Json | None:
+        live = self.served()
+        return live if live and live.get("environmentId") != "global" else None
+
+    def get(self, id_: str) -> Json | None:
+        try:
+            return self.read()
+        except EnvironmentGone:
+            return None
+
+    def write(self) -> None:
+        name, served = self.want["name"], self.served()
+        body = {"name": name, **self.entry(), "kind": "native"}
+        if served is None:
+            self.api.request("POST", templates.CATALOGS, body)
+        elif served.get("environmentId") == "global":
+            raise Failed(f'There is a global catalog "{name}" already; choose another `name`.')
+        else:
+            self.api.request("PUT", templates.CATALOGS + path(name), body)
+
+    def delete(self, live: Json) -> None:
+        self.api.delete(templates.CATALOGS + path(live["name"]))
+
+
+class _GlobalCatalog(_Catalog):
+    def read(self) -> Json | None:
+        entry = self._document()["catalogs"].get(self.want["name"])
+        return {"name": self.want["name"], "url": "", "branch": "master", **entry} if entry else None
+
+    def write(self) -> None:
+        self._store(self.entry())
+
+    def delete(self, live: Json) -> None:
+        self._store(None)
+
+    def _store(self, entry: Json | None) -> None:
+        """One setting holds every global catalog, so the resources of a run take turns at it."""
+        with self.server.session.remember("catalog.url lock", threading.Lock):
+            document = self._document()
+            catalogs = document["catalogs"]
+            if entry:
+                catalogs[self.want["name"]] = catalogs.get(self.want["name"], {}) | entry
+            else:
+                catalogs.pop(self.want["name"], None)
+            try:
+                self.server.request("PUT", _SETTING, {"value": json.dumps(document)})
+            except ApiError as error:
+                if error.status != 405:
+                    raise
+                raise InputError("Only an admin may change global catalogs; pass `environment_id`.") from None
+
+    def _document(self) -> Json:
+        text = (self.server.json("GET", _SETTING).get("value") or "").strip()
+        try:
+            if text.startswith("{"):
+                return {"catalogs": {}, **json.loads(text)}
+            pairs = (pair.strip().split("=", 1) for pair in text.split(",") if pair.strip())  # The older form.
+            return {"catalogs": {name: {"url": address, "branch": "master"} for name, address in pairs}}
+        except ValueError:
+            raise InputError("Rancher's setting `catalog.url` is unreadable; mend it under Admin > Settings.") from None

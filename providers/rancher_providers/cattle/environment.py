@@ -1,0 +1,144 @@
+"""Environments (`project` on the wire) and their members."""
+
+import functools
+from typing import Any
+
+from ..core.fields import RESOURCE_NAME, Out, Str, StrMap, arg, out
+from ..core.formats import Choice, MapOf, Text
+from ..core.trees import Json, merge_patch, patched
+from ..core.waiting import Grace
+from ..errors import ApiError, Failed, InputError, NotYet, listing, suggestion
+from . import startup
+from .objects import NAME, Described, ObjectKind, act
+from .scope import EnvironmentApi, environments, read_environment, read_row, rows, url
+
+SYSTEM_STACKS_SECONDS = 30
+"""How long a new environment may take to list the stacks of its template."""
+
+_LOCAL = "rancher_id"
+
+
+class Identity(Text):
+    """`<type>:<id>` as Rancher writes it; a local account is just its id."""
+
+    def __init__(self) -> None:
+        super().__init__(r"1a[0-9]+|[a-z_]+:\S.*", "an account's id (`1a7`) or an identity (`github_user:1234`)")
+
+    def parse(self, value: Any) -> str:
+        return super().parse(value).removeprefix(f"{_LOCAL}:")
+
+
+class TemplateName(Text):
+    def same(self, left: Any, right: Any) -> bool:
+        return bool(left.lower() == right.lower())
+
+
+MEMBERS = MapOf(Choice("owner", "member", "restricted", "readonly"), key=Identity())
+
+
+class Environment(Described, token="cattle:Environment"):
+    """An environment. Its id is what `environment_id` takes elsewhere. Destroy removes everything in it."""
+
+    name: Str = arg(NAME, "The display name.", default=RESOURCE_NAME, wire="name")
+    template: Str = arg(
+        TemplateName(),
+        "The environment template's name; left out, the server's default (`Cattle`).",
+        default=None,
+        delete_first=True,
+        sticky=True,
+    )
+    members: StrMap = arg(
+        MEMBERS,
+        "Roles by account id (`1a7`) or identity (`github_team:42`). Other members stay, as does its creator.",
+        default=None,
+    )
+    orchestration: Out[str] = out("Such as `cattle` or `kubernetes`.", wire="orchestration")
+
+
+class _Environment(ObjectKind, resource=Environment):
+    collection = "projects"
+    _is_deleted = False
+
+    def twins(self) -> list[Json]:
+        return [each for each in environments(self.api) if (each["name"] or "").lower() == self.want["name"].lower()]
+
+    def read(self, id_: str) -> Json | None:
+        # Deleting it ends our membership, and with that our right to see it.
+        return super().read(id_) if self._is_deleted else read_environment(self.api, id_)
+
+    def create(self) -> Json:
+        startup.require_environment_templates(self.api)
+        template = {"projectTemplateId": self._template_id()} if self.want.get("template") else {}
+        live = self.post(self.body() | template)
+        grace = Grace(self.op.waiter, SYSTEM_STACKS_SECONDS)
+        self.op.waiter.until(lambda: self._require_system_stacks(live, grace))
+        if self.want.get("members"):
+            self.op.waiter.until(functools.partial(self._set_members, live))
+        return self.api.json("GET", self.url(live["id"]))
+
+    def update(self, live: Json, changed: set[str]) -> Json:
+        if "members" in changed:
+            self._set_members(live)
+        return dict(super().update(live, changed))  # A copy, so that the members are read again.
+
+    def delete(self, live: Json) -> None:
+        self._is_deleted = True
+        super().delete(live)
+
+    def observe(self, live: Json) -> Json:
+        observed = super().observe(live)
+        if template := self._template_of(live):
+            observed["template"] = template["name"]
+        if self.want.get("members"):
+            observed["members"] = self._members(live)
+        return observed
+
+    def pending(self, live: Json) -> str | None:
+        if live["state"] == "inactive":
+            raise InputError("The environment is deactivated; activate it in Rancher.")
+        return super().pending(live)
+
+    def _template_id(self) -> str:
+        templates, name = rows(self.api, "projecttemplates"), self.want["template"]
+        matches = [each["id"] for each in templates if (each["name"] or "").lower() == name.lower()]
+        if not matches:
+            known = suggestion(name, (each["name"] for each in templates if each["name"]))
+            raise InputError(f'There is no environment `template` "{name}"; {known}')
+        if len(matches) > 1:
+            raise InputError(f'Several environment templates are named "{name}" ({listing(matches)}); rename one.')
+        return str(matches[0])
+
+    def _template_of(self, live: Json) -> Json | None:
+        template_id = live.get("projectTemplateId")
+        return read_row(self.api, "projecttemplates", template_id) if template_id else None
+
+    def _require_system_stacks(self, live: Json, grace: Grace) -> None:
+        """Until they are listed, a `Stack` that means to adopt one would make its own."""
+        present = {stack["name"] for stack in rows(EnvironmentApi(self.api, live["id"]), "stacks")}
+        missing = sorted({each["name"] for each in (self._template_of(live) or {}).get("stacks") or []} - present)
+        if missing and not grace.over():
+            raise NotYet(f"its system stacks: {listing(missing)}")
+        if missing:
+            self.op.waiter.warn(f"Rancher has not yet added these stacks of its template: {listing(missing)}.")
+
+    def _members(self, live: Json) -> dict[str, str]:
+        return {
+            f"{each['externalIdType']}:{each['externalId']}".removeprefix(f"{_LOCAL}:"): each["role"]
+            for each in self.api.list(url("projects", live["id"], "projectmembers"))
+        }
+
+    def _set_members(self, live: Json) -> None:
+        """Rancher takes only the whole list."""
+        roles = patched(self._members(live), merge_patch(self.had.get("members", {}), self.want.get("members", {})))
+        if "owner" not in roles.values():
+            raise Failed("`members` would leave the environment with no owner; give someone that role.")
+        members = []
+        for identity, role in roles.items():
+            type_, id_ = identity.split(":", 1) if ":" in identity else (_LOCAL, identity)
+            members.append({"externalIdType": type_, "externalId": id_, "role": role})
+        try:
+            act(self.api, self.collection, live, "setmembers", {"members": members})
+        except ApiError as error:
+            if error.code not in ("identityNotFound", "invalidIdentityType"):
+                raise
+            raise Failed(f"`members` names someone whom Rancher does not know ({error}).") from None

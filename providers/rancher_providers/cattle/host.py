@@ -1,0 +1,56 @@
+"""Hosts, which appear by themselves when their agent registers."""
+
+from ..core.fields import RESOURCE_NAME, Bool, Int, Str, StrMap, arg
+from ..core.formats import FLAG, SECONDS, TEXT_MAP
+from ..core.marks import split_mark, with_mark
+from ..core.trees import Json
+from ..errors import InputError, NotYet, listing
+from .objects import NAME, InEnvironment, ObjectKind, retire
+from .scope import rows
+
+
+class Host(InEnvironment, token="cattle:Host"):
+    """The labels of a host, once its agent has registered. Destroy takes them off and leaves the host."""
+
+    hostname: Str = arg(NAME, "The name its agent reports.", default=RESOURCE_NAME, replaces=True)
+    name: Str = arg(NAME, "A display name.", default=None, wire="name")
+    labels: StrMap = arg(TEXT_MAP, "Labels; those of the agent and of others are kept.", default=None, wire="labels")
+    remove_on_destroy: Bool = arg(FLAG, "Have destroy remove the host, with its containers.", default=False)
+    timeout: Int = arg(SECONDS, "Seconds to wait for the agent to register.", default=600)
+
+
+class _Host(ObjectKind, resource=Host):
+    """For us a host is there only while something of ours is on it."""
+
+    collection = "hosts"
+    at_rest = ("active", "inactive")
+
+    def twins(self) -> list[Json]:
+        return rows(self.api, self.collection, hostname=self.want["hostname"])
+
+    def find(self) -> list[Json]:
+        return [host for host in self.twins() if self.mark_of(host) or self.want.get("adopt")]
+
+    def get(self, id_: str) -> Json | None:
+        live = super().get(id_)
+        labels = (live or {}).get("labels") or {}
+        has_ours = live and (self.mark_of(live) or any(key in labels for key in self.had.get("labels", {})))
+        return live if has_ours or self.want["remove_on_destroy"] else None
+
+    def create(self) -> Json:
+        hosts = self.twins()
+        if len(hosts) > 1:
+            ids = listing(host["id"] for host in hosts)
+            raise InputError(f"Several hosts have this `hostname` ({ids}); remove the stale ones in Rancher.")
+        if not hosts:
+            present = listing(host["hostname"] for host in rows(self.api, self.collection) if host.get("hostname"))
+            raise NotYet(f'the agent of "{self.want["hostname"]}" to register (the hosts are: {present})')
+        description = self.want.get("description") or hosts[0].get("description")
+        return self.put(hosts[0], {**self.body(), "description": with_mark(description, self.op.mark)})
+
+    def delete(self, live: Json) -> None:
+        if self.want["remove_on_destroy"]:
+            retire(self.api, self.collection, live["id"])
+            return
+        labels = dict.fromkeys(self.want.get("labels", {}))
+        self.put(live, {"description": split_mark(live.get("description"))[0], "labels": labels})

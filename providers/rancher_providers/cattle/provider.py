@@ -1,0 +1,66 @@
+"""The provider instance for Rancher 1.6, and the base classes of what it serves."""
+
+import functools
+
+import pulumi
+
+from ..core.kind import Kind
+from ..core.provider import BaseProvider
+from ..core.resource import Resource
+from ..core.sessions import Api
+from ..errors import InputError
+from .scope import EnvironmentApi
+from .session import CattleSession
+
+
+class Provider(BaseProvider):
+    """A connection to one Rancher 1.6 server. Any argument may be an Output that is unknown in a preview.
+
+    Give an account API key as `access_key` and `secret_key`, or `username` and `password`; a server with no access
+    control needs neither. With both, the password takes over if the key is refused, and `initial_password` is tried
+    last. What is left out comes from `cattle:<argument>` in stack config, then from the `RANCHER_*` variables.
+    """
+
+    family = "cattle"
+    needs_credentials = False
+
+    def __init__(
+        self,
+        resource_name: str,
+        *,
+        url: pulumi.Input[str] | None = None,
+        access_key: pulumi.Input[str] | None = None,
+        secret_key: pulumi.Input[str] | None = None,
+        username: pulumi.Input[str] | None = None,
+        password: pulumi.Input[str] | None = None,
+        initial_password: pulumi.Input[str] | None = None,
+        ca_certs: pulumi.Input[str] | None = None,
+        insecure: pulumi.Input[bool] | None = None,
+        opts: pulumi.ResourceOptions | None = None,
+    ) -> None:
+        key = {"access_key": access_key, "secret_key": secret_key}
+        login = {"username": username, "password": password, "initial_password": initial_password}
+        super().__init__(resource_name, {"url": url, "ca_certs": ca_certs, "insecure": insecure, **key, **login}, opts)
+
+
+class OnCattle(Resource):
+    """A resource that a Rancher 1.6 `Provider` serves."""
+
+    @classmethod
+    def default_provider(cls, resource_name: str) -> Provider:
+        return Provider.shared(cls.subject(resource_name))
+
+
+class CattleKind(Kind):
+    @functools.cached_property
+    def server(self) -> Api:
+        """The API outside any environment."""
+        if not isinstance(self.op.session, CattleSession):
+            raise InputError("This is a Rancher 1.6 resource; give it a `rancher_components.cattle.Provider`.")
+        return Api(self.op.session, self.op.waiter)
+
+    @functools.cached_property
+    def api(self) -> Api:
+        """The API inside the resource's environment, if it has one."""
+        environment_id = self.want.get("environment_id")
+        return EnvironmentApi(self.server, environment_id) if environment_id else self.server

@@ -1,0 +1,77 @@
+"""Registration tokens, and the command that joins a host to an environment."""
+
+import contextlib
+import shlex
+from urllib.parse import quote, urlencode
+
+from ..core.fields import RESOURCE_NAME, Int, Out, Str, StrMap, arg, out
+from ..core.formats import SECONDS, TEXT_MAP, Text
+from ..core.marks import split_mark, with_mark
+from ..core.trees import Json
+from .objects import DESCRIPTION, ENVIRONMENT_ID, NAME, RowKind, progress, retire
+from .provider import OnCattle
+from .scope import EnvironmentGone, rows
+
+_ADDRESS = Text(r"[0-9A-Fa-f.:]+", "an IP address")
+
+
+class RegistrationToken(OnCattle, token="cattle:RegistrationToken"):
+    """What a host needs to join an environment. Rancher cannot edit one, so it cannot be adopted."""
+
+    environment_id: Str = arg(ENVIRONMENT_ID, "The environment to join.", replaces=True)
+    name: Str = arg(NAME, "The token's name.", default=RESOURCE_NAME, wire="name", replaces=True)
+    description: Str = arg(DESCRIPTION, "Free text.", default=None, replaces=True)
+    host_labels: StrMap = arg(TEXT_MAP, "Labels that `command` gives a host.", default=None)
+    agent_ip: Str = arg(_ADDRESS, "The address that `command` has a host report.", default=None)
+    timeout: Int = arg(SECONDS, "Seconds to wait for the server.", default=300, diff=False)
+    command: Out[str] = out("The shell command to run on a host.", secret=True)
+    registration_url: Out[str] = out("The address in that command.", wire="registrationUrl", secret=True)
+    token: Out[str] = out("The token in that address. Rancher derives it anew each year.", wire="token", secret=True)
+    image: Out[str] = out("The agent's image.", wire="image")
+
+
+class _RegistrationToken(RowKind, resource=RegistrationToken):
+    """The mark is written once, with the token, and tells our own attempt from those that it supersedes."""
+
+    collection = "registrationtokens"
+    marked = False
+
+    def find(self) -> list[Json]:
+        return []
+
+    def create(self) -> Json:
+        named = rows(self.api, self.collection, name=self.want["name"])
+        marks = [(token, split_mark(token.get("description"))[1]) for token in named]
+        ours = [(token, mark) for token, mark in marks if mark and mark.owner == self.op.mark.owner]
+        self.op.memo["superseded"] = [token["uuid"] for token, mark in ours if mark != self.op.mark]
+        if lost_reply := [token for token, mark in ours if mark == self.op.mark]:
+            return lost_reply[0]
+        description = with_mark(self.want.get("description"), self.op.mark)
+        return self.api.json("POST", self.url(), {**self.body(), "description": description})
+
+    def update(self, live: Json, changed: set[str]) -> Json:
+        return live  # What can change goes only into `command`.
+
+    def delete(self, live: Json) -> None:
+        retire(self.api, self.collection, live["id"])
+
+    def tidy(self) -> None:
+        with contextlib.suppress(EnvironmentGone):
+            for uuid in self.op.memo.get("superseded", []):
+                for token in rows(self.api, self.collection, uuid=uuid):
+                    self.delete(token)
+
+    def observe(self, live: Json) -> Json:
+        variables = {
+            "CATTLE_AGENT_IP": self.want.get("agent_ip"),
+            "CATTLE_HOST_LABELS": urlencode(self.want.get("host_labels", {}), quote_via=quote),
+        }
+        options = "".join(f" -e {name}={shlex.quote(value)}" for name, value in variables.items() if value)
+        command = (live.get("command") or "").replace("docker run", f"docker run{options}", 1)
+        return {**super().observe(live), "command": command}
+
+    def pending(self, live: Json) -> str | None:
+        return None if live["state"] == "active" and live.get("command") else f"it to be active ({progress(live)})"
+
+    def removing(self, live: Json) -> str | None:
+        return progress(live) if live["state"] == "removing" else None

@@ -1,0 +1,82 @@
+"""Docker registries, each with its credential."""
+
+from typing import Any
+
+from ..core.addresses import Trimmed
+from ..core.fields import RESOURCE_NAME, Str, arg
+from ..core.formats import TEXT
+from ..core.trees import Json
+from ..errors import InputError, NotYet
+from .objects import NAME, InEnvironment, ObjectKind, retire
+from .scope import rows, url
+
+_CREDENTIALS = "registrycredentials"
+
+
+class _ServerAddress(Trimmed):
+    def __init__(self) -> None:
+        super().__init__(r"[A-Za-z0-9.-]+(:[0-9]+)?", "a host and perhaps a port, with no scheme or path")
+
+    def same(self, left: Any, right: Any) -> bool:
+        return bool(left.lower() == right.lower())
+
+
+class Registry(InEnvironment, token="cattle:Registry"):
+    """A Docker registry that the environment's hosts pull from, with its login."""
+
+    server_address: Str = arg(_ServerAddress(), "Such as `quay.io`.", wire="serverAddress", replaces=True)
+    name: Str = arg(NAME, "The display name.", default=RESOURCE_NAME, wire="name")
+    username: Str = arg(TEXT, "The login's name.", default=None)
+    password: Str = arg(TEXT, "Its password, which Rancher never shows again.", default=None, secret=True)
+
+    @classmethod
+    def validate(cls, args: Json) -> None:
+        if ("username" in args) != ("password" in args):
+            raise InputError("`username` and `password` go together; give both.")
+
+
+class _Registry(ObjectKind, resource=Registry):
+    collection = "registries"
+
+    def twins(self) -> list[Json]:
+        return rows(self.api, self.collection, serverAddress=self.want["server_address"])
+
+    def create(self) -> Json:
+        live = super().create()
+        self.op.waiter.until(lambda: self._set_login(live))
+        return live
+
+    def update(self, live: Json, changed: set[str]) -> Json:
+        if changed & {"username", "password"}:
+            self._set_login(live)
+        return dict(super().update(live, changed))  # A copy, so that the login is read again.
+
+    def delete(self, live: Json) -> None:
+        self._remove_logins(live)
+        retire(self.api, self.collection, live["id"])
+
+    def observe(self, live: Json) -> Json:
+        return {**super().observe(live), "username": next((each["publicValue"] for each in self._logins(live)), None)}
+
+    def pending(self, live: Json) -> str | None:
+        is_registering = any(each["state"] in ("registering", "activating") for each in self._logins(live))
+        return super().pending(live) or ("its login to be active" if is_registering else None)
+
+    def _logins(self, live: Json) -> list[Json]:
+        return [each for each in rows(self.api, _CREDENTIALS, registryId=live["id"]) if each["state"] != "removing"]
+
+    def _set_login(self, live: Json) -> None:
+        if not self.want.get("username"):
+            self._remove_logins(live)
+            return
+        body = {"publicValue": self.want["username"], "secretValue": self.want["password"]}
+        if logins := self._logins(live):
+            self.api.request("PUT", url(_CREDENTIALS, logins[0]["id"]), body)
+        elif reason := super().pending(self.api.json("GET", self.url(live["id"]))):
+            raise NotYet(reason)
+        else:
+            self.api.request("POST", url(_CREDENTIALS), {**body, "registryId": live["id"]})
+
+    def _remove_logins(self, live: Json) -> None:
+        for login in self._logins(live):
+            retire(self.api, _CREDENTIALS, login["id"])

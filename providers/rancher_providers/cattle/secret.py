@@ -1,0 +1,35 @@
+"""Secrets that Rancher mounts into containers."""
+
+import base64
+
+from ..core.fields import RESOURCE_NAME, Str, arg
+from ..core.formats import Text
+from ..core.marks import Mark
+from ..core.trees import Json
+from .objects import NAME, InEnvironment, ObjectKind
+
+_VALUE = Text(r"(?s).+", "text that is not empty")
+
+
+class Secret(InEnvironment, token="cattle:Secret"):
+    """A secret for containers. Rancher can neither change nor show its value, so a new value replaces it."""
+
+    name: Str = arg(NAME, "Unique in the environment.", default=RESOURCE_NAME, wire="name", replaces=True)
+    value: Str = arg(_VALUE, "The plain text, not base64.", secret=True, delete_first=True)
+
+
+class _Secret(ObjectKind, resource=Secret):
+    collection = "secrets"
+
+    def is_dead_end(self, twin: Json) -> bool:
+        """There is no telling which value an earlier attempt of ours stored."""
+        mark = self.mark_of(twin)
+        return mark is not None and mark.owner == self.op.mark.owner and not mark.adopted
+
+    def body(self) -> Json:
+        return {**super().body(), "value": base64.b64encode(self.want["value"].encode()).decode()}
+
+    def stamp(self, live: Json, mark: Mark | None) -> Json:
+        if mark and mark.adopted:
+            self.op.waiter.warn("An adopted secret keeps the value it has; Rancher cannot compare it with `value`.")
+        return super().stamp(live, mark)

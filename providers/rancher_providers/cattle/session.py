@@ -1,0 +1,53 @@
+"""Signing in to Rancher 1.6."""
+
+import base64
+
+import httpx
+
+from ..core.sessions import Api, Session
+from ..core.waiting import Waiter
+from ..errors import ApiError, InputError, Unauthorized
+
+LOGIN = "/v2-beta/token"
+
+
+class CattleSession(Session, family="cattle"):
+    def token_header(self, token: str) -> str:
+        return f"Basic {base64.b64encode(token.encode()).decode()}"
+
+    def authorization(self, waiter: Waiter) -> str:
+        # An open server takes every caller for its admin.
+        return super().authorization(waiter) if self.settings.token or self.settings.passwords else ""
+
+    def refused(self, waiter: Waiter, authorization: str) -> None:
+        if not authorization:
+            raise Unauthorized(
+                f"{self.settings.url} has access control on; give the provider `access_key` and `secret_key`.",
+                status=401,
+            )
+        super().refused(waiter, authorization)
+
+    def log_in(self, waiter: Waiter, password: str) -> str | None:
+        code = f"{self.settings.username}:{password}"
+        try:
+            response = Api(self, waiter).once("POST", LOGIN, {"code": code}, authorization="")
+        except Unauthorized:
+            return None
+        except ApiError as error:
+            if error.code != "NoAuthProvider":
+                raise
+            raise InputError(
+                f"{self.settings.url} has no logins yet; leave out `username` and `password`, "
+                "or secure it with `cattle.Bootstrap`."
+            ) from None
+        return f"Bearer {response.json()['jwt']}"
+
+    def log_out(self, waiter: Waiter, authorization: str) -> None:
+        Api(self, waiter).once("DELETE", f"{LOGIN}/current", authorization=authorization)
+
+    def check_generation(self, response: httpx.Response) -> None:
+        if "X-API-Cattle-Auth" in response.headers:  # Despite the name, only Rancher 2 sends it.
+            raise InputError(
+                f"{self.settings.url} is Rancher 2; use `rancher_components.Bootstrap` or "
+                "`rancher_components.Provider`, not those in `cattle`."
+            )

@@ -1,0 +1,51 @@
+"""Global settings."""
+
+from ..core.fields import RESOURCE_NAME, Str, arg
+from ..core.formats import SCALAR, Text
+from ..core.resource import Adoptable
+from ..core.trees import Json
+from ..errors import InputError, NotFound
+from .provider import OnCattle
+from .scope import url
+from .side_marks import SideMarked
+
+SETTING_NAME = Text(r"[A-Za-z][A-Za-z0-9._-]{0,199}", "a setting's name, such as `telemetry.opt`")
+
+_GUARD_THE_DOOR = ("api.security.enabled", "api.auth.provider.configured")
+
+
+class Setting(OnCattle, Adoptable, token="cattle:Setting"):
+    """A global setting. Destroy returns it to its default; one set by someone else needs `adopt`."""
+
+    name: Str = arg(SETTING_NAME, "Such as `telemetry.opt`.", default=RESOURCE_NAME, wire="name", replaces=True)
+    value: Str = arg(SCALAR, "The value, as text.", wire="value")
+
+    @classmethod
+    def validate(cls, args: Json) -> None:
+        if str(args["name"]).lower() in _GUARD_THE_DOOR:
+            raise InputError(f"destroying `{args['name']}` would switch access control off; use `cattle.Bootstrap`.")
+
+
+class _Setting(SideMarked, resource=Setting):
+    """Every name has an answer, so for us a setting is there only while the database overrides it."""
+
+    def mark_key(self) -> str:
+        return f"setting.{self.want['name']}"
+
+    def read(self) -> Json | None:
+        live = self._current()
+        return live if live.get("inDb") else None
+
+    def write(self) -> None:
+        if self._current().get("value") is None:
+            self.op.waiter.warn(f'Rancher has no default for "{self.want["name"]}"; check the spelling.')
+        self.server.request("PUT", url("settings", self.want["name"]), {"value": self.want["value"]})
+
+    def delete(self, live: Json) -> None:
+        self.server.delete(url("settings", self.want["name"]))
+
+    def _current(self) -> Json:
+        try:
+            return self.server.json("GET", url("settings", self.want["name"]))
+        except NotFound:
+            raise InputError("Only an admin may manage settings; give the provider an admin's account key.") from None

@@ -1,0 +1,298 @@
+"""Stacks, from a catalog or from compose text."""
+
+import functools
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import pulumi
+
+from ..core import inputs
+from ..core.fields import RESOURCE_NAME, UNKNOWN, Arg, Bool, Int, Out, Str, arg, out
+from ..core.formats import FLAG, SECONDS, Invalid, Text
+from ..core.trees import Json, dig
+from ..errors import ApiError, Failed, InputError, NotYet, listing
+from . import drivers, stack_health, stack_upgrade, startup
+from .answers import ANSWERS, FILE_NAME, read_answers
+from .catalog_id import CATALOG_ID, INFRA, CatalogId
+from .objects import InEnvironment, ObjectKind, progress
+from .scope import EnvironmentGone, read_row, url
+from .stack_source import Release, Source, installed_id
+
+STACK_NAME = Text(r"(?!-)[A-Za-z0-9-]{1,63}(?<!-)", "1 to 63 letters, digits and dashes, with no dash at either end")
+
+
+class ComposeText(Text):
+    def parse(self, value: Any) -> str:
+        text = super().parse(value).removeprefix("\ufeff").replace("\r\n", "\n")
+        if text and ":" not in text:
+            raise Invalid("must be the text of a compose file, not its name.")
+        return text
+
+
+def _is_another_template(had: Json, want: Json) -> bool:
+    if want.get("catalog_id") is UNKNOWN:
+        return True
+    old, new = CatalogId.parse(had.get("catalog_id")), CatalogId.parse(want.get("catalog_id"))
+    return not (old and new and old.may_be_like(new))
+
+
+def _is_another_scope(had: Json, want: Json) -> bool:
+    system = want.get("system")
+    if system is None:
+        installed = CatalogId.parse(had.get("installed_id"))
+        system = installed is not None and installed.base == INFRA
+    return system is UNKNOWN or had["scope"] != scope_name(system)
+
+
+def scope_name(system: object) -> str:
+    return "system" if system else "user"
+
+
+class Stack(InEnvironment, token="cattle:Stack"):
+    """A stack from a catalog or from compose text. An infrastructure template becomes a system stack.
+
+    It is ready when its services are healthy; a storage stack, when its one driver is active and its containers
+    run. An upgrade that does not get there within `timeout` is rolled back.
+    """
+
+    name: Str = arg(STACK_NAME, "Unique in the environment.", default=RESOURCE_NAME, wire="name")
+    catalog_id: Str = arg(
+        CATALOG_ID,
+        "`library:infra*nfs:5`, `library:infra*nfs:0.5.0` or `library/nfs:0.5.0`. With no version, the best one for "
+        "this server, which then stays. Another version upgrades the stack; another template replaces it.",
+        default=None,
+        replaces=_is_another_template,
+        delete_first=True,
+    )
+    docker_compose: Str = arg(ComposeText(), "The text of docker-compose.yml, instead of `catalog_id`.", default=None)
+    rancher_compose: Str = arg(ComposeText(), "The text of rancher-compose.yml to go with it.", default=None)
+    answers: Arg[Mapping[str, pulumi.Input[str | float | bool]], dict[str, str]] = arg(
+        ANSWERS,
+        "Answers to the template's questions, or variables for the compose text. `ON_REMOVE` defaults to `retain`.",
+        default=None,
+        secret=True,
+    )
+    answers_file: Arg[str | os.PathLike[str], str] = arg(
+        FILE_NAME, "A .yml, .json or KEY=VALUE file of answers; `answers` overrides it.", default=None, diff=False
+    )
+    system: Bool = arg(
+        FLAG,
+        "Whether it is an infrastructure stack; left out, its template says.",
+        default=None,
+        replaces=_is_another_scope,
+        delete_first=True,
+    )
+    ignore_version_range: Bool = arg(
+        FLAG, "Allow a version that is not meant for this server, or to follow the installed one.", default=False
+    )
+    start: Bool = arg(FLAG, "Start its services when it is created.", default=True, diff=False)
+    wait: Bool = arg(FLAG, "Wait for its containers; false waits only for Rancher to accept the files.", default=True)
+    timeout: Int = arg(SECONDS, "Seconds that one create, upgrade or delete may take.", default=600)
+    installed_id: Out[str] = out("The revision it runs, such as `library:infra*nfs:5`; empty for compose text.")
+    version: Out[str] = out("That revision's version, such as `0.5.0`.")
+    scope: Out[str] = out("`system` or `user`.")
+    state: Out[str] = out("Rancher's word for it; `activating` while it waits for a first host.", wire="state")
+
+    @classmethod
+    def inputs_from(cls, resource_name: str, given: Mapping[str, Any]) -> Json:
+        """The program reads `answers_file`, so that an edit of the file is a change of `answers`."""
+        subject = cls.subject(resource_name)
+
+        def merged(file_name: Any, answers: Any) -> Any:
+            if file_name is None:
+                return answers
+            file_name = inputs.parse(subject, "answers_file", FILE_NAME, file_name)
+            try:
+                return read_answers(file_name) | (inputs.parse(subject, "answers", ANSWERS, answers) or {})
+            except Invalid as error:
+                raise InputError(f"{subject}: `answers_file` {file_name} {error}") from None
+
+        both = (given.get("answers_file"), given.get("answers"))
+        if both[0] is not None and inputs.is_deferred(both):
+            if not inputs.is_deferred(both[0]):
+                merged(both[0], None)  # A bad file shows in the preview even while an answer is unknown.
+            answers = pulumi.Output.all(*both).apply(lambda known: merged(*known))
+        else:
+            answers = merged(*both)
+        return super().inputs_from(resource_name, {**given, "answers": answers})
+
+    @classmethod
+    def validate(cls, args: Json) -> None:
+        if ("catalog_id" in args) == ("docker_compose" in args):
+            raise InputError("give either `catalog_id` or `docker_compose`.")
+        if "catalog_id" in args and "rancher_compose" in args:
+            raise InputError("`rancher_compose` goes with `docker_compose`; a template brings its own.")
+
+
+class _Stack(ObjectKind, resource=Stack):
+    collection = "stacks"
+    _is_new = False
+    _leaving_service_ids: tuple[str, ...] = ()
+
+    @classmethod
+    def expired(cls, stored: Json) -> bool:
+        return bool(stored["state"] == "error")  # It can only be removed.
+
+    @functools.cached_property
+    def source(self) -> Source:
+        return Source(self.api, self.server, self.want, self.had)
+
+    @functools.cached_property
+    def first_release(self) -> Release:
+        return self.source.release()
+
+    def is_dead_end(self, twin: Json) -> bool:
+        is_ours = (mark := self.mark_of(twin)) is not None and mark.owner == self.op.mark.owner and not mark.adopted
+        if twin["state"] in ("erroring", "error"):
+            return True
+        if bool(twin.get("system")) == self._should_be_system(installed_id(twin)):
+            return False
+        if not is_ours:
+            raise InputError(
+                f"The existing stack ({twin['id']}) is a {scope_name(twin.get('system'))} stack, which cannot change; "
+                f"remove it in Rancher, or pass `system={bool(twin.get('system'))}` to keep it so."
+            )
+        return True
+
+    def create(self) -> Json:
+        release = self.first_release
+        system = self._should_be_system(release.revision.id if release.revision else None)
+        if system:
+            self._require_owner()
+        elif release.driver_names:
+            self._object_to_user_scope(release)
+        startup.require_executor(self.server)
+        live = self.post({**self.body(), **release.body(), "system": system, "startOnCreate": self.want["start"]})
+        self._is_new = True
+        if bool(live.get("system")) != system:
+            raise Failed("Rancher made it a user stack, so it was removed again; use an owner's account API key.")
+        return live
+
+    def make_way(self) -> None:
+        for name in sorted(self.first_release.driver_names) if self.want.get("system") is not False else ():
+            drivers.require_free(self.api, name)
+            drivers.warn_of_orphans(self.api, name)
+
+    def update(self, live: Json, changed: set[str]) -> Json:
+        if live["state"] == "error":
+            raise InputError(f"It failed ({progress(live)}); run `pulumi up --refresh` to replace it.")
+        is_new_text = bool(changed & {"docker_compose", "rancher_compose"})
+        if was_unfinished := self.broken(live):
+            self.op.waiter.warn(f"Found it in the middle of an upgrade ({progress(live)}); settling that first.")
+            live = stack_upgrade.recover(self.api, live)
+        if is_new_text or was_unfinished or changed & {"catalog_id", "answers"}:
+            release = self.source.release(live)
+            # There is no telling which text an unfinished upgrade left running.
+            if is_new_text or (was_unfinished and not release.revision) or not release.is_running_in(live):
+                live = self._upgrade(live, release)
+        return super().update(live, changed)
+
+    def delete(self, live: Json) -> None:
+        self._leaving_service_ids = tuple(live.get("serviceIds") or ())
+        volumes = self._volumes_served_by(live)
+        if any(volume["state"] == "removing" for volume in volumes):
+            raise NotYet("its driver's volumes to be removed")
+        try:
+            super().delete(live)
+        except ApiError as error:
+            if error.code != "DRIVER_IN_USE":
+                raise
+            ids = str(dig(error.body, "detail")).replace(" ", "").split(",")
+            blockers = drivers.named([volume for volume in volumes if volume["id"] in ids] or volumes)
+            raise InputError(
+                f"Its storage driver still has volumes (DRIVER_IN_USE): {blockers}. Remove their containers and then "
+                "the volumes; that erases their data unless `ON_REMOVE` is `retain`."
+            ) from None
+        if orphans := [volume for volume in volumes if volume.get("stackId") != live["id"]]:
+            self.op.waiter.warn(f"These volumes lose their driver and will never mount: {drivers.named(orphans)}.")
+
+    def tidy(self) -> None:
+        """The stack goes before its services and drivers do."""
+        ids = list(self._leaving_service_ids)
+        try:
+            services = [service for id_ in ids if (service := read_row(self.api, "services", id_))]
+            left = [f"{each['name']} ({each['id']})" for each in services + drivers.of_services(self.api, ids)]
+        except EnvironmentGone:
+            return
+        if left:
+            raise NotYet(f"what it ran to go: {listing(left)}")
+
+    def observe(self, live: Json) -> Json:
+        installed, wanted = installed_id(live), CatalogId.parse(self.want.get("catalog_id"))
+        version = self._version_of(live)
+        is_as_wanted = wanted and installed and wanted.admits(installed, version)
+        answers = {key: str(answer) for key, answer in (live.get("environment") or {}).items() if answer is not None}
+        return super().observe(live) | {
+            "catalog_id": str(wanted if is_as_wanted else installed or ""),
+            "installed_id": str(installed or ""),
+            "version": version,
+            "answers": answers,
+            "system": bool(live.get("system")),
+            "scope": scope_name(live.get("system")),
+        }
+
+    def broken(self, live: Json) -> bool:
+        return live["state"] in stack_upgrade.UNFINISHED
+
+    def pending(self, live: Json) -> str | None:
+        if live["state"] == "error":
+            raise Failed(f"Rancher could not create it: {live.get('transitioningMessage')}")
+        if live["state"] not in ("activating", "active"):
+            return f"it to be active ({progress(live)})"
+        if not live.get("serviceIds"):
+            if live["state"] == "activating":
+                return "Rancher to read its files"
+            if self._is_new:
+                raise Failed("Rancher made no services from its files; check that they declare some.")
+        if not self.want["wait"]:
+            return None
+        host_ids = stack_health.active_host_ids(self.api)
+        reason = stack_health.awaited(self.api, live, host_ids)
+        if not reason and not host_ids:
+            self.op.waiter.warn("The environment has no active host yet; its containers will start when one joins.")
+        return reason
+
+    def _should_be_system(self, revision_id: CatalogId | None) -> bool:
+        return bool(self.want.get("system", revision_id is not None and revision_id.base == INFRA))
+
+    def _require_owner(self) -> None:
+        """Rancher would drop `system` without a word."""
+        if not dig(self.api.json("GET", url("schemas", "stack")), "resourceFields", "system", "create"):
+            raise InputError(
+                "This API key may not make system stacks; use the account key of an admin or of an owner of the "
+                "environment, not an environment key."
+            )
+
+    def _object_to_user_scope(self, release: Release) -> None:
+        problem = f"The storage driver {listing(sorted(release.driver_names))} works only in a system stack"
+        if "system" not in self.want:
+            raise InputError(f"{problem}; pass `system=True`.")
+        self.op.waiter.warn(f"{problem}, so with `system=False` its containers will not start.")
+
+    def _upgrade(self, live: Json, release: Release) -> Json:
+        if not live.get("dockerCompose"):
+            raise InputError("Rancher ignores upgrades of a stack that was made with no compose file; remove it.")
+        if live["state"] == "activating" and not stack_health.active_host_ids(self.api):
+            raise InputError("Rancher cannot upgrade a stack that still waits for its first host; add one first.")
+        old = live.get("environment") or {}
+        moves = any(old.get(key) != release.answers.get(key) for key in ("NFS_SERVER", "MOUNT_DIR"))
+        if moves and (volumes := self._volumes_served_by(live)):
+            self.op.waiter.warn(f"The data of these volumes stays on the old export: {drivers.named(volumes)}.")
+
+        def awaited(stack: Json) -> str | None:
+            host_ids = stack_health.active_host_ids(self.api)
+            return stack_health.awaited(self.api, stack, host_ids) if self.want["wait"] else None
+
+        return stack_upgrade.upgrade(self.api, live, release.body(), awaited)
+
+    def _volumes_served_by(self, live: Json) -> list[Json]:
+        service_ids = live.get("serviceIds") if live.get("system") else None
+        return drivers.volumes_of(self.api, drivers.of_services(self.api, service_ids or []))
+
+    def _version_of(self, live: Json) -> str:
+        """The stored one while the revision is the same, so that a refresh does not depend on the catalog."""
+        if self.had.get("version") and self.had.get("installed_id") == str(installed_id(live)):
+            return str(self.had["version"])
+        revision = self.source.installed(live)
+        return revision.version if revision else ""

@@ -1,0 +1,74 @@
+"""Upgrades. Rancher stops one at `upgraded` until it is confirmed, and retries a failing one for ever."""
+
+from collections.abc import Callable, Mapping
+
+from ..core.sessions import Api
+from ..core.trees import Json
+from ..errors import Failed, NotYet, RancherError, TimedOut
+from .objects import act, progress
+from .scope import EnvironmentApi, read_row
+
+ROLLBACK_SECONDS = 300
+
+UNFINISHED = ("upgrading", "upgraded", "finishing-upgrade", "canceling-upgrade", "canceled-upgrade", "rolling-back")
+
+_ROLL_BACK = dict.fromkeys(("upgrading", "upgraded", "canceled-upgrade"), "rollback")
+_FINISH = {"upgraded": "finishupgrade"}
+
+
+def recover(api: Api, stack: Json) -> Json:
+    """Bring a stack that was left mid-upgrade back to `active`: forwards if the upgrade got through, else back."""
+    return _drive(api, stack["id"], _ROLL_BACK | _FINISH)
+
+
+def upgrade(api: Api, stack: Json, body: Json, awaited: Callable[[Json], str | None]) -> Json:
+    """Confirm the upgrade only once `awaited` has nothing left to wait for. Otherwise roll it back."""
+
+    def start() -> None:
+        current = _read(api, stack["id"])
+        if current["state"] == "active":
+            act(api, "stacks", current, "upgrade", body)
+        elif current["state"] not in ("upgrading", "upgraded"):  # Those two mean that only the reply was lost.
+            raise NotYet(f"it to be active before upgrading ({progress(current)})")
+
+    def prove() -> None:
+        current = _read(api, stack["id"])
+        if current["state"] not in ("upgraded", "active"):
+            raise NotYet(f"the upgrade ({progress(current)})")
+        if reason := awaited(current):
+            raise NotYet(reason)
+
+    api.waiter.until(start)
+    try:
+        api.waiter.until(prove)
+    except TimedOut as error:
+        raise Failed(f"{error} {_roll_back(api, stack)}") from None
+    return _drive(api, stack["id"], _FINISH)
+
+
+def _roll_back(api: Api, stack: Json) -> str:
+    in_extra_time = EnvironmentApi(Api(api.session, api.waiter.fresh(ROLLBACK_SECONDS)), stack["accountId"])
+    try:
+        _drive(in_extra_time, stack["id"], _ROLL_BACK)
+    except RancherError as error:
+        return f"Rolling the upgrade back did not finish either, so the next `up` will try again. {error}"
+    return "The upgrade was rolled back."
+
+
+def _drive(api: Api, id_: str, action_by_state: Mapping[str, str]) -> Json:
+    def step() -> Json:
+        stack = _read(api, id_)
+        if stack["state"] == "active":
+            return stack
+        if action := action_by_state.get(stack["state"]):
+            stack = act(api, "stacks", stack, action)
+        raise NotYet(f"it to be active ({progress(stack)})")
+
+    return api.waiter.until(step)
+
+
+def _read(api: Api, id_: str) -> Json:
+    stack = read_row(api, "stacks", id_)
+    if stack is None or stack["state"] == "removing":
+        raise Failed("It was deleted during the upgrade.")
+    return stack

@@ -1,0 +1,111 @@
+"""Volumes. Rancher binds one to the id of its storage driver when it is made, and never again."""
+
+from ..core.fields import RESOURCE_NAME, UNKNOWN, Out, Str, StrMap, arg, out
+from ..core.formats import TEXT, TEXT_MAP, Choice, Text
+from ..core.trees import Json, dig
+from ..core.waiting import Grace
+from ..errors import InputError, NotYet, listing
+from . import drivers
+from .objects import InEnvironment, ObjectKind
+from .scope import read_row, rows
+
+DRIVER_SECONDS = 30
+"""How long a volume waits for a driver that is not registered at all."""
+
+VOLUME_NAME = Text(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,254}", "letters, digits and `_.-`, starting with a letter or digit")
+ON_REMOVE = Choice("retain", "purge")
+_STACK_ID = Text(r"1st[0-9]+", "a stack's id, such as `1st7`")
+
+
+class Volume(InEnvironment, token="cattle:Volume"):
+    """A named volume of a storage driver. It is replaced along with that driver, and by default keeps its data."""
+
+    name: Str = arg(VOLUME_NAME, "What services mount it by.", default=RESOURCE_NAME, wire="name", delete_first=True)
+    driver_stack_id: Str = arg(_STACK_ID, "The `.id` of the stack with its driver.", default=None, delete_first=True)
+    driver: Str = arg(TEXT, "Or the name of a driver managed elsewhere.", default=None, delete_first=True)
+    driver_options: StrMap = arg(TEXT_MAP, "Options for the driver.", default=None, wire="driverOpts")
+    on_remove: Str = arg(
+        ON_REMOVE,
+        "Whether deleting it erases its data. If the driver cannot retain data, a used volume is not deleted.",
+        default="retain",
+        wire="driverOpts.onRemove",
+    )
+    storage_driver_id: Out[str] = out("The driver it is bound to.", wire="storageDriverId")
+
+    @classmethod
+    def validate(cls, args: Json) -> None:
+        if ("driver_stack_id" in args) == ("driver" in args):
+            raise InputError("give either `driver_stack_id` or `driver`.")
+        if args.get("driver_options") is not UNKNOWN and "onRemove" in args.get("driver_options", {}):
+            raise InputError("pass `on_remove=` instead of the key `onRemove` in `driver_options`.")
+
+
+class _Volume(ObjectKind, resource=Volume):
+    collection = "volumes"
+    at_rest = ("inactive", "active", "detached")
+
+    def find(self) -> list[Json]:
+        twins = super().find()
+        for twin in twins:
+            mark = self.mark_of(twin)
+            is_ours = mark and mark.owner == self.op.mark.owner
+            if not is_ours and not self.removing(twin) and twin.get("driver") != "local" and not self._service(twin):
+                raise InputError(
+                    f"A volume of this name ({twin['id']}) has lost its driver and will never mount. It was left "
+                    "alone; remove it in Rancher, which cannot touch its data now, and run again."
+                )
+        return twins
+
+    def create(self) -> Json:
+        grace = Grace(self.op.waiter, DRIVER_SECONDS)
+        driver = self.op.waiter.until(lambda: self._driver(grace))
+        return self.post({**self.body(), "driver": driver["name"], "storageDriverId": driver["id"]})
+
+    def delete(self, live: Json) -> None:
+        if live["state"] == "active":
+            raise NotYet("the containers that mount it to stop")
+        if self.want["on_remove"] != "purge":
+            self._protect_data(live)
+        super().delete(live)
+
+    def observe(self, live: Json) -> Json:
+        # An orphan shows no driver, and so the next `up` replaces it.
+        service = self._service(live)
+        bound = {"driver": service and live["driver"], "driver_stack_id": service and service["stackId"]}
+        return super().observe(live) | bound
+
+    def _service(self, live: Json) -> Json | None:
+        """The service behind its driver; None for an orphan."""
+        driver_id = live.get("storageDriverId")
+        driver = read_row(self.api, "storagedrivers", driver_id) if driver_id else None
+        return read_row(self.api, "services", driver["serviceId"]) if driver else None
+
+    def _driver(self, grace: Grace) -> Json:
+        present = rows(self.api, "storagedrivers")
+        if stack_id := self.want.get("driver_stack_id"):
+            sought = f"in the stack {stack_id}"
+            found = drivers.of_services(self.api, [each["id"] for each in rows(self.api, "services", stackId=stack_id)])
+        else:
+            sought = f'named "{self.want["driver"]}"'
+            found = [each for each in present if each["name"] == self.want["driver"]]
+        if [each["state"] for each in found] == ["active"]:
+            return found[0]
+        if found or not grace.over():
+            raise NotYet(f"exactly one active storage driver {sought}")
+        names = listing(each["name"] for each in present)
+        raise InputError(
+            f"There is no storage driver {sought}; only system stacks have one. This environment has: {names}."
+        )
+
+    def _protect_data(self, live: Json) -> None:
+        service = self._service(live)
+        if service is None:
+            return  # No plugin is left to erase anything.
+        if "ON_REMOVE" in (dig(service, "launchConfig", "environment") or {}):
+            if dig(live, "driverOpts", "onRemove") != "retain":
+                self.put(live, {"driverOpts": {"onRemove": "retain"}})
+        elif live["state"] != "inactive":  # It has been mounted.
+            raise InputError(
+                f"The driver {live['driver']} erases the data of a volume that is deleted; "
+                'to allow that, first apply `on_remove="purge"`.'
+            )
