@@ -150,7 +150,7 @@ def test_settings_reach_the_right_nodes_and_restart_only_those(new_hosts):
 
     rke2.events.clear()
     cluster.update(config={"kubelet-arg": config["kubelet-arg"]})
-    assert rke2.events == restart_of("control")[:1] + ["stop host-1", "start host-1", "uncordon control"]
+    assert rke2.events == ["drain control", "stop host-1", "start host-1", "uncordon control"]
     assert "kube-apiserver-arg" not in rke2.services[server].config
 
     rke2.events.clear()

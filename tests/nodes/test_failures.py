@@ -4,6 +4,8 @@ import shutil
 import threading
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from rancher_providers.core import host
 from rancher_providers.nodes import fleet
@@ -20,7 +22,7 @@ def _little_patience(monkeypatch):
 
 @pytest.fixture
 def ctrl_c_at(monkeypatch):
-    """`ctrl_c_at(text, action)`: interrupts once the status line shows the text, which spares waiting for a time-out."""
+    """`ctrl_c_at(text, action)`: interrupts once the status line shows the text, to spare a time-out."""
 
     def interrupted(text, action, *args, **kwargs):
         with monkeypatch.context() as patch:
@@ -155,8 +157,10 @@ def test_a_wrong_key_or_no_sudo_is_named(new_hosts):
 
 def test_through_a_bastion_whose_key_is_pinned_too(new_hosts):
     bastion, server = machines = new_hosts(2)
+    rsa_key = rsa.generate_private_key(65537, 2048).private_bytes(Encoding.PEM, PrivateFormat.OpenSSH, NoEncryption())
+    server.use_host_key(rsa_key.decode())
     jump = bastion.login()
-    cluster = create(server.node("server"), bastion_key=jump.pop("private_key"), bastion=jump)
+    cluster = create(server.node("server", host_key=server.host_key), bastion_key=jump.pop("private_key"), bastion=jump)
     assert list(machines.rke2.cluster.nodes) == ["host-2"]
     bastion.use_host_key(key_pair()[0])
     assert f"[{bastion.address}]:{bastion.port} shows the host key" in failure(cluster.update, version=NEW)
@@ -193,6 +197,16 @@ def test_a_forced_replacement_keeps_the_cluster(new_hosts):
     old.delete()
     assert machines.rke2.events == ["install host-1", "start host-1"]
     new.delete()
+    assert machines.rke2.happened("uninstall")
+
+
+def test_a_rename_through_an_alias_moves_the_mark(new_hosts):
+    (machine,) = machines = new_hosts(1)
+    cluster = create(machine.node("server"))
+    cluster.name = "renamed"
+    cluster.update(version=NEW)
+    assert "/renamed:" in machine.path(f"{ETC}/pulumi-owner").read_text()
+    cluster.delete()
     assert machines.rke2.happened("uninstall")
 
 

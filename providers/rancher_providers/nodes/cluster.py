@@ -131,12 +131,17 @@ class _Rke2Nodes(Kind, resource=Rke2Nodes):
         if self._rolled_out:
             return False
         answering = [machine for machine in self._fleet.declared if not machine.problem]
-        return self.had.get("nodes") != self.want["nodes"] or not all(map(self._fleet.is_settled, answering))
+        return self._edited() or not all(map(self._fleet.is_settled, answering))
+
+    def _edited(self) -> bool:
+        """Silent machines show no difference, and an edit must not pass for applied on that account."""
+        arguments = [field for name, field in self.resource.arguments.items() if name != "timeout"]
+        return not all(field.same(self.had.get(field.name), self.want.get(field.name)) for field in arguments)
 
     def observe(self, live: Json) -> Json:
         fleet = self._fleet
         for machine in fleet.declared:
-            if machine.problem and self.had.get("nodes") == self.want["nodes"]:
+            if machine.problem and not self._edited():
                 self.op.waiter.warn(f"Could not look at {machine}: {machine.problem}.")
         members = [machine for machine in fleet.declared if fleet.owns(machine) and machine.file("config")]
         readings = [self._reading(machine) for machine in members]

@@ -66,7 +66,7 @@ class HostKey(Trimmed):
         try:
             (found,) = _PUBLIC_KEY.findall(super().parse(value))
             return host_key_text(load_host_key(found))
-        except (ValueError, paramiko.SSHException, paramiko.UnknownKeyType):
+        except (ValueError, paramiko.SSHException):
             raise Invalid("must be one public key, such as the line in /etc/ssh/ssh_host_ed25519_key.pub.") from None
 
 

@@ -1,5 +1,7 @@
 """Keeps a value at hand for the previews in which its source does not know it."""
 
+from typing import Any
+
 import pulumi
 
 from ..core import inputs
@@ -40,5 +42,5 @@ def last_known(
     """`value`, an output of `source`; but while that previews an update, what it was before."""
     opts = pulumi.ResourceOptions(parent=parent, depends_on=[source])
     kept = LastKnown(name, value=inputs.known_or(value, "", once_known=source.id), opts=opts)
-    steady = inputs.known_or(value, kept.value, once_known=source.id)
+    steady: Any = inputs.known_or(value, kept.value, once_known=source.id)
     return pulumi.Output.secret(inputs.after(source, steady))

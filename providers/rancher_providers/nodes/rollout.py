@@ -43,9 +43,10 @@ class Rollout:
             self._remove(name)
         stale = [machine for machine in members if not self._fleet.is_settled(machine)]
         stale_servers = [server for server in self._servers if server in stale]
-        for server in [server for server in stale_servers if not Kube.is_serving(server)]:
-            self._apply(server)  # It has no vote to lose, and the others will need it.
-            stale_servers.remove(server)
+        for server in sorted(stale_servers, key=lambda each: each.fact("active")):  # Those that are down come first.
+            if not Kube.is_serving(server):
+                self._apply(server)  # It has no vote to lose, and the others will need it.
+                stale_servers.remove(server)
         self._snapshot_before_upgrade()
         for server in self._servers:
             if server not in members:
