@@ -1,0 +1,3 @@
+name: bare-machines
+description: From machines with SSH to RKE2, Rancher and an app, in one `pulumi up`.
+runtime: python
