@@ -1,8 +1,8 @@
 """Any other object of the `/v3` API. What it needs to know about the type, it reads from the server's schema."""
 
-import functools
 from typing import Any
 
+from ..core.caching import cached
 from ..core.documents import DOCUMENT, PARTIAL_DOCUMENT
 from ..core.fields import UNKNOWN, Bool, Doc, Out, Str, StrList, arg, out
 from ..core.formats import FLAG, TEXT_SET, TEXTS, Text
@@ -59,12 +59,12 @@ class ApiObject(OnRancher, Adoptable, token="rancher:ApiObject"):
 
 
 class _ApiObject(NormanKind, resource=ApiObject):
-    @functools.cached_property
+    @cached
     def root(self) -> str:
         scopes = [(scope, id_) for scope in ("cluster", "project") if (id_ := self.want.get(f"{scope}_id"))]
         return path("v3", *(scopes[0] if scopes else ()))
 
-    @functools.cached_property
+    @cached
     def schema(self) -> Json:
         return self.api.session.remember(("schema", self.root, self.want["type"]), self._fetch_schema)
 

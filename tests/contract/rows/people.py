@@ -63,7 +63,12 @@ ROWS = [
     ),
     role_row("contract-global-role", rancher.GlobalRole, "globalroles", READ_FEATURES),
     role_row(
-        "contract-role-template", rancher.RoleTemplate, "roletemplates", READ_PODS, {"context": "cluster"}, context="project"
+        "contract-role-template",
+        rancher.RoleTemplate,
+        "roletemplates",
+        READ_PODS,
+        {"context": "cluster"},
+        context="project",
     ),
     binding_row("contract-global-binding", "globalrolebindings", lambda given: {}, "user-base", "user"),
     binding_row(
