@@ -48,7 +48,7 @@ def to_write(resource: type[Resource], observed: Json, had: Json, want: Json) ->
     for name, field in resource.arguments.items():
         if name in ("timeout", "adopt") or not _edited(field, had, want):
             continue
-        write_only = name not in observed and not field.replaces
+        write_only = name not in observed and field.replaces is not True
         dropped_something = not is_empty(had.get(name)) and (field.format.partial or is_empty(want.get(name)))
         if write_only or dropped_something:
             names.add(name)

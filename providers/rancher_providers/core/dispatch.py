@@ -56,7 +56,10 @@ class Dispatcher:
     def diff(self, olds: Json, news: Json) -> dynamic.DiffResult:
         kind = _kind(olds)
         had, want = _decode(kind.resource, olds), _decode(kind.resource, news)
-        plan = diffing.plan(kind.resource, had, want)
+        try:
+            plan = diffing.plan(kind.resource, had, want)
+        except InputError as refusal:  # From a `replaces` function, for an edit that must not be made at all.
+            raise ProviderError(str(refusal)) from None
         replaces = plan.replaces or (["expires_at"] if kind.variant(had).expired(had) else [])
         changes = bool(plan.changes or replaces or olds[STATE].get("broken"))
         return dynamic.DiffResult(changes, replaces, delete_before_replace=plan.delete_first)

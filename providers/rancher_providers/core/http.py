@@ -1,5 +1,6 @@
 """One request to one server, and what its answer means."""
 
+import functools
 import ssl
 from collections.abc import Mapping
 from typing import Any
@@ -35,16 +36,22 @@ def local_part(link: str) -> str:
 
 
 def client_for(url: str, ca_certs: str, insecure: bool) -> httpx.Client:
-    context = ssl.create_default_context()
-    if ca_certs:
-        context.load_verify_locations(cadata=ca_certs)
-        context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # As Go verifies: Rancher's own CA omits key identifiers.
     return httpx.Client(
         base_url=url,
-        verify=False if insecure else context,
+        verify=False if insecure else _trusting(ca_certs),
         headers={"Accept": "application/json", "User-Agent": "rancher-components"},
         limits=httpx.Limits(max_connections=None, max_keepalive_connections=32),
     )
+
+
+@functools.cache
+def _trusting(ca_certs: str) -> ssl.SSLContext:
+    """The system's CAs, which are slow to load, and the given ones."""
+    context = ssl.create_default_context()
+    if ca_certs:
+        context.load_verify_locations(cadata=ca_certs)
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # Go, which Rancher's other clients use, is not strict either.
+    return context
 
 
 def send(

@@ -1,5 +1,6 @@
 """The program's side of a kind: a Pulumi resource whose constructor comes from its field declarations."""
 
+import asyncio
 import inspect
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
@@ -59,7 +60,11 @@ class Resource(dynamic.Resource, _Declarative):
         opts = pulumi.ResourceOptions.merge(self.default_options, opts)
         urn = pulumi.create_urn(resource_name, f"{PACKAGE}:{self._resource_type_name}", opts.parent)
         # As an Output the URN would depend on the parent, and so on every sibling, even those that wait for us.
-        meta = {"kind": self.type_token, "urn": urn.future(), "secret": inputs.secret_names(props)}
+        meta = {
+            "kind": self.type_token,
+            "urn": asyncio.ensure_future(urn.future()),
+            "secret": inputs.secret_names(props),
+        }
         secret = [name for name, field in self.fields.items() if field.secret]
         props.update({name: pulumi.Output.secret(props[name]) for name in secret if name in props})
         ours = pulumi.ResourceOptions(

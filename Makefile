@@ -1,0 +1,71 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n 2 --dist loadfile
+SLOW := faults kubernetes nodes aws terraform adopt packaging
+
+.PHONY: help demo test lint reference bench bench-scale test-clis $(SLOW:%=test-%)
+
+help:
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
+
+demo: .venv/installed ## Run the root program against the simulator
+	scripts/tools.sh pulumi
+	scripts/demo.sh
+
+test: .venv/installed-dev ## The main suite
+	scripts/tools.sh pulumi
+	$(PYTEST) $(SLOW:%=--ignore tests/%)
+
+lint: .venv/installed-dev ## ruff and strict mypy
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+reference: .venv/installed-dev ## Write docs/reference*.md from the declarations
+	$(BIN)/python -m scripts.reference
+
+test-faults: .venv/installed-dev ## A fault at every request, kills, lost credentials
+	scripts/tools.sh pulumi
+	$(BIN)/pytest -n 2 --dist worksteal tests/faults
+
+test-kubernetes: .venv/installed-dev ## Against a real kube-apiserver and the real Kubernetes plugin (needs Go)
+	scripts/tools.sh pulumi kube pulumi-kubernetes
+	$(PYTEST) tests/kubernetes
+
+test-nodes: .venv/installed-dev ## Rke2Cluster against real sshd (needs root)
+	scripts/tools.sh pulumi system kube pulumi-kubernetes
+	$(PYTEST) tests/nodes
+
+test-aws: .venv/installed-dev ## The AWS components, on mocks and a stand-in plugin (needs root and Go)
+	scripts/tools.sh pulumi system kube pulumi-kubernetes
+	$(PYTEST) tests/aws
+
+test-terraform test-adopt: test-%: .venv/installed-dev
+	scripts/tools.sh pulumi tofu
+	$(PYTEST) tests/$*
+
+test-packaging: .venv/installed-dev ## Install from a wheel and from git, then run a program
+	scripts/tools.sh pulumi
+	$(BIN)/pytest -n 2 tests/packaging
+
+test-clis: .venv/installed-dev ## The main flow on the oldest CLI and on a current one (needs Go)
+	scripts/tools.sh pulumi-oldest pulumi-current
+	PULUMI_TEST_CLI=pulumi-oldest $(PYTEST) tests/engine/test_main_flow.py
+	PULUMI_TEST_CLI=pulumi-current $(PYTEST) tests/engine
+
+bench: .venv/installed-dev ## Time us against OpenTofu with the Terraform provider
+	scripts/tools.sh pulumi tofu
+	$(BIN)/python -m benchmarks
+
+bench-scale: .venv/installed-dev ## Requests, time and memory at ten times the size
+	scripts/tools.sh pulumi
+	$(BIN)/python -m benchmarks.scale
+
+.venv/installed: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt
+	touch $@
+
+.venv/installed-dev: requirements-dev.txt .venv/installed
+	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	touch $@

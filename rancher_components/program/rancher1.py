@@ -1,0 +1,36 @@
+"""The root program for Rancher 1.6."""
+
+import pulumi
+
+from .. import cattle
+from . import server
+from .config import StackConfig
+
+KEYS = {*server.keywords(cattle.Bootstrap), *server.keywords(cattle.Provider), "environments", "catalogs", "stacks"}
+
+
+def deploy(config: StackConfig) -> None:
+    provider = server.connect(config, cattle.Bootstrap, cattle.Provider)
+    opts = pulumi.ResourceOptions(provider=provider)
+    declared = config.entries("environments", cattle.Environment.arguments)
+    environment_ids = {name: cattle.Environment(name, **args, opts=opts).id for name, args in declared}
+    pulumi.export("environments", dict(environment_ids))
+
+    def environment_id(name: str) -> pulumi.Output[str]:
+        """An environment that the config does not declare has to exist already."""
+        if name not in environment_ids:
+            environment_ids[name] = cattle.EnvironmentLookup(name, opts=opts).id
+        return environment_ids[name]
+
+    catalogs = []
+    for name, args in config.entries("catalogs", {*cattle.Catalog.arguments, "environment"}):
+        if "environment" in args:
+            args["environment_id"] = environment_id(str(args.pop("environment")))
+        catalogs.append(cattle.Catalog(name, **args, opts=opts))
+
+    stack_ids = {}
+    after_catalogs = pulumi.ResourceOptions(provider=provider, depends_on=catalogs)
+    for name, args in config.entries("stacks", {*cattle.Stack.arguments, "environment"} - {"environment_id"}):
+        where = environment_id(str(args.pop("environment", "Default")))
+        stack_ids[name] = cattle.Stack(name, environment_id=where, **args, opts=after_catalogs).id
+    pulumi.export("stacks", stack_ids)

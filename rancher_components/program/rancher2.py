@@ -1,0 +1,72 @@
+"""The root program for Rancher 2."""
+
+from typing import Any
+
+import pulumi
+
+from rancher_providers.errors import InputError
+
+from .. import App, Bootstrap, Catalog, Namespace, Project, Provider
+from . import server
+from .config import StackConfig
+
+_SERVER_KEYS = server.keywords(Bootstrap) | server.keywords(Provider)
+KEYS = {*_SERVER_KEYS, "aws", "projects", "catalogs", "apps"}
+
+
+def deploy(config: StackConfig) -> None:
+    provider = _on_aws(config) if "aws" in config.given else server.connect(config, Bootstrap, Provider)
+    opts = pulumi.ResourceOptions(provider=provider)
+    namespaces: dict[tuple[str, str], pulumi.Resource] = {}
+    catalogs: dict[tuple[str, str], pulumi.Resource] = {}
+    project_ids, app_versions = {}, {}
+
+    for name, args in config.entries("projects", {*Project.arguments, "namespaces"}):
+        cluster_id = args.setdefault("cluster_id", "local")
+        listed = _namespace_names(name, args.pop("namespaces", []))
+        project_ids[name] = Project(name, **args, opts=opts).id
+        for namespace in listed:
+            if (cluster_id, namespace) in namespaces:
+                raise InputError(f'Stack config: the namespace "{namespace}" is listed twice under `projects`.')
+            # Not named after the project, so that listing it under another one moves it.
+            namespaces[cluster_id, namespace] = Namespace(
+                namespace if cluster_id == "local" else f"{cluster_id}/{namespace}",
+                name=namespace,
+                cluster_id=cluster_id,
+                project_id=project_ids[name],
+                adopt=args.get("adopt"),
+                opts=opts,
+            )
+
+    for name, args in config.entries("catalogs", Catalog.arguments):
+        cluster_id = args.setdefault("cluster_id", "local")
+        catalogs[cluster_id, args.get("name", name)] = Catalog(name, **args, opts=opts)
+
+    for name, args in config.entries("apps", App.arguments):
+        cluster_id = args.setdefault("cluster_id", "local")
+        needs = (
+            catalogs.get((cluster_id, str(args.get("catalog")))),
+            namespaces.get((cluster_id, str(args.get("namespace")))),
+        )
+        after = pulumi.ResourceOptions(provider=provider, depends_on=[each for each in needs if each])
+        app_versions[name] = App(name, **args, opts=after).version
+
+    pulumi.export("projects", project_ids)
+    pulumi.export("apps", app_versions)
+
+
+def _namespace_names(project: str, listed: Any) -> list[str]:
+    if not isinstance(listed, list) or not all(isinstance(each, str) for each in listed):
+        raise InputError(f"Stack config: `projects.{project}.namespaces` must be a list of names.")
+    return listed
+
+
+def _on_aws(config: StackConfig) -> pulumi.ProviderResource:
+    from ..aws import RancherOnAws  # Needs the `aws` extra.
+
+    if strays := sorted(config.given & _SERVER_KEYS):
+        raise InputError(f"Stack config: `aws` makes the server, so remove `{strays[0]}`.")
+    rancher = RancherOnAws("rancher", **config.mapping("aws", server.keywords(RancherOnAws)))
+    for name in ("url", "password", "kubeconfig"):
+        pulumi.export(name, getattr(rancher, name))
+    return rancher.provider

@@ -1,0 +1,135 @@
+"""Faults, kills and lost credentials, through the real CLI, for both generations."""
+
+import random
+import subprocess
+from dataclasses import dataclass
+
+import pytest
+
+from rancher_sim import Simulator, Timing
+from tests.faults import programs
+from tests.faults.steering import FAULTS, census
+from tests.support.pulumi_cli import Stack
+
+PROGRAM = """
+from tests.faults import programs
+programs.BY_GENERATION[p.generation](p.url, p.ca_certs, p.edited, p.initial_password)
+"""
+
+
+@dataclass
+class Site:
+    sim: Simulator
+    stack: Stack
+
+    def revoke_credentials(self):
+        self.sim.rancher.revoke_tokens() if self.sim.generation == 2 else self.sim.cattle.revoke_keys()
+
+    def set_password_in_the_ui(self, password):
+        (self.sim.rancher.set_password if self.sim.generation == 2 else self.sim.cattle.set_admin_password)(password)
+
+    def signs_in(self, password):
+        if self.sim.generation == 2:
+            return self.sim.rancher.password() == password
+        return [row["secretValue"] for row in self.sim.cattle.rows("password")] == [password]
+
+    def count(self, *kinds):
+        """Of the kinds for Rancher 1.6 and 2, this generation's."""
+        return census(self.sim)[kinds[self.sim.generation - 1]]
+
+    @property
+    def credentials(self):
+        return self.count("apiKey", "tokens.management.cattle.io")
+
+    @property
+    def apps(self):
+        return self.count("storageDriver", "apps.catalog.cattle.io")
+
+
+@pytest.fixture(params=[2, 1], ids=["rancher2", "rancher1"])
+def site(request, new_stack):
+    with Simulator(request.param, timing=Timing.instant(), initial_password=programs.FIRST_PASSWORD) as sim:
+        server = {"generation": sim.generation, "url": sim.url, "ca_certs": sim.ca_certs}
+        yield Site(sim, new_stack(PROGRAM, **server, edited=False, initial_password=sim.initial_password))
+
+
+def test_a_seeded_sample_of_faults(site):
+    chance, faults = random.Random(5), []
+
+    def strike(run):
+        site.sim.requests.clear()
+        site.sim.faults.clear()
+        for number in chance.sample(range(1, 40), 10):
+            faults.append(chance.choice(list(FAULTS.values()))(site.sim, number=number))
+        run()
+
+    strike(site.stack.up)
+    made = census(site.sim)
+    site.stack.set(edited=True)
+    strike(site.stack.up)
+    assert (site.credentials, site.apps) == (1, 1)
+    assert site.signs_in(programs.PASSWORDS[True])
+    assert census(site.sim).keys() == made.keys()
+    strike(site.stack.destroy)
+    assert (site.credentials, site.apps) == (0, 0)
+    assert sum(fault.hits for fault in faults) >= 20
+
+
+def test_kill_9_after_each_write(site):
+    """Every run dies after the first write that no earlier run got to, until one gets through."""
+    seen, runs = set(), []
+
+    def kill(request):
+        write = (request.method, request.path, request.query_string)
+        if write not in seen:
+            seen.add(write)
+            subprocess.run(["pkill", "-9", "--session", str(runs[-1].pid)], check=False)
+
+    site.sim.faults.after(kill, method="POST|PUT|PATCH", times=None)
+    while not runs or runs[-1].returncode == -9:
+        site.stack.run("cancel", "--yes")  # The local backend's lock outlives the process.
+        runs.append(site.stack.start("up", "--yes", "--skip-preview"))
+        output, _ = runs[-1].communicate(timeout=120)
+        assert len(runs) < 40
+    assert runs[-1].returncode == 0, output
+    assert len(runs) > 6
+    assert site.apps == 1
+    assert site.signs_in(programs.PASSWORDS[False])
+    site.sim.faults.clear()
+    site.stack.preview("--expect-no-changes")
+    site.stack.destroy()
+    assert (site.credentials, site.apps) == (0, 0)
+
+
+def test_revoked_credentials_recover_through_the_password(site):
+    site.stack.up()
+    site.revoke_credentials()
+    site.stack.refresh()
+    assert set(site.stack.up().changes.values()) == {"create", "update"}  # The token, and the provider.
+    assert site.credentials == 1
+
+    site.sim.faults.before(lambda request: site.revoke_credentials(), method="PUT", path="/projects/")
+    site.stack.set(edited=True)
+    assert "using the password" in site.stack.up().output
+    site.stack.destroy()
+    assert (site.credentials, site.apps) == (0, 0)
+
+
+def test_the_way_back_from_a_password_changed_in_the_ui(site):
+    site.stack.up()
+    site.set_password_in_the_ui("changed-in-the-ui")
+    site.stack.refresh()
+    assert "`initial_password`" in site.stack.up(fails=True).output
+    site.stack.set(initial_password="changed-in-the-ui")
+    site.stack.up()
+    assert site.signs_in(programs.PASSWORDS[False])
+
+
+def test_the_way_back_from_a_reinstall(site):
+    site.stack.up()
+    before = census(site.sim)
+    site.sim.reinstall()
+    site.stack.up("--refresh")
+    assert census(site.sim) == before
+    assert site.signs_in(programs.PASSWORDS[False])
+    site.stack.preview("--expect-no-changes")
