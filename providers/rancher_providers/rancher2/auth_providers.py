@@ -25,7 +25,7 @@ class Keys:
         for key in given:
             if key in self.all:
                 continue
-            if key in SECRETS.members and argument != "secrets":
+            if SECRETS.parse_key(key) in SECRETS.members and argument != "secrets":
                 raise InputError(f"`{argument}` holds {key!r}; move it to `secrets`, which is encrypted.")
             raise InputError(
                 f"`{argument}` has the key {key!r}, which this provider lacks; {suggestion(key, self.all)}"

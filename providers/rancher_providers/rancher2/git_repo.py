@@ -1,16 +1,16 @@
 """Fleet's GitRepo: one repository, deployed to every cluster that its targets select."""
 
-import re
 from typing import Any
 
 from ..core.addresses import Certificates, Trimmed
 from ..core.fields import RESOURCE_NAME, AnyMapList, Bool, Int, Out, Str, StrList, arg, out
-from ..core.formats import FLAG, SCALAR, TEXT, TEXTS, Choice, ListOf, Whole
+from ..core.formats import FLAG, SCALAR, TEXT, TEXTS, Choice, ListOf
 from ..core.kind import Operation
 from ..core.trees import Json, dig
 from ..core.waiting import Grace
 from ..errors import Failed, InputError
 from .catalog import GIT_URL
+from .cluster_formats import _Duration
 from .exact import ExactRecord
 from .formats import BASE64, DNS_LABEL, DNS_NAME, LABELS
 from .kube import KubeKind, KubeObject
@@ -43,17 +43,6 @@ class _CaBundle(Certificates):
 
     def from_wire(self, value: Any) -> str:
         return BASE64.from_wire(value)
-
-
-class _Interval(Whole):
-    """Seconds in a program. Go writes 90 of them back as `1m30s`."""
-
-    def to_wire(self, value: Any) -> str:
-        return f"{value}s"
-
-    def from_wire(self, value: Any) -> int:
-        parts = re.findall(r"([0-9.]+)(h|m|s)(?![a-z])", value)
-        return round(sum(float(number) * {"h": 3600, "m": 60, "s": 1}[unit] for number, unit in parts))
 
 
 class GitRepo(KubeObject, token="rancher:GitRepo"):
@@ -99,7 +88,7 @@ class GitRepo(KubeObject, token="rancher:GitRepo"):
     ca_certs: Str = arg(_CaBundle(), "The repository's private CA.", default=None, wire="spec.caBundle")
     insecure: Bool = arg(FLAG, "Skip TLS verification.", default=False, wire="spec.insecureSkipTLSVerify")
     polling_interval: Int = arg(
-        _Interval(1, "seconds"), "Seconds between looks at git.", default=None, wire="spec.pollingInterval"
+        _Duration(1, "seconds"), "Seconds between looks at git.", default=None, wire="spec.pollingInterval"
     )
     paused: Bool = arg(FLAG, "Hold back new commits from the clusters.", default=None, wire="spec.paused")
     correct_drift: Bool = arg(

@@ -1,0 +1,21 @@
+import pytest
+
+from rancher_sim import Simulator, Timing
+from tests.support.admin import Admin
+from tests.support.direct import Direct
+
+
+@pytest.fixture
+def sim():
+    with Simulator(generation=2, timing=Timing.instant()) as simulator:
+        yield simulator
+
+
+@pytest.fixture
+def provider(sim):
+    return Direct.on(sim)
+
+
+@pytest.fixture
+def admin(sim):
+    return Admin.of(sim)

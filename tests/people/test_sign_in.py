@@ -1,0 +1,105 @@
+import base64
+
+import pytest
+
+import rancher_components as rancher
+from rancher_providers.rancher2.auth_providers import PROVIDERS
+from tests.support.direct import ProviderError
+
+GITHUB = {"settings": {"client_id": "id"}, "secrets": {"client_secret": "first secret"}}
+LDAP = {"servers": ["ldap.test"], "service_account_distinguished_name": "cn=rancher", "user_search_base": "dc=test"}
+
+
+def stored_secret(sim, name):
+    (value,) = sim.rancher.get("secrets", f"cattle-global-data/{name}")["data"].values()
+    return base64.b64decode(value).decode()
+
+
+@pytest.mark.parametrize("name", PROVIDERS)
+def test_each_provider_is_enabled_without_drift_and_disabled_without_a_trace(sim, admin, provider, name):
+    spec = PROVIDERS[name]
+    settings = {key: ["ldap.test"] if key == "servers" else "pasted text\r\n" for key in spec.settings.required}
+    config = provider.create(
+        rancher.AuthConfig, name, settings=settings, secrets=dict.fromkeys(spec.secrets.required, "x")
+    )
+    live = admin.get(f"/v3/authconfigs/{name}")
+    assert (live["enabled"], live["accessMode"]) == (True, "restricted")
+    assert config.refresh().plan() == "same"
+    config.delete()
+    live = admin.get(f"/v3/authconfigs/{name}")
+    assert not live["enabled"]
+    assert "rancher-components/owner" not in live["annotations"]
+
+
+def test_defaults_are_stored_and_a_dropped_setting_returns_to_its_own(sim, provider):
+    settings = LDAP | {"port": "636", "tls": "true", "groupDNAttribute": "dn", "user_search_filter": "(a=b)"}
+    config = provider.create(
+        rancher.AuthConfig, "openldap", settings=settings, secrets={"service_account_password": "x"}
+    )
+    stored = sim.rancher.get("authconfigs", "openldap")
+    assert [stored[key] for key in ("port", "tls", "groupDNAttribute", "userLoginAttribute")] == [
+        636,
+        True,
+        "dn",
+        "uid",
+    ]
+    config.update(settings=LDAP)
+    stored = sim.rancher.get("authconfigs", "openldap")
+    assert [stored.get(key) for key in ("port", "tls", "userSearchFilter")] == [389, False, None]
+
+
+def test_a_secret_is_rotated_and_a_setting_changed_by_hand_is_mended(sim, admin, provider):
+    config = provider.create(rancher.AuthConfig, "github", **GITHUB)
+    config.update(secrets={"client_secret": "second secret"})
+    assert stored_secret(sim, "githubconfig-clientsecret") == "second secret"
+    admin.put("/v3/githubConfigs/github", {"type": "githubConfig", "clientId": "other", "hostname": "git.test"})
+    config.refresh().update()
+    live = admin.get("/v3/authconfigs/github")
+    assert (live["clientId"], live["hostname"]) == ("id", "git.test")
+
+
+def test_okta_searches_groups_in_ldap(sim, provider):
+    settings = dict.fromkeys(PROVIDERS["okta"].settings.required, "text")
+    secrets = {"sp_key": "key", "service_account_password": "bind"}
+    config = provider.create(rancher.AuthConfig, "okta", settings=settings, secrets=secrets, group_search=LDAP)
+    search = sim.rancher.get("authconfigs", "okta")["openLdapConfig"]
+    assert (search["servers"], search["port"], search["serviceAccountPassword"]) == (["ldap.test"], 389, "bind")
+    assert config.refresh().plan() == "same"
+    config.update(group_search=None, secrets={"sp_key": "key"})
+    assert "openLdapConfig" not in sim.rancher.get("authconfigs", "okta")
+
+
+def test_an_enabled_provider_needs_adopt_and_is_then_left_as_it_was(sim, admin, provider):
+    by_hand = {"enabled": True, "accessMode": "required", "clientId": "theirs", "clientSecret": "their secret"}
+    admin.put("/v3/githubConfigs/github", {"type": "githubConfig", **by_hand})
+    with pytest.raises(ProviderError, match="adopt=True"):
+        provider.create(rancher.AuthConfig, "github", **GITHUB)
+    provider.create(rancher.AuthConfig, "github", allowed_principal_ids=["github_org://1"], adopt=True).delete()
+    live = admin.get("/v3/authconfigs/github")
+    assert (live["enabled"], live["accessMode"], live["clientId"]) == (True, "required", "theirs")
+    assert live["allowedPrincipalIds"] == ["github_org://1"]
+    assert stored_secret(sim, "githubconfig-clientsecret") == "their secret"
+
+
+def test_a_secret_that_the_server_echoes_is_masked(sim, provider):
+    sim.faults.echo(method="PUT")
+    with pytest.raises(ProviderError, match="rejected") as error:
+        provider.create(rancher.AuthConfig, "github", **GITHUB)
+    assert "first secret" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        ({"settings": {"clientid": "id"}}, "did you mean `client_id`"),
+        ({"settings": {"client_id": "id", "issuer": "x"}}, "'issuer', which this provider lacks"),
+        ({"settings": {"client_id": "id", "clientSecret": "x"}}, "move it to `secrets`"),
+        ({"secrets": None}, "`secrets` needs 'client_secret'"),
+        ({"group_search": LDAP}, "for `okta` and `shibboleth` only"),
+        ({"name": "openldap", "settings": LDAP | {"servers": ["ldaps://ldap.test"]}}, "a host name alone"),
+        ({"name": "local"}, '`name` must be "github" or'),
+    ],
+)
+def test_settings_are_checked_for_the_provider(edit, message):
+    with pytest.raises(rancher.InputError, match=message):
+        rancher.AuthConfig("github", **GITHUB | edit)
