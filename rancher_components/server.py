@@ -27,17 +27,41 @@ class RancherServer(pulumi.ComponentResource):
     """cert-manager and the Rancher chart on any cluster, then a `Bootstrap` that verifies the server's certificate.
 
     The certificate comes from Rancher's own CA, unless `lets_encrypt_email` or `certificate` is given.
-    docs/rancher-server.md describes every argument.
+
+    :param kubeconfig: The kubeconfig's text. Stored as a secret.
+    :param hostname: A DNS name, without scheme or port.
+    :param port: The port on which clients reach the ingress. It changes only the URL.
+    :param password: The password the admin should have. Left out, one is generated.
+    :param version: One exact chart version.
+    :param kubernetes_version: The cluster's version, so that the preview can check it against the chart.
+    :param cluster_identifier: Any text that changes only when the cluster is a new one.
+    :param replicas: Rancher pods.
+    :param ingress_class: For Rancher's Ingress and Let's Encrypt's challenges. Left out, the cluster's default.
+    :param lets_encrypt_email: Selects Let's Encrypt.
+    :param certificate: Your own, with any intermediates, as PEM text.
+    :param private_key: Its key, as PEM text.
+    :param ca_certs: Its CA if that is private, as PEM text.
+    :param values: More chart values, merged over ours. A value that has its own argument is refused.
+    :param repository: An `https://`, `http://` or `oci://` chart repository.
+    :param install_cert_manager: False if the cluster has cert-manager already. Cannot be an Output.
+    :param cert_manager_version: Rancher 2.15 needs 1.15 or newer.
+    :param cert_manager_values: Merged over `crds.enabled: true`.
+    :param cert_manager_repository: As `repository`.
+    :param timeout: Seconds, for each release and for `Bootstrap`.
     """
 
     url: pulumi.Output[str]
+    """The server's URL. Whatever uses it waits until the chart is ready."""
     ca_certs: pulumi.Output[str | None]
     """The CA to trust, as PEM; `None` under a public CA."""
     initial_password: pulumi.Output[str]
-    """The generated first password, which stops working once the server is bootstrapped."""
+    """The generated first password, which stops working once the server is bootstrapped. Secret."""
     password: pulumi.Output[str]
+    """The admin's password. Secret."""
     token: pulumi.Output[str]
+    """The admin's API token. Secret."""
     provider: Provider
+    """Pass it in `opts` to every resource of this Rancher."""
 
     def __init__(
         self,

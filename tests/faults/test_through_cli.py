@@ -133,3 +133,16 @@ def test_the_way_back_from_a_reinstall(site):
     assert census(site.sim) == before
     assert site.signs_in(programs.PASSWORDS[False])
     site.stack.preview("--expect-no-changes")
+
+
+def test_the_way_back_from_a_reinstall_with_a_new_ca_and_password(new_stack):
+    with Simulator(timing=Timing.instant()) as old:
+        server = {"url": old.url, "ca_certs": old.ca_certs, "initial_password": old.initial_password}
+        stack = new_stack(PROGRAM, generation=2, edited=False, **server)
+        stack.up()
+        before = census(old)
+    with Simulator(timing=Timing.instant(), port=int(old.url.rpartition(":")[2])) as new:
+        stack.set(ca_certs=new.ca_certs, initial_password=new.initial_password)
+        stack.up()
+        stack.up("--refresh")
+        assert census(new) == before

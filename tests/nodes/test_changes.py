@@ -5,8 +5,8 @@ import threading
 import pytest
 import yaml
 
-from rancher_providers.errors import InputError
 from tests.nodes.driving import NEW, OLD, create, failure, nodes, servers
+from tests.support.direct import ProviderError
 from tests.support.fake_rke2 import ETC
 
 DISRUPTIONS = ("snapshot", "drain", "stop", "start", "uncordon", "leave-etcd", "uninstall", "delete", "quorum-lost")
@@ -199,7 +199,7 @@ def test_what_cannot_change_is_refused_before_anything_is_touched(new_hosts):
         ({"version": "v1.35.0+rke2r1"}, "upgrade to v1.34 first"),
         (nodes(*servers(server, agent)), "The `roles` of"),
     ]:
-        with pytest.raises(InputError, match=message):
+        with pytest.raises(ProviderError, match=message):
             cluster.plan(**edit)
     assert cluster.plan(config={"cluster-cidr": "10.42.0.0/16"}) == "update"
     for key, value in {"name": "other", "internal_address": "127.0.9.1"}.items():

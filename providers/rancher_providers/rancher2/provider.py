@@ -14,9 +14,18 @@ from .session import Rancher2Session
 class Provider(BaseProvider):
     """A connection to one Rancher 2 server. Any argument may be an Output that is unknown in a preview.
 
-    Give `token`, or `access_key` and `secret_key`, or `username` and `password`. With a token and a password, the
-    password takes over if the token is refused; `initial_password` is tried last, for a reinstalled server.
-    What is left out comes from `rancher:<argument>` in stack config, then from the `RANCHER_*` variables.
+    Give `token`, or `access_key` and `secret_key`, or `username` and `password`. What is left out comes from
+    `rancher:<argument>` in stack config, then from the variable named.
+
+    :param url: Rancher's address; any path is dropped. `RANCHER_URL`.
+    :param token: A bearer token. `RANCHER_TOKEN_KEY`.
+    :param access_key: A token's first half. `RANCHER_ACCESS_KEY`.
+    :param secret_key: Its second half. `RANCHER_SECRET_KEY`.
+    :param username: A local user.
+    :param password: Its password. Beside a token, it takes over when the token is refused.
+    :param initial_password: Tried last, for a server that was reinstalled.
+    :param ca_certs: A private CA, as PEM text. `RANCHER_CA_CERTS`.
+    :param insecure: Skip TLS verification. `RANCHER_INSECURE`.
     """
 
     family = "rancher"
