@@ -64,7 +64,8 @@ class _CloudCredential(NormanKind, resource=CloudCredential):
         )
 
     def put(self, live: Json, patch: Json) -> Json:
-        return super().put(live, {self._section: {}, **patch})  # Rancher refuses a write without the section.
+        """Rancher refuses a write that has none of the driver's fields, and some drivers show none."""
+        return super().put(live, {self._section: {} if live.get(self._section) else _fields(self.want), **patch})
 
     def delete(self, live: Json) -> None:
         try:

@@ -1,5 +1,6 @@
 """Any Kubernetes object."""
 
+import contextlib
 from typing import TYPE_CHECKING, Any
 
 import pulumi
@@ -113,8 +114,9 @@ class _Manifest(KubeKind, resource=Manifest):
         return self.kube.merge(self.url(live["metadata"]["name"]) + _STRICT, patch) if patch else live
 
     def delete(self, live: Json) -> None:
-        # As kubectl does; the API's default leaves a Job's pods behind.
-        self.kube.delete(self.url(live["metadata"]["name"]), params={"propagationPolicy": "Background"})
+        """Sent once, because the CRD may go at any moment. The API's default would leave a Job's pods behind."""
+        with contextlib.suppress(NotFound):
+            self.kube.once("DELETE", self.url(live["metadata"]["name"]), params={"propagationPolicy": "Background"})
 
     def observe(self, live: Json) -> Json:
         # A kind that has no namespaces drops a declared one.

@@ -6,7 +6,7 @@ from ..core.trees import Json, dig, equal
 from .formats import amount
 
 _SHARED_MAPS = ("metadata", "labels", "annotations", "data", "spec", "rkeConfig", "machineGlobalConfig", "chartValues")
-"""Dropping one of these drops our keys from it. Any other goes whole, since half a struct is seldom valid."""
+"""Dropping one of these drops our keys from it. Any other map goes whole: half a struct is seldom valid."""
 
 _VERBATIM = ("data", "labels", "annotations", "matchLabels", "selector", "nodeSelector", "env", "args", "parameters")
 """Nothing under these is a quantity, however much it looks like one."""
@@ -45,9 +45,13 @@ def _merged(live: Any, had: Any, want: Any, path: tuple[str, ...]) -> Any:
 
 
 def _merged_map(live: Json, had: Json, want: Json, path: tuple[str, ...]) -> Json:
-    dropped = {key: {} if key in _SHARED_MAPS and isinstance(had[key], dict) else None for key in had if key in live}
     result = dict(live)
-    for key, value in (dropped | want).items():
+    for key in (had.keys() & live.keys()) - want.keys():
+        shared = isinstance(had[key], list) or (key in _SHARED_MAPS and isinstance(had[key], dict))
+        result[key] = _merged(live[key], had[key], type(had[key])(), (*path, key)) if shared else None
+        if result[key] in (None, []):
+            del result[key]
+    for key, value in want.items():
         if value is None:
             result.pop(key, None)
         else:

@@ -1,0 +1,75 @@
+"""Clusters through the real CLI."""
+
+from tests.support.pulumi_cli import ROOT, Stack
+
+KIND = "clusters.provisioning.cattle.io"
+VERSION = "v1.33.4+rke2r1"
+
+
+def test_the_machine_pools_example(tmp_path, rancher_sim):
+    sim, token = rancher_sim, rancher_sim.admin_token()
+    env = {"RANCHER_URL": sim.url, "RANCHER_TOKEN_KEY": token, "RANCHER_CA_CERTS": sim.ca_certs}
+    stack = Stack(tmp_path, ROOT / "examples" / "machine-pools", env=env)
+    plain = {"version": VERSION, "region": "eu-west-1", "vpc_id": "vpc-1", "subnet_id": "subnet-1", "bucket": "etcd"}
+    stack.configure({**plain, "access_key": "ACCESS"}, secrets={"secret_key": "not-a-real-key"})
+    stack.up()
+    first = stack.resources()["Cluster:prod"]["id"]
+    assert stack.preview("--refresh").changes == {}
+
+    stack.configure({"workers": 5, "instance_type": "t3.xlarge"})
+    assert stack.preview().changes == {"Cluster:prod": "update", "MachineConfig:prod": "update"}
+
+    stack.configure({"cni": "cilium"})
+    assert stack.up().changes["Cluster:prod"] == "replace"
+    cluster = sim.rancher.get(KIND, "fleet-default/prod")
+    assert cluster["status"]["ready"]
+    assert cluster["status"]["clusterName"] == stack.resources()["Cluster:prod"]["id"] != first
+    assert "not-a-real-key" not in stack.state_text()
+
+    stack.destroy()
+    assert [sim.rancher.get(KIND, "fleet-default/prod"), *sim.rancher.objects("amazonec2configs")] == [None]
+    assert [each["metadata"]["name"] for each in sim.rancher.tokens()] in ([], [token.partition(":")[0]])
+
+
+PROGRAM = """
+    from rancher_providers.generated import GeneratedPassword
+
+    def later(value):
+        return GeneratedPassword("late").id.apply(lambda _: value) if p.edit else value
+
+    opts = pulumi.ResourceOptions(provider=rancher.Provider("r", **p.connection))
+    version = later(p.version)
+    custom = rancher.Cluster("custom", kubernetes_version=p.version, labels={"edited": p.edit}, opts=opts)
+    rancher.Secret("pull", project_id=custom.system_project_id, data={"join": custom.node_command}, opts=opts)
+    rancher.Cluster("unknown", kubernetes_version=version, opts=opts)
+    rancher.Cluster("imported", kubernetes_version=version if p.edit else None, opts=opts)
+
+    names = ["first", "second"] if p.edit else ["first"]
+    configs = {name: rancher.MachineConfig(name, opts=opts).id for name in names}
+    roles = ["etcd", "controlplane", "worker"]
+    pools = [{"name": name, "machine_config_id": id_, "roles": roles} for name, id_ in configs.items()]
+    rancher.Cluster("pooled", kubernetes_version=p.version, machine_pools=pools, opts=opts)
+    pulumi.export("commands", [custom.node_command, custom.insecure_node_command])
+"""
+
+
+def test_what_a_preview_knows(new_stack, rancher_sim):
+    connection = {"url": rancher_sim.url, "token": rancher_sim.admin_token(), "ca_certs": rancher_sim.ca_certs}
+    rancher_sim.rancher.patch("settings", "server-url", {"value": rancher_sim.url})
+    stack = new_stack(PROGRAM, connection=connection, version=VERSION, edit=False)
+    stack.up()
+    secure, insecure = stack.outputs()["commands"]
+    assert "system-agent-install.sh" in secure
+    assert ("--insecure" in secure, "--insecure" in insecure, "--worker" in secure) == (False, True, False)
+    assert "system-agent-install.sh" not in stack.state_text()
+
+    stack.set(edit=True)
+    changes = stack.preview().changes
+    assert {name: step for name, step in changes.items() if name.startswith(("Cluster:", "Secret:"))} == {
+        "Cluster:custom": "update",
+        "Cluster:pooled": "update",
+        "Cluster:unknown": "replace",
+        "Cluster:imported": "replace",
+    }
+    changes = stack.up().changes
+    assert (changes.get("Cluster:unknown"), changes["Cluster:imported"]) == (None, "replace")

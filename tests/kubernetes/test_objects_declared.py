@@ -1,0 +1,63 @@
+"""What a manifest declares, and which part of a live object that makes ours. No server is needed."""
+
+import pytest
+from hypothesis import given
+
+import rancher_components as rancher
+from rancher_providers.core.trees import equal, patched
+from rancher_providers.rancher2.manifest_format import MANIFEST
+from rancher_providers.rancher2.ownership import our_part, patch_for
+from tests.support.strategies import documents
+
+METADATA = {"metadata": {"resourceVersion": "1"}}
+
+
+@given(live=documents, had=documents, want=documents)
+def test_after_the_patch_nothing_has_drifted(live, had, want):
+    live = patched({}, live) | METADATA
+    assert equal(our_part(patched(live, patch_for(live, had, want)), want), want)
+
+
+@given(had=documents, want=documents)
+def test_the_patch_removes_what_was_dropped_and_spares_the_rest(had, want):
+    live = patched({}, had) | METADATA | {"theirs": [1]}
+    after = patched(live, patch_for(live, had, want))
+    assert after["theirs"] == [1]
+    assert not after.keys() & (had.keys() - want.keys())
+
+
+@pytest.mark.parametrize(
+    ("key", "declared", "live", "same"),
+    [
+        ("limits", "1024Mi", "1Gi", True),
+        ("limits", 0.5, "500m", True),
+        ("limits", "1G", "1Gi", False),
+        ("version", "1.10", "1.1", False),
+        ("data", "1000m", "1", False),
+    ],
+)
+def test_only_quantities_are_compared_as_quantities(key, declared, live, same):
+    assert (our_part({key: {"x": live}}, {key: {"x": declared}}) == {key: {"x": declared}}) == same
+
+
+def test_output_of_kubectl_saved_on_windows_is_clean():
+    text = "\ufeff---\napiVersion: v1\nkind: Namespace\nmetadata:\n  name: a\n  uid: u\n  annotations:\nstatus: {phase: x}\n"
+    parsed = MANIFEST.parse(text.replace("\n", "\r\n"))
+    assert parsed == {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "a"}}
+
+
+@pytest.mark.parametrize(
+    ("manifest", "message"),
+    [
+        ("app.yaml", "the text itself, not a file name"),
+        ("kind: A\n---\nkind: B", "several YAML documents"),
+        ({"apiVersion": "v1", "kind": "List", "items": []}, "one Manifest for each"),
+        ({"apiVersion": "v1", "kind": "Pod", "metadata": {"generateName": "a-"}}, "needs `metadata.name`"),
+        ({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "../a"}}, "no `/` or `%`"),
+        ({"apiVersion": "v1", "kind": "pod", "metadata": {"name": "a"}}, "a capitalised kind"),
+        ({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}, "data": {"k": "plain!"}}, "must be base64"),
+    ],
+)
+def test_mistakes_are_named_before_any_request(manifest, message):
+    with pytest.raises(rancher.InputError, match=message):
+        rancher.Manifest.inputs_from("a", {"cluster_id": "local", "manifest": manifest})
