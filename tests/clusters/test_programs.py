@@ -8,10 +8,12 @@ VERSION = "v1.33.4+rke2r1"
 
 def test_the_machine_pools_example(tmp_path, rancher_sim):
     sim, token = rancher_sim, rancher_sim.admin_token()
+    sim.rancher.patch("settings", "server-url", {"value": sim.url})
     env = {"RANCHER_URL": sim.url, "RANCHER_TOKEN_KEY": token, "RANCHER_CA_CERTS": sim.ca_certs}
     stack = Stack(tmp_path, ROOT / "examples" / "machine-pools", env=env)
     plain = {"version": VERSION, "region": "eu-west-1", "vpc_id": "vpc-1", "subnet_id": "subnet-1", "bucket": "etcd"}
     stack.configure({**plain, "access_key": "ACCESS"}, secrets={"secret_key": "not-a-real-key"})
+    tokens = len(sim.rancher.tokens())
     stack.up()
     first = stack.resources()["Cluster:prod"]["id"]
     assert stack.preview("--refresh").changes == {}
@@ -27,8 +29,8 @@ def test_the_machine_pools_example(tmp_path, rancher_sim):
     assert "not-a-real-key" not in stack.state_text()
 
     stack.destroy()
-    assert [sim.rancher.get(KIND, "fleet-default/prod"), *sim.rancher.objects("amazonec2configs")] == [None]
-    assert [each["metadata"]["name"] for each in sim.rancher.tokens()] in ([], [token.partition(":")[0]])
+    assert sim.rancher.get(KIND, "fleet-default/prod") is None
+    assert (sim.rancher.objects("amazonec2configs"), len(sim.rancher.tokens())) == ([], tokens)
 
 
 PROGRAM = """

@@ -88,8 +88,8 @@ class ProvisioningKind(KubeKind):
         """Machine configs would go with the cluster, but they are resources of their own, and its successor's."""
         if not self.had and dig(live, "status", "ready"):  # This is a create, and its preview showed no deletion.
             raise InputError(
-                "An earlier run made this cluster, which is now running, with another value for an argument that cannot "
-                "change; put that value back, or delete the cluster in Rancher."
+                "An earlier run made this cluster, which is now running, with another value for an argument that "
+                "cannot change; put that value back, or delete the cluster in Rancher."
             )
         self._disown_machine_configs(live)  # In case the cluster goes at once.
         super().delete(live)
