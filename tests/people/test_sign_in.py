@@ -81,6 +81,19 @@ def test_an_enabled_provider_needs_adopt_and_is_then_left_as_it_was(sim, admin, 
     assert stored_secret(sim, "githubconfig-clientsecret") == "their secret"
 
 
+def test_a_provider_is_not_enabled_while_rancher_still_resets_it(sim, provider):
+    cleaning = {"metadata": {"annotations": {"management.cattle.io/auth-provider-cleanup": "unlocked"}}}
+    sim.rancher.patch("authconfigs", "github", cleaning)
+    with pytest.raises(ProviderError, match="removing the provider's users"):
+        provider.create(rancher.AuthConfig, "github", **GITHUB, timeout=1)
+
+
+def test_a_second_provider_gets_a_warning(provider, warnings):
+    provider.create(rancher.AuthConfig, "github", **GITHUB)
+    provider.create(rancher.AuthConfig, "freeipa", settings=LDAP, secrets={"service_account_password": "bind"})
+    assert [each.partition(".")[0] for each in warnings] == ["Already enabled: github"]
+
+
 def test_a_secret_that_the_server_echoes_is_masked(sim, provider):
     sim.faults.echo(method="PUT")
     with pytest.raises(ProviderError, match="rejected") as error:

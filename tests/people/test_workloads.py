@@ -107,7 +107,16 @@ def test_an_api_objects_secret_body_is_written_and_never_drifts(sim, provider, p
     assert made.refresh() is None
 
 
-def test_an_api_object_names_the_nearest_type(provider):
+def test_an_api_object_refuses_a_secret_edit_that_rancher_would_drop(provider):
+    secret = {"username": "dev", "password": "a long password"}
+    user = provider.create(rancher.ApiObject, "user", type="user", body={"name": "Dev"}, secret_body=secret)
+    with pytest.raises(ProviderError, match="cannot update 'username'"):
+        user.update(secret_body=secret | {"username": "other"})
+
+
+def test_an_api_object_names_the_nearest_type_and_field(provider, warnings):
+    provider.create(rancher.ApiObject, "typo", type="nodeDriver", body=DRIVER | {"checksun": "abc"})
+    assert "did you mean `checksum`" in warnings[0]
     with pytest.raises(ProviderError, match="did you mean `nodeDriver`"):
         provider.create(rancher.ApiObject, "driver", type="nodeDrivr", body=DRIVER)
 

@@ -142,7 +142,9 @@ class _ApiObject(NormanKind, resource=ApiObject):
         old, new = self.had.get("secret_body") or {}, self.want.get("secret_body") or {}
         for key in self.had["fixed_fields"]:
             if key in new and not equal(old.get(key), new[key]):
-                raise InputError(f"Rancher cannot update {key!r}; apply this edit with `pulumi up --replace`.")
+                raise InputError(
+                    f"Rancher cannot update {key!r}; set `delete_before_replace=True` and run `pulumi up --replace`."
+                )
 
     def _checked(self, live: Json) -> Json:
         """Rancher drops a field it does not know without a word."""
