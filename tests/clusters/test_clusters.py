@@ -165,6 +165,7 @@ def test_the_pools_and_fields_of_others_survive(pooled, sim):
     pooled.update(machine_pools=[pool(roles=ALL_ROLES[:2]), pool("other", ["worker"])])
     assert set(pools_of(sim)) == {"theirs", "main", "other"}
     assert "workerRole" not in pools_of(sim)["main"]
+    assert pools_of(sim)["main"]["quantity"] == 2
 
 
 def test_a_pool_from_an_unfinished_update_is_still_ours(pooled, sim):

@@ -148,6 +148,17 @@ def test_an_object_waits_for_its_crd_and_is_gone_only_by_discovery(site):
     mouse.delete()
 
 
+def test_a_failing_proxy_is_no_proof_but_a_deleted_cluster_is(site):
+    account = site.apply(obj("v1", "ServiceAccount", "stranded")).update(timeout=1)
+    site.sim.rancher.break_proxy(site.cluster_id)
+    with pytest.raises(ProviderError, match="Gave up"):
+        account.refresh()
+    site.sim.rancher.delete("clusters", site.cluster_id)
+    eventually(lambda: site.admin.get(f"/v3/clusters/{site.cluster_id}") is None)
+    assert account.refresh() is None
+    account.delete()
+
+
 def test_a_version_that_is_no_longer_served_loses_no_object(site):
     definition = site.apply(crd("moving.test", {"name": "v1beta1"}, V1))
     mouse = site.apply(obj("moving.test/v1beta1", "Mouse", "jerry"))

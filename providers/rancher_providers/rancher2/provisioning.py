@@ -76,7 +76,8 @@ class ProvisioningKind(KubeKind):
         had = self._layout(self.had, changed)
         if "machine_pools" in changed:
             self._check_machine_configs()
-            known = {pool["name"]: pool for pool in _pools(had)}
+            # A `quantity` that is dropped is let go of, not removed: that would shrink the pool to one machine.
+            known = {pool["name"]: patched(pool, {"quantity": None}) for pool in _pools(had)}
             pools = [known.get(pool["name"], {"name": pool["name"]}) for pool in self._our_pools(live)]
             plant(had, ["spec", "rkeConfig", "machinePools"], pools)
         patch = patch_for(live, had, self._layout(self.want, changed))
