@@ -137,3 +137,11 @@ def test_catalog_credentials_are_set_changed_and_removed(sim, provider):
     catalog.update(url="https://open.example.test", username=None, password=None)
     assert secrets() == []
     assert "clientSecret" not in sim.rancher.get("clusterrepos", "charts")["spec"]
+
+
+def test_adoption_needs_no_index(sim, provider):
+    Direct.on(sim, stack="earlier").create(App, "hello", **HELLO, version="1.0.0")
+    sim.rancher.patch("apps", "apps/hello", {"spec": {"chart": {"metadata": {"version": "0.1.0"}}}})
+    sim.requests.clear()
+    assert provider.create(App, "hello", **HELLO, version="0.1.0", adopt=True).refresh().plan() == "same"
+    assert [each.method for each in sim.requests if each.is_write] == ["PATCH"]

@@ -61,6 +61,8 @@ class _App(KubeKind, resource=App):
     """The App mirrors Helm's record with a delay; up to this revision it predates our operation."""
 
     def find(self) -> list[Json]:
+        if installed := self._installed_by_others():
+            return [installed]
         release = self._release
         companions = {chart["releaseName"] for chart in self._companions(self._chart(None))}
         self._has_history = helm.await_earlier_operations(self.kube, self.want["namespace"], {release, *companions})
@@ -102,10 +104,7 @@ class _App(KubeKind, resource=App):
     def observe(self, live: Json) -> Json:
         chart = live["spec"]["chart"]["metadata"]
         observed = super().observe(live) | {"chart": chart["name"], "version": chart["version"]}
-        labelled = dig(live, "metadata", "labels", f"{_CATALOG}cluster-repo-name")
-        observed["catalog"] = (
-            _chart_annotations(live).get(f"{_CATALOG}ui-source-repo") or labelled or self.want["catalog"]
-        )
+        observed["catalog"] = catalog_of(live) or self.want["catalog"]
         observed["system"] = self.want["system"] and is_system_namespace(self.kube, self.want["namespace"])
         if declared := self.want.get("values"):
             installed = helm.installed_values(self.kube, live)
@@ -122,6 +121,12 @@ class _App(KubeKind, resource=App):
 
     def broken(self, live: Json) -> bool:
         return bool(live["spec"]["info"]["status"] == "failed")
+
+    def _installed_by_others(self) -> Json | None:
+        """Adoption asks no catalog: the version may have left the index, and Helm ignores a chart's fixed name."""
+        live = self.get(self.want["name"]) if self.want.get("adopt") else None
+        is_at_rest = dig(live, "spec", "info", "status") == "deployed"
+        return live if is_at_rest and dig(live, "spec", "chart", "metadata", "name") == self.want["chart"] else None
 
     def _deploy(self, action: str, live: Json | None, values: Json) -> Json:
         chart = self._chart(live)
@@ -193,6 +198,12 @@ class _App(KubeKind, resource=App):
     def _helm_timeout(self) -> str:
         remaining = self.op.waiter.remaining
         return f"{max(remaining - _REPORTING_SECONDS, remaining / 2, 1):.0f}s"
+
+
+def catalog_of(live: Json) -> str | None:
+    """The catalog that an App came from, if whoever installed it, or Rancher from 2.15, recorded that."""
+    recorded: str | None = _chart_annotations(live).get(f"{_CATALOG}ui-source-repo")
+    return recorded or dig(live, "metadata", "labels", f"{_CATALOG}cluster-repo-name")
 
 
 def _request(chart: Json, release: str) -> Json:

@@ -14,6 +14,7 @@ _ADDED = (
     ("global", "imagePullSecrets"),
     ("imagePullSecrets",),
 )
+_IDENTITY = ("clusterId", "clusterName", "url")
 
 
 def with_rancher_values(values: Json, cluster: Json, server_url: str, registry: str) -> Json:
@@ -37,6 +38,26 @@ def users_values(installed: Json, declared: Json) -> Json:
             live[key] = {name: value for name, value in live[key].items() if name in wanted[key]}
     if values.get("global") == {} and "global" not in declared:
         del values["global"]
+    return values
+
+
+def chosen_by_user(installed: Json, registry: str) -> Json:
+    """For adoption: the installed values without those that an upgrade would put back, or that say nothing.
+
+    Anything else stays, such as `global.cattle.psp` or pull secrets, because the next upgrade would drop it.
+    """
+    values = copy.deepcopy(installed)
+    shared = dig(values, "global")
+    cattle = dig(shared, "cattle")
+    if isinstance(cattle, dict):
+        cattle = {key: each for key, each in cattle.items() if key not in _IDENTITY and each != ""}
+        shared["cattle"] = cattle
+    for parent in (cattle, shared):
+        if dig(parent, "systemDefaultRegistry") in ("", registry):
+            del parent["systemDefaultRegistry"]
+    for parent, key in ((shared, "cattle"), (values, "global")):
+        if dig(parent, key) == {}:
+            del parent[key]
     return values
 
 
