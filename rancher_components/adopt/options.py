@@ -1,0 +1,79 @@
+"""The command line, and the connection that it and the RANCHER_* variables describe."""
+
+import argparse
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from rancher_providers.core.addresses import CERTIFICATES, CREDENTIAL, SERVER_URL, Trimmed
+from rancher_providers.core.formats import SECONDS, Format, Invalid
+from rancher_providers.core.sessions import Settings
+from rancher_providers.errors import InputError
+
+COMMAND = "python -m rancher_components.adopt"
+
+_TOKEN = Trimmed(r"[!-~]+:[!-~]+", "the whole bearer token, such as `token-abcde:secret`")
+_FLAGS = ("--token", "--access-key", "--secret-key")
+_VARIABLES = ("RANCHER_TOKEN_KEY", "RANCHER_ACCESS_KEY", "RANCHER_SECRET_KEY")
+
+
+def parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog=COMMAND,
+        description="Read a running Rancher (2 or 1.6) and write a Pulumi project that takes over what is on it. "
+        "Nothing on the server changes.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("--url", help="Rancher's address (default: RANCHER_URL)")
+    for flag, variable in zip(_FLAGS, _VARIABLES, strict=True):
+        add(flag, help=f"better given as {variable}, which stays out of the shell's history")
+    add("--ca-file", type=Path, help="the server's private CA, as PEM (default: the text in RANCHER_CA_CERTS)")
+    add("--insecure", action="store_true", help="do not verify the server's certificate")
+    add("--timeout", default="30", metavar="SECONDS", help="how long to keep trying one reading (default: 30)")
+    add("--dir", type=Path, default=Path(), help="the project's folder (default: this one)")
+    add("--force", action="store_true", help="overwrite the program that is there")
+    add("--compose-stacks", action="store_true", help="on 1.6, include compose stacks, which the first up redeploys")
+    add("--set-secrets", action="store_true", help="write no program; copy its secrets from Rancher to stack config")
+    add("--stack", help="with --set-secrets, the stack to fill (default: the selected one)")
+    return parser
+
+
+def timeout(options: argparse.Namespace) -> int:
+    return int(_parsed("--timeout", SECONDS, options.timeout))
+
+
+def settings(options: argparse.Namespace, environment: Mapping[str, str]) -> Settings:
+    if not options.url and not environment.get("RANCHER_URL"):
+        raise InputError("Pass Rancher's address as --url, or set RANCHER_URL.")
+    ambient_url = environment.get("RANCHER_URL") and _parsed("RANCHER_URL", SERVER_URL, environment["RANCHER_URL"])
+    url = _parsed("--url", SERVER_URL, options.url or str(ambient_url))
+    flags = dict(zip(_FLAGS, (options.token, options.access_key, options.secret_key), strict=True))
+    variables = {name: environment.get(name) for name in _VARIABLES}
+    if ambient_url and ambient_url != url:
+        if any(variables.values()) and not any(flags.values()):
+            raise InputError(f"The key in the RANCHER_* variables is for {ambient_url}; unset or change RANCHER_URL.")
+        environment = {}
+    token = _token(flags if any(flags.values()) else variables)
+    if options.ca_file:
+        ca_certs = _parsed("--ca-file", CERTIFICATES, options.ca_file.read_text(encoding="utf-8", errors="replace"))
+    else:
+        ca_certs = _parsed("RANCHER_CA_CERTS", CERTIFICATES, environment.get("RANCHER_CA_CERTS", ""))
+    return Settings(url, ca_certs, options.insecure, token)
+
+
+def _token(given: Mapping[str, str | None]) -> str:
+    """From the names and values of a token, an access key and a secret key."""
+    (token_name, token), *halves = given.items()
+    if token:
+        return str(_parsed(token_name, _TOKEN, token))
+    if sum(bool(value) for _, value in halves) == 1:
+        raise InputError(f"{' and '.join(name for name, _ in halves)} go together; give both.")
+    return ":".join(_parsed(name, CREDENTIAL, value) for name, value in halves if value)
+
+
+def _parsed(name: str, format_: Format, value: str) -> Any:
+    try:
+        return format_.parse(value)
+    except Invalid as error:
+        raise InputError(f"{name} {error}") from None

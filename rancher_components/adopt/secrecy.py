@@ -1,0 +1,80 @@
+"""Which values may be written into the program. A value is secret unless its key and its look both say otherwise."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from rancher_providers.core.trees import is_empty
+
+Path = tuple[str, ...]
+Hide = Callable[[Path, Any], Any]
+"""Gives what stands in the program for the value at a path."""
+
+_SUSPECT_KEY = re.compile(
+    r"(?i)pass|pwd|secret|token|key|cred|auth(?!or(?!iz))|private|salt|seed|licen[cs]e|dsn|webhook|signature|cookie"
+)
+_SUSPECT_WORDS = {"pw", "pin", "otp", "psk", "pat", "jwt", "hmac", "sas", "cert", "crt"}
+_PLAIN_WORDS = {
+    *("image", "registry", "repository", "tag", "version", "policy", "strategy", "type", "kind", "mode", "level"),
+    *("name", "namespace", "override", "class", "driver", "provisioner", "region", "zone", "timezone", "format"),
+    *("host", "hostname", "domain", "server", "port", "protocol", "scheme", "cidr", "path", "dir", "directory"),
+    *("cpu", "memory", "storage", "size", "replica", "count", "scale", "mtu", "interval", "timeout", "retention"),
+    *("schedule", "restart", "volume", "link"),
+}
+"""The last word of a key, in the singular, whose value is by convention no secret."""
+_PLAIN_BLOCKS = {"affinity", "nodeSelector", "securityContext", "podSecurityContext", "tolerations"}
+"""Kubernetes structures that hold no secrets, although some have a key named `key`."""
+
+_SECRET_LOOK = re.compile(
+    r"""(?xi)
+    -----BEGIN | ://[^/\s]*@ | ://\S*\?\S*= | \bbearer\s+\S{8}
+    | (?:pass|pwd|secret|token|key)\w*["']?\s*(?:[=:]|is\s)
+    | (?<![a-z0-9])(?=[a-z]*[0-9])(?=[0-9]*[a-z])[a-z0-9]{16} | [a-z0-9]{32}
+    | [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
+    """
+)
+_ONE_PLAIN_WORD = re.compile(r"[\w./:*,-]{1,128}|[-0-9*/, ]{9,40}")  # The second is a cron schedule.
+_VARIABLE = re.compile(r"\$\{\w+\}")
+_SMALL_NUMBER = 1000
+
+
+def looks_secret(text: str) -> bool:
+    """For free text: a key, a login in an address, `password: ...`, or a long run of letters and digits."""
+    return bool(_SECRET_LOOK.search(text))
+
+
+def is_suspect(key: str) -> bool:
+    return bool(_SUSPECT_KEY.search(key) or _SUSPECT_WORDS.intersection(_words(key)))
+
+
+def is_plain(path: Path, value: Any) -> bool:
+    """Whether this scalar, under these keys, is safe to write down."""
+    if is_empty(value) or isinstance(value, bool) or _VARIABLE.fullmatch(str(value)):
+        return True
+    text = _VARIABLE.sub("x", str(value))
+    if looks_secret(text) or not _ONE_PLAIN_WORD.fullmatch(text):
+        return False
+    keys = [key for key in path if not key.isdigit()]
+    if _PLAIN_BLOCKS.intersection(keys):
+        return not any(map(is_suspect, set(keys) - {"key", "topologyKey"}))
+    if any(map(is_suspect, keys)):
+        return False
+    last_word = "".join(_words("".join(keys[-1:]))[-1:])
+    is_small = isinstance(value, int | float) and abs(value) < _SMALL_NUMBER
+    return is_small or text in ("true", "false") or bool(_PLAIN_WORDS & {last_word, last_word.removesuffix("s")})
+
+
+def guarded(value: Any, hide: Hide, path: Path = ()) -> Any:
+    """A document with each secret replaced. A list of scalars goes whole, as does a mapping with a secret for a key."""
+    if isinstance(value, dict):
+        if any(looks_secret(str(key)) for key in value):
+            return hide(path, value)
+        return {key: guarded(item, hide, (*path, str(key))) for key, item in value.items()}
+    if isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
+        return [guarded(item, hide, (*path, str(index))) for index, item in enumerate(value)]
+    scalars = value if isinstance(value, list) else [value]
+    return value if all(is_plain(path, scalar) for scalar in scalars) else hide(path, value)
+
+
+def _words(key: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", key)]

@@ -1,0 +1,65 @@
+"""A connection that can only read, to whichever generation of Rancher answers."""
+
+import httpx
+
+from rancher_providers.cattle.session import CattleSession
+from rancher_providers.core import http
+from rancher_providers.core.sessions import Api, Session, Settings
+from rancher_providers.core.waiting import Waiter
+from rancher_providers.errors import InputError, RancherError, Unauthorized, Unavailable
+from rancher_providers.rancher2.session import Rancher2Session
+
+
+class WouldWrite(RancherError):
+    """A request other than a GET was stopped before it was sent."""
+
+
+class Server:
+    def __init__(self, settings: Settings, timeout: float) -> None:
+        self.timeout = timeout
+        self.family = _family(settings, timeout)
+        self.session: Session = (Rancher2Session if self.family == "rancher" else CattleSession)(settings)
+        self.session.client.event_hooks["request"].append(_only_read)
+        self._check_credentials()
+
+    def api(self) -> Api:
+        """With a deadline of its own, so that one slow cluster does not use up the time of the next."""
+        return Api(self.session, Waiter(self.timeout))
+
+    def _check_credentials(self) -> None:
+        settings = self.session.settings
+        remedy = "set RANCHER_TOKEN_KEY, or RANCHER_ACCESS_KEY and RANCHER_SECRET_KEY"
+        missing = InputError(f"{settings.url} needs an API key; {remedy}.")
+        if self.family == "rancher" and not settings.token:
+            raise missing
+        try:
+            self.api().request("GET", "/v3" if self.family == "rancher" else "/v2-beta")
+        except Unauthorized:
+            refused = InputError(f"{settings.url} refused the API key: it is wrong, expired or revoked; {remedy}.")
+            raise (refused if settings.token else missing) from None
+
+
+def _only_read(request: httpx.Request) -> None:
+    if request.method != "GET":
+        raise WouldWrite(f"taking it over would send {request.method} {request.url.path}")
+
+
+def _family(settings: Settings, timeout: float) -> str:
+    """Each generation gives itself away in a header, even to a stranger; so no key is sent to anything else."""
+    with http.client_for(settings.url, settings.ca_certs, settings.insecure) as client:
+        for root in ("/v3", "/v2-beta"):
+            try:
+                response = http.send(client, "GET", root, body=None, params=None, headers={}, patience=timeout)
+            except Unavailable as error:
+                raise InputError(f"Could not get {error}; check --url.") from None
+            except InputError as error:
+                problem = str(error).rpartition("; ")[0]
+                raise InputError(f"{problem}; pass its CA with --ca-file, or --insecure to skip the check.") from None
+            if "X-API-Cattle-Auth" in response.headers:
+                return "rancher"
+            if response.headers.get("X-Rancher-Version", "").startswith("v1."):
+                return "cattle"
+            if response.is_redirect:
+                where = response.url.join(response.headers["Location"]).copy_with(query=None)
+                raise InputError(f"{settings.url} redirects to {where}; pass Rancher's own address as --url.")
+    raise InputError(f"{settings.url} answers {response.status_code}, but not as Rancher 2 or 1.6 does; check --url.")

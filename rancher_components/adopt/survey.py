@@ -1,0 +1,114 @@
+"""One reading of a server: what goes into the program, and what is left out and why."""
+
+import contextlib
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from rancher_providers.core import diffing
+from rancher_providers.core.kind import KINDS, Operation
+from rancher_providers.core.marks import Mark
+from rancher_providers.core.resource import Resource
+from rancher_providers.core.trees import Json, dig, is_empty
+from rancher_providers.errors import RancherError, Unauthorized, listing
+
+from . import secrecy
+from .program import Declaration, Program, Reference, resolved
+from .server import Server, WouldWrite
+
+RANCHERS_OWN = "Rancher's own"
+
+
+class Skip(RancherError):
+    """The object is left out; the message says why."""
+
+
+@dataclass(frozen=True)
+class Skipped:
+    what: str
+    why: str
+
+
+class Survey:
+    def __init__(self, server: Server, project_name: str) -> None:
+        self.server = server
+        self.program = Program()
+        self.skipped: list[Skipped] = []
+        self.section = ""
+        """The heading under which declarations are now being made."""
+        self._project_name = project_name
+
+    @contextlib.contextmanager
+    def considering(self, what: str) -> Iterator[None]:
+        """Whatever goes wrong inside leaves out only `what`."""
+        try:
+            yield
+        except Unauthorized:
+            raise
+        except RancherError as error:
+            self.skipped.append(Skipped(what, str(error).rstrip(".")))
+
+    def adopt(
+        self,
+        resource: type[Resource],
+        name: str,
+        args: Json,
+        *,
+        id_: str = "",
+        note: str = "",
+        sends: Collection[str] = (),
+    ) -> Declaration:
+        """Declare an object, or raise `Skip`. `sends` names the arguments that the first `up` is allowed to write."""
+        args = {key: value for key, value in args.items() if not is_empty(value)}
+        self._rehearse(resource, resolved(args), id_, sends)
+        return self.program.declare(resource, name, args, self.section, note)
+
+    def look_up(self, resource: type[Resource], name: str, args: Json, id_: str) -> Reference:
+        """A lookup, which reaches the program only if something refers to it."""
+        return Reference(self.program.declare(resource, name, args, self.section), "id", id_)
+
+    def hiding(self, *place: str) -> secrecy.Hide:
+        return lambda path, value: self.program.secret((*place, *path), value)
+
+    def free_text(self, text: str | None, *place: str) -> Any:
+        return self.program.secret(place, text) if text and secrecy.looks_secret(text) else text
+
+    def _rehearse(self, resource: type[Resource], args: Json, id_: str, sends: Collection[str]) -> None:
+        """Ask the kind itself what the first `up` would do, and accept nothing more than an owner mark."""
+        try:
+            stored = resource.inputs_from("", {**args, "adopt": True})
+        except RancherError as error:
+            raise Skip(f"it cannot be declared as it is: {str(error).partition(': ')[2]}") from None
+        want = {key: resource.arguments[key].format.from_state(value) for key, value in stored.items()}
+        api = self.server.api()
+        operation = Operation(want, Mark(label="", owner="", claim=""), api.waiter, api.session)
+        kind = KINDS[resource.type_token].variant(want)(operation)
+        twins = kind.find()
+        if len(twins) > 1:
+            raise Skip(f"its name is not unique ({listing(map(kind.id_of, twins))}); rename all but one")
+        if not twins or kind.removing(twins[0]):
+            raise Skip("it is being removed")
+        (live,) = twins
+        if id_ and kind.id_of(live) != id_:
+            raise Skip(f"it duplicates {kind.id_of(live)}")
+        mark = kind.mark_of(live)
+        if mark and mark.label.partition("/")[0] != self._project_name:
+            raise Skip(f"another Pulumi project manages it ({mark.label})")
+        if changed := diffing.to_write(resource, kind.seen(live), {}, want).difference(sends):
+            raise Skip(f"taking it over would change its {listing(sorted(changed))}")
+        with contextlib.suppress(WouldWrite):  # A 1.6 catalog proves its readiness by being cloned again.
+            if awaited := kind.pending(live):
+                raise Skip(f"it is not ready: `pulumi up` would wait for {awaited}")
+        if kind.broken(live):
+            raise Skip("it needs mending in Rancher first")
+
+
+def wired(resource: type[Resource], live: Json, *names: str) -> Json:
+    """These arguments as the server has them, without those that are unset or false."""
+    fields = {name: resource.arguments[name] for name in names}
+    found = {name: dig(live, *str(field.wire).split(".")) for name, field in fields.items()}
+    return {name: _without_blanks(fields[name].format.from_wire(value)) for name, value in found.items() if value}
+
+
+def _without_blanks(value: Any) -> Any:
+    return {key: item for key, item in value.items() if not is_empty(item)} if isinstance(value, dict) else value

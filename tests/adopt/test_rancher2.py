@@ -1,0 +1,196 @@
+"""What is taken from a Rancher 2, and what is left out and why."""
+
+import pytest
+
+from rancher_components import App, Catalog, Cluster, Namespace, Project, RoleBinding, User
+from rancher_providers.core.marks import ANNOTATION
+from rancher_sim import Simulator, Timing
+from tests.support.admin import Admin, eventually
+from tests.support.direct import Direct
+
+INSTALL = "/v1/catalog.cattle.io.clusterrepos/{}?action=install"
+
+
+def install(sim, name, *, namespace="apps", catalog="rancher-charts", chart="hello", version="1.0.0", **more):
+    request = {"chartName": chart, "version": version, "releaseName": name, **more}
+    Admin.of(sim).post(INSTALL.format(catalog), {"namespace": namespace, "charts": [request]})
+    eventually(lambda: sim.rancher.get("apps", f"{namespace}/{name}"))
+
+
+def add_catalog(sim, name, **spec):
+    manifest = {"apiVersion": "catalog.cattle.io/v1", "kind": "ClusterRepo", "metadata": {"name": name}, "spec": spec}
+    Admin.of(sim).post("/k8s/clusters/local/apis/catalog.cattle.io/v1/clusterrepos", manifest)
+
+
+def add_namespace(sim, name, cluster="local", **metadata):
+    manifest = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, **metadata}}
+    Admin.of(sim).post(f"/k8s/clusters/{cluster}/api/v1/namespaces", manifest)
+
+
+def in_project(project_id):
+    return {"annotations": {"field.cattle.io/projectId": project_id}}
+
+
+def test_a_new_server_has_nothing_to_take(sim, adopt):
+    sim.page_size = 2
+    done = adopt(sim)
+    assert "It takes over: none." in done.out
+    assert "adopt=True" not in done.program and "Lookup" not in done.program
+    assert "projects: local/Default, local/System" in done.out
+    assert "local/kube-system" in done.out and "local/rancher-charts" in done.out
+    assert "Left out:" not in done.out
+
+
+def test_each_cluster_is_read_as_far_as_it_can_be(sim, adopt):
+    admin = Admin.of(sim)
+    ids = {name: admin.post("/v3/clusters", {"name": name})["id"] for name in ("edge", "away", "broken")}
+    for name, id_ in ids.items():
+        sim.rancher.connect_agent(name)
+        eventually(lambda id_=id_: admin.get(f"/v3/clusters/{id_}")["state"] == "active")
+        admin.post("/v3/projects", {"name": "web", "clusterId": id_})
+        (default,) = admin.list(f"/v3/projects?clusterId={id_}&name=Default")
+        add_namespace(sim, "shop", id_, **in_project(default["id"]))
+    sim.rancher.disconnect_agent("away")
+    sim.rancher.break_proxy("broken")
+
+    done = adopt(sim, "--timeout", 1)
+    assert 'edge_cluster = rancher.ClusterLookup("edge", opts=on_rancher)' in done.flat
+    assert 'ProjectLookup("edge-Default", cluster_id=edge_cluster.id, name="Default", opts' in done.flat
+    assert 'Namespace("edge-shop", project_id=edge_default_project.id, name="shop", adopt=True' in done.flat
+    assert 'Project("away-web", cluster_id=away_cluster.id, name="web", adopt=True' in done.flat
+    assert "It takes over: 3 Projects, 1 Namespace." in done.out
+    assert "apps of cluster away: the cluster is not connected" in done.out
+    assert "apps of cluster broken: Gave up after 1 s" in done.out
+
+
+def test_projects_of_one_name_are_left_out_and_named_by_id(sim, adopt):
+    first, second = (Admin.of(sim).post("/v3/projects", {"name": "web", "clusterId": "local"})["id"] for _ in "12")
+    add_namespace(sim, "shop", **in_project(second))
+    add_namespace(sim, "stray", **in_project("c-other:p-abcde"))
+    done = adopt(sim)
+    assert done.out.count("project local/web: its name is not unique") == 2 and first in done.out
+    assert f'Namespace("shop", project_id="{second}", adopt=True' in done.flat
+    assert 'Namespace("stray", cluster_id="local", adopt=True' in done.flat
+
+
+def test_only_a_persons_labels_and_annotations_are_declared(sim, adopt):
+    annotations = {
+        "kubectl.kubernetes.io/last-applied-configuration": "{}",
+        "lifecycle.cattle.io/create.x": "true",
+        "example.test/api-token": "hunter2",
+        "example.test/docs": "https://me:hunter2@wiki.example.test",
+        "example.test/owner": "The web team",
+    }
+    add_namespace(sim, "shop", labels={"pod-security.kubernetes.io/enforce": "baseline"}, annotations=annotations)
+    done = adopt(sim)
+    assert 'labels={"pod-security.kubernetes.io/enforce": "baseline"}' in done.flat
+    assert '"example.test/owner": "The web team"' in done.flat
+    assert done.program.count("require_secret") == 2
+    assert not [word for word in ("hunter2", "cattle.io", "last-applied") if word in done.program]
+
+
+def test_duplicate_and_automatic_bindings_are_left_out(adopt):
+    with Simulator(version="v2.12.3", timing=Timing.instant()) as sim:
+        admin = Admin.of(sim)
+        project = admin.post("/v3/projects", {"name": "web", "clusterId": "local"})
+        grant = {"projectId": project["id"], "roleTemplateId": "project-owner"}
+        for subject in ({"groupPrincipalId": "github_team://1"},) * 2 + ({"userPrincipalId": "github_user://7"},):
+            admin.post("/v3/projectroletemplatebindings", grant | subject)
+        done = adopt(sim)
+    assert "It takes over: 1 Project, 2 RoleBindings." in done.out
+    assert "binding web/github_team://1/project-owner: it duplicates " in done.out
+    assert "global/admin/admin" in done.out and "web/admin/project-owner" in done.out
+
+
+def test_what_another_project_manages_is_not_taken(sim, adopt, tmp_path):
+    provider = Direct.on(sim)
+    project = provider.create(Project, "web", cluster_id="local")
+    provider.create(Namespace, "shop", project_id=project.id)
+    provider.create(Catalog, "charts", cluster_id="local", url="https://charts.example.test")
+    provider.create(App, "hello", cluster_id="local", chart="hello", namespace="shop")
+    user = provider.create(User, "ann", password="long-enough-password")
+    provider.create(RoleBinding, "ann", role="user", user_id=user.id)
+    provider.create(Cluster, "edge")
+    assert adopt(sim).out.count("another Pulumi project manages it (tests/test/") == 5
+
+    (tmp_path / "estate" / "Pulumi.yaml").write_text("name: tests\nruntime: python\n")
+    again = adopt(sim, "--force")
+    assert "1 RoleBinding, 1 Project, 1 Namespace, 1 Catalog, 1 App." in again.out
+    assert ANNOTATION not in again.program
+
+
+def test_apps_and_catalogs_that_cannot_be_taken_say_why(sim, adopt):
+    sim.admin_token()
+    sim.rancher.fail_repo("https://down.example.test")
+    add_catalog(sim, "down", url="https://down.example.test")
+    add_catalog(sim, "login", url="https://me:hunter2@charts.example.test")
+    add_catalog(sim, "gone", url="https://gone.example.test")
+    install(sim, "orphan", catalog="gone")
+    sim.rancher.delete("clusterrepos", "gone")
+    install(sim, "old")
+    sim.rancher.patch("apps", "apps/old", {"spec": {"chart": {"metadata": {"version": "0.1.0"}}}})
+    install(sim, "rancher-webhook", namespace="cattle-system")
+    install(sim, "gitops", annotations={"fleet.cattle.io/bundle-id": "gitops"})
+    sim.rancher.fail_install("hello")
+    install(sim, "failed")
+    sim.requests.clear()
+
+    done = adopt(sim, "--timeout", 1)
+    for expected in (
+        'catalog local/down: Rancher could not index the catalog "down"',
+        "catalog local/login: it cannot be declared as it is: `url` must be",
+        'app local/apps/orphan: its catalog "gone" no longer exists',
+        'app local/apps/old: hello 0.1.0 has left the index of "rancher-charts"',
+        "apps: local/cattle-system/rancher-webhook",
+        "app local/apps/gitops: Fleet deploys it",
+        "app local/apps/failed: its release is failed",
+        "It takes over: 1 Namespace.",
+    ):
+        assert expected in done.out
+    assert "hunter2" not in done.out + done.program
+    assert not any(each.is_write for each in sim.requests)
+
+
+def test_an_unrecorded_catalog_is_inferred_only_when_one_fits(adopt):
+    with Simulator(version="v2.12.3", timing=Timing.instant()) as sim:
+        install(sim, "anywhere")
+        sim.rancher.publish_chart("ours", "1.0.0", {})
+        add_catalog(sim, "charts", url="https://charts.example.test")
+        install(sim, "ours", catalog="charts", chart="ours")
+        done = adopt(sim)
+    assert 'catalog=charts_catalog.name, chart="ours"' in done.flat
+    assert "anywhere: its catalog is unknown; those that offer hello 1.0.0 are: charts, rancher-charts" in done.out
+
+
+@pytest.mark.parametrize(
+    ("values", "declared"),
+    [
+        ({"global": {"cattle": {"clusterId": "local", "url": "https://r.test", "rkePathPrefix": ""}}}, None),
+        ({"global": {"systemDefaultRegistry": "mine.test"}}, '{"global": {"systemDefaultRegistry": "mine.test"}}'),
+        ({"global": {"cattle": {"clusterName": "x", "psp": True}}}, '{"global": {"cattle": {"psp": True}}}'),
+    ],
+)
+def test_values_lose_only_what_an_upgrade_puts_back(sim, adopt, values, declared):
+    install(sim, "hello", values=values)
+    assert f'version="1.0.0", {f"values={declared}, " if declared else ""}adopt=True' in adopt(sim).flat
+
+
+def test_releases_of_one_name_get_names_of_their_own(sim, adopt):
+    for namespace in ("a", "b"):
+        install(sim, "web", namespace=namespace, values={"password": f"hunter2-{namespace}"})
+    done = adopt(sim)
+    assert 'App("b-web", cluster_id="local", namespace=b_namespace.name, name="web"' in done.flat
+    assert "--secret local_a_web_password\n" in done.out and "--secret local_b_web_password\n" in done.out
+
+
+def test_a_project_owners_key_gives_what_it_can_see(sim, adopt):
+    admin = Admin.of(sim)
+    web, _ = (admin.post("/v3/projects", {"name": name, "clusterId": "local"}) for name in ("web", "hidden"))
+    login = {"username": "ann", "password": "long-enough-password"}
+    user = admin.post("/v3/users", login)
+    admin.post("/v3/globalrolebindings", {"globalRoleId": "user", "userId": user["id"]})
+    grant = {"projectId": web["id"], "roleTemplateId": "project-owner", "userId": user["id"]}
+    admin.post("/v3/projectroletemplatebindings", grant)
+    token = admin.post("/v3-public/localProviders/local?action=login", login)["token"]
+    done = adopt(sim, "--token", token)
+    assert 'Project("web"' in done.flat and "hidden" not in done.program + done.out

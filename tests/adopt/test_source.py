@@ -1,0 +1,96 @@
+"""Whatever a server holds, the program is valid Python that says exactly that, and no secret is in it."""
+
+import keyword
+import sys
+from types import SimpleNamespace
+from unittest import mock
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from rancher_components import App, Project
+from rancher_components.adopt import secrecy, source
+from rancher_components.adopt.program import Program, Reference, resolved
+from rancher_providers.core.sessions import Settings
+from tests.support.strategies import documents
+
+names = st.text(min_size=1) | st.sampled_from([*keyword.kwlist, "config", "provider", "2fa", "a::b", "web", "Web"])
+texts = st.text() | st.text("\"'\\\n\r #{}x\u2028\0")
+
+
+def run(program):
+    """The calls that the program makes, on stand-ins whose `id` is their Pulumi name."""
+    calls, config = [], {each.key: each.value for each in program.secrets}
+
+    def declare(resource_name, **args):
+        calls.append((resource_name, args))
+        return SimpleNamespace(id=resource_name)
+
+    pulumi = mock.Mock(Config=lambda: SimpleNamespace(require_secret=config.get, require_secret_object=config.get))
+    modules = {"pulumi": pulumi, "rancher_components": mock.Mock(Project=declare, App=declare)}
+    with mock.patch.dict(sys.modules, modules):
+        exec(source.render(program, "rancher", Settings("https://rancher.example.test")).encode(), {})
+    return calls
+
+
+@given(st.lists(names, min_size=1, max_size=5), texts, documents)
+@example(["class", "class", "Class", '"', "'"], "one\ntwo\n", {})
+def test_the_program_says_what_was_declared(project_names, text, values):
+    program = Program()
+    for name in project_names:
+        project = program.declare(Project, name, {"name": name, "description": text}, section=name, note=text)
+        guarded = secrecy.guarded(values, lambda path, value, name=name: program.secret((name, *path), value))
+        program.declare(App, name, {"namespace": Reference(project, "id", project.name), "values": guarded}, name)
+
+    calls = run(program)
+    assert len({name for name, _ in calls[::2]}) == len(project_names)
+    assert [args.get("name", name) for name, args in calls[::2]] == project_names
+    for (name, args), declared in zip(calls, program.declarations, strict=True):
+        assert "::" not in name and args.pop("adopt") and args.pop("opts")
+        assert args == resolved(declared.args)
+    assert all(args["values"] == values for _, args in calls[1::2])
+
+
+def test_places_that_read_alike_get_keys_of_their_own():
+    program = Program()
+    assert len({program.secret(place, "x").key for place in (("a.b",), ("a-b",), ("A.b",), ("a", "b"))}) == 4
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"adminPassword": "x"},
+        {"auth": {"name": "x"}},
+        {"pin": 123},
+        {"account": 123456},
+        {"anything": "x"},
+        {"env": [{"value": "x"}]},
+        {"args": ["-p", "x"]},
+        {"host": "postgres://me:x@db"},
+        {"path": "/hooks/T0A1B2C3D4E5F6G7H8"},
+        {"name": "123e4567-e89b-12d3-a456-426614174000"},
+        {"policy": "two\nlines"},
+        {"users": {"A1B2C3D4E5F6G7H8I9": True}},
+        {"secrets": {"tolerations": {"a": "x"}}},
+    ],
+    ids=str,
+)
+def test_in_doubt_a_value_is_secret(values):
+    hidden = []
+    secrecy.guarded(values, lambda path, value: hidden.append(value))
+    assert len(hidden) == 1
+
+
+def test_everyday_values_stay_readable():
+    values = {
+        "image": {"repository": "ghcr.io/acme/web", "tag": "v1.2.3", "pullPolicy": "Always"},
+        "replicaCount": 3,
+        "service": {"type": "ClusterIP", "port": 8080},
+        "ingress": {"ingressClass": "nginx", "hosts": ["shop.example.test"]},
+        "resources": {"limits": {"cpu": "500m", "memory": "1Gi"}},
+        "tolerations": [{"key": "node-role.kubernetes.io/control-plane", "effect": "NoSchedule"}],
+        "backup": {"schedule": "0 3 * * *"},
+        "auth": {"enabled": True, "password": ""},
+    }
+    assert secrecy.guarded(values, lambda path, value: "hidden") == values
