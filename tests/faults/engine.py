@@ -48,10 +48,8 @@ class Engine(pulumi.runtime.Mocks):
     async def _run(self, program):
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(1))  # So that request n is always the same.
         pulumi.runtime.set_mocks(self, project="tests", stack="faults", preview=False)
-        try:
-            await stack.run_pulumi_func(program)
-        finally:
-            settings.SETTINGS.outputs.clear()  # Shared by all runs, and a failed one leaves some pending.
+        settings.SETTINGS.outputs = set()  # Otherwise shared by all runs, and a failed one leaves some pending.
+        await stack.run_pulumi_func(program)
 
     def call(self, args):
         raise NotImplementedError(args.token)

@@ -7,6 +7,7 @@ import pytest
 from rancher_providers.rancher2 import admin as admin_module
 from rancher_providers.rancher2.admin import AdminSetup, AdminToken
 from rancher_sim import Simulator, Timing
+from rancher_sim.web import Response
 from tests.support.direct import Direct, ProviderError
 
 WANTED = "wanted-password"
@@ -63,6 +64,12 @@ def test_an_untrusted_certificate_fails_at_once_and_sends_nothing(sim):
     with pytest.raises(ProviderError, match="pass its CA as `ca_certs`"):
         set_up(sim, ca_certs=None)
     assert sim.requests == []
+
+
+def test_a_web_site_that_is_not_rancher_is_named_as_the_cause(sim):
+    sim.faults.respond(Response.text("<html>Welcome</html>", 200, "text/html"), times=None)
+    with pytest.raises(ProviderError, match="check that `url` is Rancher's"):
+        set_up(sim)
 
 
 def test_rancher_1_gets_the_name_of_the_right_class(cattle_sim):

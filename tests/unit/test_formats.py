@@ -8,6 +8,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rancher_components import Project
 from rancher_providers.core.addresses import CERTIFICATES, SERVER_URL
 from rancher_providers.core.documents import DOCUMENT, MAX_DEPTH, MAX_SIZE
 from rancher_providers.core.formats import FLAG, SECONDS, Invalid
@@ -72,6 +73,11 @@ def test_text_from_config_means_what_it_says():
 )
 def test_quantities_compare_by_amount(left, right, same):
     assert QUANTITY.same(QUANTITY.parse(left), QUANTITY.parse(right)) is same
+
+
+def test_text_that_rancher_would_trim_is_trimmed_first():
+    inputs = Project.inputs_from("web", {"cluster_id": "local", "description": "Web\n", "annotations": {"a": " b\r\n"}})
+    assert (inputs["description"], inputs["annotations"]) == ("Web", {"a": "b"})
 
 
 def test_yaml_is_read_as_helm_reads_it():

@@ -109,6 +109,14 @@ def raise_for_status(response: httpx.Response) -> None:
     raise {401: Unauthorized, 404: NotFound}.get(status, ApiError)(text, status=status, code=code, body=body)
 
 
+def json_of(response: httpx.Response) -> Json:
+    try:
+        body: Json = response.json() if response.content else {}
+    except ValueError:
+        raise InputError(f"{response.url} did not answer with JSON; check that `url` is Rancher's.") from None
+    return body
+
+
 def _error_body(response: httpx.Response) -> Json:
     """The API's own error object; empty for a page from a proxy. The content type is no guide."""
     try:

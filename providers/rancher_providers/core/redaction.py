@@ -36,7 +36,7 @@ def _leaves(value: object) -> Iterator[str]:
     if isinstance(value, list | tuple):
         for item in value:
             yield from _leaves(item)
-    elif isinstance(value, str):
+    elif isinstance(value, str) and value != "admin":  # Rancher's default password is also a user and a role.
         yield value
     elif isinstance(value, int) and value >= 1000:  # A PIN, not a count.
         yield str(value)

@@ -73,6 +73,9 @@ class Resource(dynamic.Resource, _Declarative):
         )
         all_props = {**dict.fromkeys(self.fields), **props, META: meta}
         super().__init__(Entry(), resource_name, all_props, pulumi.ResourceOptions.merge(opts, ours))
+        for name, field in self.arguments.items():
+            if name not in props and not field.sticky:  # Pulumi would call it unknown in every preview.
+                setattr(self, name, pulumi.Output.from_input(None))
         self.add_children(resource_name)
 
     @classmethod

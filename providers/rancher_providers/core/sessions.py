@@ -194,12 +194,7 @@ class Api:
         return send(second)
 
     def json(self, method: str, target: str, body: Any = None, **options: Any) -> Json:
-        response = self.request(method, target, body, **options)
-        try:
-            parsed: Json = response.json() if response.content else {}
-        except ValueError:
-            raise RancherError(f"{response.url} did not answer with JSON; check that `url` is Rancher's.") from None
-        return parsed
+        return http.json_of(self.request(method, target, body, **options))
 
     def get(self, target: str, **options: Any) -> Json | None:
         """None when the API itself says that there is no such object."""

@@ -21,7 +21,7 @@ from .token import Renewing, TokenKind
 FIRST_LOGIN_SECONDS = 45
 """How long a first boot may refuse the right password: Rancher listens before it has made its admin."""
 
-PASSWORD = Text(r"(?s).+", "a password that is not empty")
+PASSWORD = Text(r"\S(.*\S)?", "one line with no space or line break at either end")
 
 _SERVER_URL = "/v3/settings/server-url"
 

@@ -7,7 +7,7 @@ from ..core.kind import Operation
 from ..core.trees import Json
 from ..core.waiting import Grace
 from ..errors import ApiError, InputError, NotYet
-from .formats import DISPLAY_NAME
+from .formats import DISPLAY_NAME, NORMAN_TEXT
 from .machine_config import DRIVER, DRIVER_FIELD, EC2
 from .norman import NormanKind, NormanObject
 
@@ -21,7 +21,7 @@ class CloudCredential(NormanObject, token="rancher:CloudCredential"):
     """Keys with which Rancher makes machines or stores snapshots. Its id is what `cloud_credential_id` takes."""
 
     name: Str = arg(DISPLAY_NAME, "The display name.", default=RESOURCE_NAME, wire="name")
-    description: Str = arg(TEXT, "Free text.", default=None, wire="description")
+    description: Str = arg(NORMAN_TEXT, "Free text.", default=None, wire="description")
     driver: Str = arg(DRIVER, "A node driver, or `s3` for snapshots.", default=EC2, replaces=True)
     access_key: Str = arg(CREDENTIAL, "For `amazonec2` and `s3`.", default=None)
     secret_key: Str = arg(CREDENTIAL, "For `amazonec2` and `s3`.", default=None, secret=True)

@@ -14,7 +14,7 @@ from ..core.kind import Kind
 from ..core.trees import Json
 from ..errors import InputError
 from . import cluster_formats as formats
-from .formats import DNS_LABEL, DNS_NAME
+from .formats import DNS_LABEL, DNS_NAME, NORMAN_TEXT
 from .norman import NormanKind, NormanObject
 from .provisioning import ProvisioningKind, is_spec
 from .registration import BuiltInProject, Registration
@@ -52,7 +52,7 @@ class Cluster(NormanObject, token="rancher:Cluster"):
         replaces=_is_provisioned,
         delete_first=True,  # Its machine configs can serve only one cluster at a time.
     )
-    description: Str = arg(TEXT, "Free text.", default=None, wire="description")
+    description: Str = arg(NORMAN_TEXT, "Free text.", default=None, wire="description")
     kubernetes_version: Str = arg(
         formats.VERSION,
         "Such as `v1.33.4+rke2r1`. A new version is an upgrade in place; another distribution is a new cluster.",

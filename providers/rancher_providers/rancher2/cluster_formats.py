@@ -36,7 +36,7 @@ class _ConfigId(Text):
         return f"{value.get('kind', '').removesuffix('Config').lower()}/{value.get('name')}"
 
 
-class _Duration(Whole):
+class Duration(Whole):
     """Seconds in a program. Rancher rewrites `600s` as `10m0s`."""
 
     def to_wire(self, value: Any) -> str:
@@ -85,7 +85,7 @@ class _Pool(Record):
                 "paused": FLAG,
                 "rolling_update": Record(dict.fromkeys(("max_surge", "max_unavailable"), _Share(numeric=True))),
                 "drain_before_delete": FLAG,
-                **dict.fromkeys(timeouts, _Duration(0, "seconds")),
+                **dict.fromkeys(timeouts, Duration(0, "seconds")),
                 "max_unhealthy": _Share(),
             },
             required=("name", "machine_config_id", "roles"),

@@ -5,6 +5,7 @@ import re
 from decimal import Decimal
 from typing import Any
 
+from ..core.addresses import Trimmed
 from ..core.formats import SCALAR, Format, Invalid, MapOf, Scalar, Text
 from ..core.marks import ANNOTATION
 
@@ -16,7 +17,7 @@ DNS_LABEL = Text(_LABEL, "at most 63 lower-case letters, digits and hyphens, wit
 DNS_NAME = Text(
     _SUBDOMAIN, "at most 253 lower-case letters, digits, hyphens and dots, starting and ending with no sign"
 )
-DISPLAY_NAME = Text(r"(?s).*\S.*", "a name that is not blank")
+DISPLAY_NAME = Trimmed(r"(?s).+", "a name that is not blank")
 CLUSTER_ID = Text(_LABEL, "a cluster's id, such as `local` or a Cluster's `.id`")
 PROJECT_ID = Text(rf"{_LABEL}:{_LABEL}", "a project's id, such as `local:p-abcde` or a Project's `.id`")
 
@@ -26,6 +27,15 @@ _KEY = Text(
 LABELS = MapOf(Scalar(rf"(?a)(?:{_WORD})?", "at most 63 letters, digits, `-`, `_` and `.`; use an annotation"), _KEY)
 ANNOTATIONS = MapOf(SCALAR, _KEY)
 DATA_KEY = Text(r"(?a)[-\w.]{1,253}", "made of letters, digits, `-`, `_` and `.`")
+
+
+class TrimmedScalar(Scalar, Trimmed):
+    pass
+
+
+# `/v3` trims every string that it is sent, so a final newline would otherwise be a change for ever.
+NORMAN_TEXT = TrimmedScalar()
+NORMAN_ANNOTATIONS = MapOf(NORMAN_TEXT, _KEY)
 
 
 class Base64(Text):

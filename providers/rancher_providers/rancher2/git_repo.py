@@ -10,7 +10,7 @@ from ..core.trees import Json, dig
 from ..core.waiting import Grace
 from ..errors import Failed, InputError
 from .catalog import GIT_URL
-from .cluster_formats import _Duration
+from .cluster_formats import Duration
 from .exact import ExactRecord
 from .formats import BASE64, DNS_LABEL, DNS_NAME, LABELS
 from .kube import KubeKind, KubeObject
@@ -88,7 +88,7 @@ class GitRepo(KubeObject, token="rancher:GitRepo"):
     ca_certs: Str = arg(_CaBundle(), "The repository's private CA.", default=None, wire="spec.caBundle")
     insecure: Bool = arg(FLAG, "Skip TLS verification.", default=False, wire="spec.insecureSkipTLSVerify")
     polling_interval: Int = arg(
-        _Duration(1, "seconds"), "Seconds between looks at git.", default=None, wire="spec.pollingInterval"
+        Duration(1, "seconds"), "Seconds between looks at git.", default=None, wire="spec.pollingInterval"
     )
     paused: Bool = arg(FLAG, "Hold back new commits from the clusters.", default=None, wire="spec.paused")
     correct_drift: Bool = arg(

@@ -7,14 +7,14 @@ from ..core.http import path
 from ..core.marks import ANNOTATION, Mark
 from ..core.resource import Adoptable
 from ..core.trees import Json, dig, patched
-from .formats import ANNOTATIONS, LABELS
+from .formats import LABELS, NORMAN_ANNOTATIONS
 from .provider import OnRancher, RancherKind
 
 
 class NormanObject(OnRancher, Adoptable):
     labels: StrMap = arg(LABELS, "Labels; those that others add are kept.", default=None, wire="labels")
     annotations: StrMap = arg(
-        ANNOTATIONS, "Annotations; those that others add are kept.", default=None, wire="annotations"
+        NORMAN_ANNOTATIONS, "Annotations; those that others add are kept.", default=None, wire="annotations"
     )
 
 

@@ -1,9 +1,8 @@
 """Pod security admission templates."""
 
-from ..core.addresses import Trimmed
 from ..core.fields import RESOURCE_NAME, Str, StrList, arg
 from ..core.formats import TEXT_SET, Choice, ListOf, Text
-from .formats import DNS_LABEL, DNS_NAME
+from .formats import DNS_LABEL, DNS_NAME, NORMAN_TEXT
 from .norman import NormanKind, NormanObject
 
 _LEVEL = Choice("privileged", "baseline", "restricted")
@@ -16,7 +15,7 @@ class PodSecurityAdmissionTemplate(NormanObject, token="rancher:PodSecurityAdmis
     """Pod security defaults for the clusters that name it. Its `.id` is its name."""
 
     name: Str = arg(DNS_NAME, "The template's name.", default=RESOURCE_NAME, wire="name", replaces=True)
-    description: Str = arg(Trimmed(), "Free text.", default=None, wire="description")
+    description: Str = arg(NORMAN_TEXT, "Free text.", default=None, wire="description")
     enforce: Str = arg(_LEVEL, "Pods that break this level are refused.", wire=f"{_DEFAULTS}.enforce")
     audit: Str = arg(_LEVEL, "Pods that break it are logged.", default="privileged", wire=f"{_DEFAULTS}.audit")
     warn: Str = arg(_LEVEL, "Pods that break it get a warning.", default="privileged", wire=f"{_DEFAULTS}.warn")

@@ -3,12 +3,12 @@
 from typing import Any
 
 from ..core.fields import RESOURCE_NAME, UNKNOWN, AnyMap, Str, arg
-from ..core.formats import TEXT, Format, MapOf, Record
+from ..core.formats import Format, MapOf, Record
 from ..core.http import path
 from ..core.sessions import Api
 from ..core.trees import Json, is_empty
 from ..errors import InputError, NotFound, NotYet, listing
-from .formats import CLUSTER_ID, DISPLAY_NAME, QUANTITY
+from .formats import CLUSTER_ID, DISPLAY_NAME, NORMAN_TEXT, QUANTITY
 from .kube import existing_cluster
 from .norman import NormanKind, NormanObject
 
@@ -42,7 +42,7 @@ class Project(NormanObject, token="rancher:Project"):
 
     cluster_id: Str = arg(CLUSTER_ID, "The cluster, which need not be connected yet.", wire="clusterId", replaces=True)
     name: Str = arg(DISPLAY_NAME, "The display name.", default=RESOURCE_NAME, wire="name")
-    description: Str = arg(TEXT, "Free text.", default=None, wire="description")
+    description: Str = arg(NORMAN_TEXT, "Free text.", default=None, wire="description")
     resource_quota: AnyMap = arg(QUOTA, "Limits for the whole project.", default=None, wire="resourceQuota")
     namespace_default_resource_quota: AnyMap = arg(
         QUOTA, "Limits for each namespace, with the same keys.", default=None, wire="namespaceDefaultResourceQuota"

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from ..core.addresses import Trimmed
 from ..core.fields import RESOURCE_NAME, AnyMap, AnyMapList, Bool, Str, StrList, arg
 from ..core.formats import FLAG, TEXTS, Choice, Invalid, ListOf, MapOf
 from ..core.trees import Json
 from .exact import ExactRecord
-from .formats import DISPLAY_NAME, DNS_LABEL
+from .formats import DISPLAY_NAME, DNS_LABEL, NORMAN_TEXT
 from .norman import NormanKind, NormanObject
 from .role_binding import ROLE_ID
 
@@ -35,7 +34,7 @@ _ROLE_IDS = ListOf(ROLE_ID, ordered=False)
 
 class _Role(NormanObject):
     name: Str = arg(DISPLAY_NAME, "The display name.", default=RESOURCE_NAME, wire="name")
-    description: Str = arg(Trimmed(), "Free text.", default=None, wire="description")
+    description: Str = arg(NORMAN_TEXT, "Free text.", default=None, wire="description")
     rules: AnyMapList = arg(_RULES, "What the role allows, as Kubernetes policy rules.", default=None, wire="rules")
 
 

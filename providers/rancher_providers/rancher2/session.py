@@ -4,7 +4,7 @@ import secrets
 
 import httpx
 
-from ..core.http import path
+from ..core.http import json_of, path
 from ..core.sessions import Api, Session, Settings
 from ..core.trees import Json
 from ..core.waiting import Waiter
@@ -57,8 +57,7 @@ class Rancher2Session(Session, family="rancher"):
             if error.status != 404:
                 raise
             response = api.once("POST", "/v3-public/localProviders/local?action=login", body, authorization="")
-        login: Json = response.json()
-        return login
+        return json_of(response)
 
     def _end_stray_logins(self, api: Api, authorization: str, current_id: str) -> None:
         for token in api.list("/v3/tokens", authorization=authorization):

@@ -1,12 +1,11 @@
 """Global settings."""
 
 from ..core.fields import RESOURCE_NAME, Str, arg
-from ..core.formats import SCALAR
 from ..core.marks import Mark
 from ..core.resource import Adoptable
 from ..core.trees import Json
 from ..errors import InputError
-from .formats import DNS_NAME
+from .formats import DNS_NAME, NORMAN_TEXT
 from .norman import NormanKind, mark_patch
 from .provider import OnRancher
 
@@ -15,7 +14,7 @@ class Setting(OnRancher, Adoptable, token="rancher:Setting"):
     """A global setting. Destroy returns a built-in one to its default; one set by someone else needs `adopt`."""
 
     name: Str = arg(DNS_NAME, "Such as `ui-pl`.", default=RESOURCE_NAME, wire="name", replaces=True)
-    value: Str = arg(SCALAR, "Empty means Rancher's default.", wire="value")
+    value: Str = arg(NORMAN_TEXT, "Empty means Rancher's default.", wire="value")
 
 
 class _Setting(NormanKind, resource=Setting):

@@ -5,6 +5,7 @@ from ..core.fields import RESOURCE_NAME, Bool, Str, arg
 from ..core.formats import FLAG, Text
 from ..core.trees import Json
 from ..errors import ApiError, InputError
+from .formats import NORMAN_TEXT
 from .norman import NormanKind, NormanObject
 
 _USERNAME = Trimmed(r".+", "a username that is not blank")
@@ -19,7 +20,7 @@ class User(NormanObject, token="rancher:User"):
     name: Str = arg(_USERNAME, "The username.", default=RESOURCE_NAME, wire="username", replaces=True)
     password: Str = arg(_PASSWORD, "Set at first and when edited; the user may change it.", default=None, secret=True)
     display_name: Str = arg(Trimmed(), "The name that the UI shows.", default=None, wire="name")
-    description: Str = arg(Trimmed(), "Free text.", default=None, wire="description")
+    description: Str = arg(NORMAN_TEXT, "Free text.", default=None, wire="description")
     enabled: Bool = arg(FLAG, "False blocks the user's logins and tokens.", default=True, wire="enabled")
     must_change_password: Bool = arg(
         FLAG, "Have the UI ask for a new password each time `password` is set.", default=None, wire="mustChangePassword"
