@@ -58,6 +58,8 @@ def read_answers(file_name: str) -> dict[str, str]:
         raise Invalid("is not UTF-8 text; save it as UTF-8.") from None
     if len(text) > MAX_SIZE:
         raise Invalid(_TOO_LARGE)
+    if not text.strip():
+        raise Invalid("is empty, which would return every answer to its default; leave it out if you mean that.")
     read = {".yml": _from_yaml, ".yaml": _from_yaml, ".json": _from_json}.get(file.suffix.lower(), _from_lines)
     document = read(text)
     if not isinstance(document, dict):

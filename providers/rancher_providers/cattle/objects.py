@@ -76,9 +76,10 @@ class ObjectKind(RowKind):
                 if self.mark_of(twin) == self.op.mark:
                     return twin
                 if self._is_in_the_way(twin):
-                    if not self.removing(twin):
-                        self.delete(twin)
-                    raise NotYet(f"an unusable earlier attempt ({twin['id']}) to go")
+                    self.delete(twin)
+                elif not self.removing(twin):
+                    continue
+                raise NotYet(f"an unusable earlier attempt ({twin['id']}) to go")
             self.make_way()
             return self.api.json("POST", self.url(), {**body, "description": self._description(self.want)})
 
@@ -115,6 +116,11 @@ class ObjectKind(RowKind):
     def mark_of(self, live: Json) -> Mark | None:
         return split_mark(live.get("description"))[1]
 
+    def is_ours(self, twin: Json) -> bool:
+        """Whether this resource made it, in this attempt or an earlier one."""
+        mark = self.mark_of(twin)
+        return mark is not None and mark.owner == self.op.mark.owner and not mark.adopted
+
     def stamp(self, live: Json, mark: Mark | None) -> Json:
         return self.put(live, {"description": with_mark(split_mark(live.get("description"))[0], mark)})
 
@@ -133,9 +139,9 @@ class ObjectKind(RowKind):
         return with_mark(args.get("description"), self.op.mark)
 
     def _is_in_the_way(self, twin: Json) -> bool:
-        mark = self.mark_of(twin)
-        may_take = self.want.get("adopt") or (mark and mark.owner == self.op.mark.owner)
-        return bool(may_take) and mark != self.op.mark and self.is_dead_end(twin)
+        if self.removing(twin) or self.mark_of(twin) == self.op.mark:
+            return False
+        return bool(self.want.get("adopt") or self.is_ours(twin)) and self.is_dead_end(twin)
 
 
 def progress(row: Json) -> str:

@@ -1,9 +1,8 @@
 """The provider instance for Rancher 1.6, and the base classes of what it serves."""
 
-import functools
-
 import pulumi
 
+from ..core.caching import cached
 from ..core.kind import Kind
 from ..core.provider import BaseProvider
 from ..core.resource import Resource
@@ -52,14 +51,14 @@ class OnCattle(Resource):
 
 
 class CattleKind(Kind):
-    @functools.cached_property
+    @cached
     def server(self) -> Api:
         """The API outside any environment."""
         if not isinstance(self.op.session, CattleSession):
             raise InputError("This is a Rancher 1.6 resource; give it a `rancher_components.cattle.Provider`.")
         return Api(self.op.session, self.op.waiter)
 
-    @functools.cached_property
+    @cached
     def api(self) -> Api:
         """The API inside the resource's environment, if it has one."""
         environment_id = self.want.get("environment_id")

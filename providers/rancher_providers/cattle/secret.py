@@ -22,9 +22,7 @@ class _Secret(ObjectKind, resource=Secret):
     collection = "secrets"
 
     def is_dead_end(self, twin: Json) -> bool:
-        """There is no telling which value an earlier attempt of ours stored."""
-        mark = self.mark_of(twin)
-        return mark is not None and mark.owner == self.op.mark.owner and not mark.adopted
+        return self.is_ours(twin)  # There is no telling which value an earlier attempt stored.
 
     def body(self) -> Json:
         return {**super().body(), "value": base64.b64encode(self.want["value"].encode()).decode()}

@@ -1,6 +1,5 @@
 """Stacks, from a catalog or from compose text."""
 
-import functools
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -8,8 +7,10 @@ from typing import Any
 import pulumi
 
 from ..core import inputs
+from ..core.caching import cached
 from ..core.fields import RESOURCE_NAME, UNKNOWN, Arg, Bool, Int, Out, Str, arg, out
 from ..core.formats import FLAG, SECONDS, Invalid, Text
+from ..core.marks import Mark
 from ..core.trees import Json, dig
 from ..errors import ApiError, Failed, InputError, NotYet, listing
 from . import drivers, stack_health, stack_upgrade, startup
@@ -128,27 +129,28 @@ class Stack(InEnvironment, token="cattle:Stack"):
 class _Stack(ObjectKind, resource=Stack):
     collection = "stacks"
     _is_new = False
+    _is_resuming = False
     _leaving_service_ids: tuple[str, ...] = ()
 
     @classmethod
     def expired(cls, stored: Json) -> bool:
         return bool(stored["state"] == "error")  # It can only be removed.
 
-    @functools.cached_property
+    @cached
     def source(self) -> Source:
         return Source(self.api, self.server, self.want, self.had)
 
-    @functools.cached_property
+    @cached
     def first_release(self) -> Release:
         return self.source.release()
 
     def is_dead_end(self, twin: Json) -> bool:
-        is_ours = (mark := self.mark_of(twin)) is not None and mark.owner == self.op.mark.owner and not mark.adopted
         if twin["state"] in ("erroring", "error"):
             return True
         if bool(twin.get("system")) == self._should_be_system(installed_id(twin)):
-            return False
-        if not is_ours:
+            # One that never became active cannot be upgraded to the program's corrected files or answers.
+            return twin["state"] == "activating" and self.is_ours(twin) and not self.first_release.made(twin)
+        if not self.is_ours(twin):
             raise InputError(
                 f"The existing stack ({twin['id']}) is a {scope_name(twin.get('system'))} stack, which cannot change; "
                 f"remove it in Rancher, or pass `system={bool(twin.get('system'))}` to keep it so."
@@ -174,18 +176,28 @@ class _Stack(ObjectKind, resource=Stack):
             drivers.require_free(self.api, name)
             drivers.warn_of_orphans(self.api, name)
 
+    def stamp(self, live: Json, mark: Mark | None) -> Json:
+        if not self.had and self.is_ours(live):
+            # Every answer of an earlier attempt was ours, so those that the program has since dropped must go.
+            self.source = Source(self.api, self.server, self.want, {"answers": live.get("environment") or {}})
+            self._is_resuming = True
+        return super().stamp(live, mark)
+
     def update(self, live: Json, changed: set[str]) -> Json:
         if live["state"] == "error":
             raise InputError(f"It failed ({progress(live)}); run `pulumi up --refresh` to replace it.")
-        is_new_text = bool(changed & {"docker_compose", "rancher_compose"})
-        if was_unfinished := self.broken(live):
+        # Until it has been active, the stored text is still the one it runs.
+        is_as_made = live["state"] == "activating" and self.source.release(live).made(live)
+        is_new_text = bool(changed & {"docker_compose", "rancher_compose"}) and not is_as_made
+        if was_unfinished := live["state"] in stack_upgrade.UNFINISHED:
             self.op.waiter.warn(f"Found it in the middle of an upgrade ({progress(live)}); settling that first.")
             live = stack_upgrade.recover(self.api, live)
-        if is_new_text or was_unfinished or changed & {"catalog_id", "answers"}:
+        if is_new_text or was_unfinished or self._is_resuming or changed & {"catalog_id", "answers"}:
             release = self.source.release(live)
             # There is no telling which text an unfinished upgrade left running.
             if is_new_text or (was_unfinished and not release.revision) or not release.is_running_in(live):
                 live = self._upgrade(live, release)
+        self._is_resuming = False
         return super().update(live, changed)
 
     def delete(self, live: Json) -> None:
@@ -233,7 +245,7 @@ class _Stack(ObjectKind, resource=Stack):
         }
 
     def broken(self, live: Json) -> bool:
-        return live["state"] in stack_upgrade.UNFINISHED
+        return self._is_resuming or live["state"] in stack_upgrade.UNFINISHED
 
     def pending(self, live: Json) -> str | None:
         if live["state"] == "error":
@@ -248,7 +260,7 @@ class _Stack(ObjectKind, resource=Stack):
         if not self.want["wait"]:
             return None
         host_ids = stack_health.active_host_ids(self.api)
-        reason = stack_health.awaited(self.api, live, host_ids)
+        reason = stack_health.awaited(self.api, live, host_ids, started=self.want["start"])
         if not reason and not host_ids:
             self.op.waiter.warn("The environment has no active host yet; its containers will start when one joins.")
         return reason
@@ -282,7 +294,7 @@ class _Stack(ObjectKind, resource=Stack):
 
         def awaited(stack: Json) -> str | None:
             host_ids = stack_health.active_host_ids(self.api)
-            return stack_health.awaited(self.api, stack, host_ids) if self.want["wait"] else None
+            return stack_health.awaited(self.api, stack, host_ids, started=False) if self.want["wait"] else None
 
         return stack_upgrade.upgrade(self.api, live, release.body(), awaited)
 

@@ -12,12 +12,16 @@ def active_host_ids(api: Api) -> set[str]:
     return {host["id"] for host in rows(api, "hosts", state="active") if host.get("agentState") in (None, "active")}
 
 
-def awaited(api: Api, stack: Json, host_ids: set[str]) -> str | None:
+def awaited(api: Api, stack: Json, host_ids: set[str], *, started: bool) -> str | None:
     """What keeps the stack from working, or None. With no hosts, that is only what Rancher can do without one."""
     services = rows(api, "services", stackId=stack["id"])
     if stack["state"] == "activating" and (host_ids or not any(map(_needs_a_host, services))):
         busy = "".join(f"; {each['name']} is {progress(each)}" for each in services if each["state"] == "activating")
         return f"it to be active ({progress(stack)}{busy})"
+    # People stop services on purpose, but storage that is stopped is of no use to what waits for it.
+    stopped = [each["name"] for each in services if each["state"] == "inactive" and drivers.name_served_by(each)]
+    if stopped and started and host_ids:
+        return f"the storage service {listing(stopped)} to be started in Rancher"
     reasons = (_service_awaited(api, stack, each, host_ids) for each in services if each["state"] != "inactive")
     return next(filter(None, reasons), None)
 

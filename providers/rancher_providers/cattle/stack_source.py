@@ -1,8 +1,8 @@
 """What a stack should run: the files and answers that its arguments come to, from a catalog or given as text."""
 
-import functools
 from dataclasses import dataclass
 
+from ..core.caching import cached
 from ..core.sessions import Api
 from ..core.trees import Json
 from ..errors import InputError
@@ -19,7 +19,7 @@ class Release:
     answers: dict[str, str]
     revision: Revision | None = None
 
-    @functools.cached_property
+    @cached
     def driver_names(self) -> set[str]:
         return drivers.declared_in(self.docker_compose, self.rancher_compose)
 
@@ -39,6 +39,10 @@ class Release:
         same_answers = all((in_force.get(key) or "") == answer for key, answer in self.answers.items())
         return same_answers and (self.revision is None or self.revision.id == installed_id(stack))
 
+    def made(self, stack: Json) -> bool:
+        """Whether the stack was created from these very files and answers."""
+        return all((stack.get(key) or None) == (value or None) for key, value in self.body().items())
+
 
 def installed_id(stack: Json) -> CatalogId | None:
     external_id = stack.get("externalId") or ""
@@ -53,7 +57,7 @@ class Source:
         self._had = had
         self._wanted_id = CatalogId.parse(want.get("catalog_id"))
 
-    @functools.cached_property
+    @cached
     def templates(self) -> Templates:
         setting = url("settings", "rancher.server.version")
         version = self._server.session.remember(setting, lambda: self._server.json("GET", setting).get("value"))

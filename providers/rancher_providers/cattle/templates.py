@@ -49,7 +49,6 @@ class Templates:
     def __init__(self, api: Api, rancher_version: str) -> None:
         self._api = api
         self._rancher_version = rancher_version
-        self._is_refreshed = False
 
     def revision(self, id_: CatalogId) -> Revision | None:
         raw = self._api.get(TEMPLATES + path(str(id_))) if id_.version else None
@@ -58,9 +57,8 @@ class Templates:
     def choose(self, wanted: CatalogId, *, prefer_infra: bool = False, any_version: bool = False) -> Revision:
         """The revision that `wanted` names; with no version, the one that Rancher itself would pick."""
         found = self._look(wanted, prefer_infra)
-        if found[1] is None and not self._is_refreshed:  # The index may be five minutes old, or not loaded yet.
+        if found[1] is None:  # The index may be five minutes old, or not loaded yet.
             refresh(self._api)
-            self._is_refreshed = True
             found = self._look(wanted, prefer_infra)
         template, revision = found
         if template is None:
@@ -96,8 +94,8 @@ class Templates:
                 + suggestion(wanted.catalog, catalogs)
             )
         known = [each["id"] for each in self._api.list(TEMPLATES, {"catalogId": wanted.catalog})]
-        if not known:
-            self._is_refreshed = False
+        has_just_come = any((id_ := CatalogId.parse(each)) and wanted.template.admits(id_, "") for each in known)
+        if not known or has_just_come:
             return NotYet(f'the catalog "{wanted.catalog}" to load', retry_after=1)
         namesakes = [id_ for id_ in known if re.split("[:*]", id_)[-1].lower() == wanted.folder.lower()]
         hint = f"did you mean `{namesakes[0]}`?" if namesakes else suggestion(str(wanted.template), known)

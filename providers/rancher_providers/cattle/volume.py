@@ -1,5 +1,7 @@
 """Volumes. Rancher binds one to the id of its storage driver when it is made, and never again."""
 
+from collections.abc import Iterable
+
 from ..core.fields import RESOURCE_NAME, UNKNOWN, Out, Str, StrMap, arg, out
 from ..core.formats import TEXT, TEXT_MAP, Choice, Text
 from ..core.trees import Json, dig
@@ -47,9 +49,9 @@ class _Volume(ObjectKind, resource=Volume):
     def find(self) -> list[Json]:
         twins = super().find()
         for twin in twins:
-            mark = self.mark_of(twin)
-            is_ours = mark and mark.owner == self.op.mark.owner
-            if not is_ours and not self.removing(twin) and twin.get("driver") != "local" and not self._service(twin):
+            if self.is_ours(twin) or self.removing(twin) or twin.get("driver") in (None, "local"):
+                continue
+            if not self._service(twin):
                 raise InputError(
                     f"A volume of this name ({twin['id']}) has lost its driver and will never mount. It was left "
                     "alone; remove it in Rancher, which cannot touch its data now, and run again."
@@ -60,6 +62,9 @@ class _Volume(ObjectKind, resource=Volume):
         grace = Grace(self.op.waiter, DRIVER_SECONDS)
         driver = self.op.waiter.until(lambda: self._driver(grace))
         return self.post({**self.body(), "driver": driver["name"], "storageDriverId": driver["id"]})
+
+    def patch(self, changed: Iterable[str]) -> Json:
+        return super().patch(sorted(changed))  # `on_remove` goes inside `driver_options`, so it must come second.
 
     def delete(self, live: Json) -> None:
         if live["state"] == "active":
