@@ -1,0 +1,3 @@
+from . import command, comparison
+
+command.run("benchmarks", comparison.__doc__, comparison.benchmark, runs=3)

@@ -1,0 +1,70 @@
+"""What the two benchmarks share: their options, their medians and the form of their output."""
+
+import argparse
+import json
+import statistics
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+
+import pytest
+
+from tests.support.tofu import TofuError
+
+from .server import BenchmarkError
+from .sides import Measurement, warm_up
+from .usage import Usage
+
+Life = Mapping[str, Measurement]
+"""By step."""
+Report = tuple[str, Mapping[str, float]]
+"""Markdown, and the figures for the last line."""
+
+
+def run(name: str, description: str | None, benchmark: Callable[[Path, int, int], Report], *, runs: int) -> None:
+    """`benchmark` is given a scratch folder, the size and the number of runs."""
+    parser = argparse.ArgumentParser(prog=f"python -m {name}", description=description)
+    parser.add_argument("--size", type=_count, default=20, help="projects, namespaces, secrets and apps (%(default)s)")
+    parser.add_argument("--runs", type=_count, default=runs, help="runs to take the median of (%(default)s)")
+    options = parser.parse_args()
+    try:
+        with tempfile.TemporaryDirectory(prefix="rancher-benchmark-") as scratch:
+            warm_up(Path(scratch))
+            tables, figures = benchmark(Path(scratch), options.size, options.runs)
+    except (BenchmarkError, TofuError, pytest.skip.Exception) as error:  # A skip is a tool that is not installed.
+        sys.exit(str(error))
+    print(f"{tables}\n\n{json.dumps({name: round(value, 3) for name, value in figures.items()})}")
+
+
+def show_progress(label: str, life: Life) -> None:
+    print(f"{label}:", ", ".join(f"{step} {each.seconds:.1f} s" for step, each in life.items()), file=sys.stderr)
+
+
+def medians(lives: Sequence[Life]) -> Life:
+    """Each figure's own median."""
+    return {step: _median([life[step] for life in lives]) for step in lives[0]}
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [f"| {' | '.join(cells)} |" for cells in (header, *rows)]
+    return "\n".join([lines[0], f"|---|{'--:|' * (len(header) - 1)}", *lines[1:]])
+
+
+def _median(runs: Sequence[Measurement]) -> Measurement:
+    usage = {
+        role: Usage(
+            statistics.median(run.usage[role].cpu_seconds for run in runs),
+            statistics.median(run.usage[role].peak_mb for run in runs),
+        )
+        for role in runs[0].usage
+        if all(role in run.usage for run in runs)
+    }
+    requests = round(statistics.median(run.requests for run in runs))
+    return Measurement(statistics.median(run.seconds for run in runs), requests, usage)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number of at least 1, not {text!r}")
+    return int(text)

@@ -1,0 +1,63 @@
+"""Time this package, the Terraform provider and the floor on identical fresh simulators."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+
+from .command import Life, Report, medians, show_progress, table
+from .server import Server, fresh_server
+from .sides import DESTROY, FLOOR, PREVIEW, REFRESH, STEPS, UP, Pulumi, Terraform, measure
+
+_SIDES: dict[str, Callable[[Path, Server, int], Pulumi | Terraform]] = {
+    "ours": Pulumi,
+    "floor": functools.partial(Pulumi, package=FLOOR),
+    "terraform": Terraform,
+}
+_LABELS = {
+    UP: "`up` / `apply`",
+    PREVIEW: "`preview` / `plan -refresh=false`",
+    REFRESH: "`preview --refresh` / `plan`",
+    DESTROY: "`destroy`",
+}
+_TARGETS = {"up_vs_terraform": 0.5, "destroy_vs_terraform": 0.5, "preview_vs_floor": 1.25}
+
+
+def benchmark(scratch: Path, size: int, runs: int) -> Report:
+    lives: dict[str, list[Life]] = {side: [] for side in _SIDES}
+    for run in range(1, runs + 1):
+        for side, tool in _SIDES.items():  # In turn, so that a slow spell of the machine falls on all.
+            with fresh_server() as server:
+                lives[side].append(measure(tool(scratch / f"{side}-{run}", server, size), server, size))
+            show_progress(f"{side}, run {run}", lives[side][-1])
+    return report(**{side: medians(each) for side, each in lives.items()})
+
+
+def report(ours: Life, terraform: Life, floor: Life) -> Report:
+    figures = {
+        "up_vs_terraform": ours[UP].seconds / terraform[UP].seconds,
+        "destroy_vs_terraform": ours[DESTROY].seconds / terraform[DESTROY].seconds,
+        "preview_vs_floor": ours[PREVIEW].seconds / floor[PREVIEW].seconds,
+        "refresh_vs_terraform": ours[REFRESH].seconds / terraform[REFRESH].seconds,
+    }
+    steps = table(
+        ("Command", "Ours", "Terraform", "Floor", "Our requests", "Terraform's requests"),
+        (
+            (
+                _LABELS[step],
+                *(f"{side[step].seconds:.1f} s" for side in (ours, terraform, floor)),
+                *(str(side[step].requests) for side in (ours, terraform)),
+            )
+            for step in STEPS
+        ),
+    )
+    ratios = table(
+        ("Ratio", "Measured", "Target"),
+        ((f"`{name}`", f"{value:.2f}", _verdict(name, value)) for name, value in figures.items()),
+    )
+    return f"{steps}\n\n{ratios}", figures
+
+
+def _verdict(name: str, value: float) -> str:
+    if name not in _TARGETS:
+        return "none"
+    return f"at most {_TARGETS[name]}: {'met' if value <= _TARGETS[name] else 'missed'}"

@@ -1,0 +1,59 @@
+"""The workload's resources, doing nothing: what the engine and the SDK cost before any code of ours runs."""
+
+from typing import Any
+
+import pulumi
+from pulumi import dynamic
+
+
+class _Idle(dynamic.ResourceProvider):
+    serialize_as_secret_always = False  # As ours, or the floor would pay for encryption that we do not.
+
+    def create(self, props: dict[str, Any]) -> dynamic.CreateResult:
+        return dynamic.CreateResult("nothing", props)
+
+
+class _Nothing(dynamic.Resource):
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__(module="floor", name=cls.__name__)
+
+    def __init__(self, resource_name: str, *, opts: pulumi.ResourceOptions, **props: Any) -> None:
+        super().__init__(_Idle(), resource_name, props, opts)
+
+
+class AdminSetup(_Nothing): ...
+
+
+class AdminToken(_Nothing): ...
+
+
+class Catalog(_Nothing): ...
+
+
+class Project(_Nothing): ...
+
+
+class Namespace(_Nothing): ...
+
+
+class Secret(_Nothing): ...
+
+
+class App(_Nothing): ...
+
+
+class Bootstrap(pulumi.ComponentResource):
+    """The shape of ours: two resources in turn, then a provider instance for all the rest."""
+
+    def __init__(self, resource_name: str, *, initial_password: str, password: str, **server: str) -> None:
+        super().__init__("floor:index:Bootstrap", resource_name)
+        secrets = {
+            "initial_password": pulumi.Output.secret(initial_password),
+            "password": pulumi.Output.secret(password),
+        }
+        admin = AdminSetup(resource_name, **server, **secrets, opts=pulumi.ResourceOptions(parent=self))
+        after_admin = pulumi.ResourceOptions(parent=self, depends_on=[admin])
+        token = AdminToken(resource_name, **server, password=secrets["password"], opts=after_admin)
+        config = {**server, **secrets, "token": pulumi.Output.secret(token.id)}
+        self.provider = pulumi.ProviderResource("pulumi-python", resource_name, config, after_admin)
+        self.register_outputs({})

@@ -1,0 +1,3 @@
+name: benchmark
+runtime: python
+description: The benchmarks' workload.
