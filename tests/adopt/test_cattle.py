@@ -2,9 +2,11 @@
 
 import pytest
 
+from rancher_components import cattle
 from rancher_sim import Simulator, Timing
 from tests.adopt.estate_cattle import fill
 from tests.sim.cattle.wire import WEB, Wire
+from tests.support.direct import Direct
 
 
 @pytest.fixture
@@ -40,6 +42,14 @@ def test_compose_text_is_written_down_only_if_all_of_it_is_plain(sim, prod, adop
     assert 'docker_compose=config.require_secret("prod_inline_docker-compose")' in done.flat
     assert "# The first `up` deploys this text" in done.program
     assert "hunter2" not in done.program + done.out
+
+
+def test_adopting_a_compose_stack_deploys_it_again(sim, prod):
+    """The reason for --compose-stacks. Once this fails, such stacks can be taken by default."""
+    sim.requests.clear()
+    args = {"environment_id": prod.environment_id, "docker_compose": WEB, "answers": {"TAG": "1.27"}, "adopt": True}
+    assert Direct.on(sim).create(cattle.Stack, "web", **args).refresh().plan() == "same"
+    assert "upgrade" in [each.query.get("action") for each in sim.requests]
 
 
 def test_what_is_unsettled_is_left_out(sim, prod, adopt):
