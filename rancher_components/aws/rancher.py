@@ -1,0 +1,219 @@
+"""From an empty AWS account to a bootstrapped Rancher."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pulumi
+import pulumi_aws as aws
+
+from rancher_providers.rancher2.provider import Provider
+
+from ..rke2 import Rke2Cluster
+from ..server import RANCHER_VERSION, RancherServer
+from .arguments import ANYWHERE, CIDRS, HOSTNAME, PORT, TAGS, ZONE_ID, Arguments, OneOf
+from .firewall import HTTP, HTTPS, KUBERNETES_API, SSH
+from .load_balancer import LoadBalancer
+from .machines import KUBERNETES_VERSION, Hardware, Machines
+from .network import choose_network, given_network
+from .scope import Scope, after
+from .site import Site
+
+_OUR_RKE2_ARGS = ("nodes", "version", "api_address")
+_OUR_SERVER_ARGS = (
+    "kubeconfig",
+    "hostname",
+    "password",
+    "version",
+    "kubernetes_version",
+    "cluster_identifier",
+    "lets_encrypt_email",
+)
+
+
+class RancherOnAws(pulumi.ComponentResource):
+    """A VPC, nodes across its zones, a load balancer, RKE2 and Rancher, bootstrapped and ready for resources.
+
+    :param admin_cidrs: The ranges that may reach SSH and the Kubernetes API. Pulumi must run in one of them.
+    :param nodes: 1, or 3 to survive the loss of a node or a zone.
+    :param web_cidrs: Who may reach Rancher besides `admin_cidrs` and the clusters' nodes; anyone if left out.
+    :param hostname: Rancher's DNS name. Left out, the load balancer's own.
+    :param zone_id: The Route 53 zone in which to make `hostname`.
+    :param lets_encrypt_email: Get the certificate for `hostname` from Let's Encrypt, not from Rancher's own CA.
+    :param password: The admin's password; generated if left out.
+    :param rancher_version: The Rancher chart's version.
+    :param kubernetes_version: The RKE2 release.
+    :param instance_type: The nodes' EC2 type, x86 or Arm.
+    :param disk_size: Each node's disk, in GiB.
+    :param ami: The image of new nodes; the newest Ubuntu 24.04 if left out.
+    :param ssh_user: The image's user, who has passwordless sudo.
+    :param ssh_port: The port of the image's SSH server.
+    :param vpc_id: An existing VPC. Left out, one is made.
+    :param subnet_ids: Its public subnets, one for each zone.
+    :param vpc_cidr: The range of a new VPC; 10.0.0.0/16 if left out.
+    :param zones: The zones of a new VPC; three that offer `instance_type` if left out.
+    :param tags: Tags for everything in AWS that takes them.
+    :param rke2_args: More arguments for `Rke2Cluster`.
+    :param server_args: More arguments for `RancherServer`.
+    """
+
+    url: pulumi.Output[str]
+    """Rancher's address."""
+    password: pulumi.Output[str]
+    """The admin's password. Secret."""
+    token: pulumi.Output[str]
+    """The admin's API token. Secret."""
+    ca_certs: pulumi.Output[str | None]
+    """The CA that signed Rancher's certificate, or None under a public CA."""
+    kubeconfig: pulumi.Output[str]
+    """For the cluster that Rancher runs on; it works while Rancher is down. Secret."""
+    provider: Provider
+    """Pass it in `opts` to every resource of this Rancher."""
+    cluster_id: pulumi.Output[str]
+    """Rancher's id for the cluster that it runs on."""
+    load_balancer_hostname: pulumi.Output[str]
+    """What a DNS record of your own must point at."""
+    node_addresses: pulumi.Output[list[str]]
+    """The nodes' Elastic IPs."""
+    ssh_private_key: pulumi.Output[str]
+    """Signs in to the nodes as `ssh_user`. Secret."""
+    vpc_id: pulumi.Output[str]
+    """The VPC."""
+    subnet_ids: list[pulumi.Output[str]]
+    """Its public subnets."""
+    security_group_id: pulumi.Output[str]
+    """The nodes' security group."""
+    node_role: pulumi.Output[str]
+    """The name of the nodes' IAM role, which has no permissions of its own."""
+
+    def __init__(
+        self,
+        resource_name: str,
+        *,
+        admin_cidrs: Sequence[str],
+        nodes: int = 1,
+        web_cidrs: Sequence[str] | None = None,
+        hostname: pulumi.Input[str] | None = None,
+        zone_id: pulumi.Input[str] | None = None,
+        lets_encrypt_email: pulumi.Input[str] | None = None,
+        password: pulumi.Input[str] | None = None,
+        rancher_version: pulumi.Input[str] = RANCHER_VERSION,
+        kubernetes_version: pulumi.Input[str] = KUBERNETES_VERSION,
+        instance_type: pulumi.Input[str] = "t3.large",
+        disk_size: pulumi.Input[int] = 50,
+        ami: pulumi.Input[str] | None = None,
+        ssh_user: pulumi.Input[str] = "ubuntu",
+        ssh_port: int = SSH,
+        vpc_id: pulumi.Input[str] | None = None,
+        subnet_ids: Sequence[pulumi.Input[str]] | None = None,
+        vpc_cidr: str | None = None,
+        zones: Sequence[str] | None = None,
+        tags: pulumi.Input[Mapping[str, str]] | None = None,
+        rke2_args: Mapping[str, Any] | None = None,
+        server_args: Mapping[str, Any] | None = None,
+        opts: pulumi.ResourceOptions | None = None,
+    ) -> None:
+        check = Arguments("RancherOnAws", resource_name)
+        admins: list[str] = check.plain("admin_cidrs", CIDRS, admin_cidrs)
+        if not admins:
+            raise check.error("`admin_cidrs` must hold the address that Pulumi runs from, which installs over SSH.")
+        nodes = check.plain("nodes", OneOf(1, 3), nodes)
+        web: list[str] = check.plain("web_cidrs", CIDRS, [ANYWHERE] if web_cidrs is None else web_cidrs)
+        hostname = check.input("hostname", HOSTNAME, hostname)
+        zone_id = check.input("zone_id", ZONE_ID, zone_id)
+        ssh_port = check.plain("ssh_port", PORT, ssh_port)
+        hardware = Hardware.checked(check, instance_type, disk_size, ami)
+        existing = given_network(check, vpc_id, subnet_ids)
+        rke2_args = check.passed_on("rke2_args", rke2_args, Rke2Cluster, reserved=_OUR_RKE2_ARGS)
+        server_args = check.passed_on("server_args", server_args, RancherServer, reserved=_OUR_SERVER_ARGS)
+        port = server_args["port"] = check.plain("server_args['port']", PORT, server_args.get("port", HTTPS))
+        named = {"zone_id": zone_id, "lets_encrypt_email": lets_encrypt_email, **server_args}
+        for argument in ("zone_id", "lets_encrypt_email", "certificate"):
+            if hostname is None and named.get(argument) is not None:
+                raise check.error(f"`{argument}` needs a DNS name of your own; give `hostname` too.")
+
+        super().__init__("rancher:aws:RancherOnAws", resource_name, None, opts)
+        scope = Scope(resource_name, self, check.input("tags", TAGS, tags))
+        network = choose_network(
+            scope, check, existing, vpc_cidr=vpc_cidr, zones=zones, instance_type=hardware.instance_type
+        )
+        machines = Machines(scope, network, hardware, admin_cidrs=admins, ssh_port=ssh_port)
+        addresses = [_fixed_address(scope, machines, number) for number in range(1, nodes + 1)]
+
+        balancer = LoadBalancer(scope, network, machines)
+        visitors = web if ANYWHERE in web else [*admins, *web]
+        balancer.forward("https", port, HTTPS, visitors)
+        # Port 80 only redirects, and answers Let's Encrypt, whose addresses are not published.
+        balancer.forward("http", HTTP, HTTP, visitors if lets_encrypt_email is None else [ANYWHERE])
+        balancer.forward("api", KUBERNETES_API, KUBERNETES_API, admins)
+        self._site = Site(network, admins, None if ANYWHERE in web else balancer.firewall.id, port)
+        own_nodes = [
+            rule
+            for number, address in enumerate(addresses, start=1)
+            for rule in self._site.admit(scope.child(f"server-{number}"), address)
+        ]
+        if hostname is None:
+            hostname = balancer.dns_name.apply(str.lower)
+        elif zone_id is not None:
+            hostname = after([balancer.alias(zone_id, hostname)], hostname)
+        else:
+            # The run waits for that record, and stack outputs are shown only at its end.
+            advice = pulumi.Output.format("The DNS name {0} must lead to {1}.", hostname, balancer.dns_name)
+            advice.apply(lambda text: pulumi.log.info(text, self))
+
+        # Everything on Rancher goes through this cluster, so every way in outlives all of it.
+        ways_in = [*machines.firewall.rules, *balancer.firewall.rules, *balancer.forwarding, *own_nodes]
+        cluster = Rke2Cluster(
+            resource_name,
+            nodes=[
+                {
+                    "address": after(ways_in, address),
+                    "internal_address": instance.private_ip,
+                    "user": ssh_user,
+                    "port": ssh_port,
+                    "private_key": machines.key.private_key,
+                    "roles": ["server"],
+                }
+                for address, instance in zip(addresses, machines.instances, strict=True)
+            ],
+            version=kubernetes_version,
+            # A lone node can be ready before a new load balancer is, and gains nothing from one.
+            api_address=balancer.dns_name if nodes > 1 else addresses[0],
+            tls_san=_with(balancer.dns_name, rke2_args.pop("tls_san", None)),
+            **rke2_args,
+            opts=scope.options(),
+        )
+        server = RancherServer(
+            resource_name,
+            kubeconfig=cluster.kubeconfig,
+            cluster_identifier=machines.firewall.id,  # So that a new API address does not pass for a new cluster.
+            kubernetes_version=kubernetes_version,
+            version=rancher_version,
+            hostname=hostname,
+            lets_encrypt_email=lets_encrypt_email,
+            password=password,
+            replicas=server_args.pop("replicas", nodes),
+            **server_args,
+            opts=scope.options(),
+        )
+
+        self.url, self.ca_certs, self.provider = server.url, server.ca_certs, server.provider
+        self.password, self.token, self.kubeconfig = server.password, server.token, cluster.kubeconfig
+        self.cluster_id = pulumi.Output.from_input("local")
+        self.load_balancer_hostname = balancer.dns_name
+        self.node_addresses = pulumi.Output.all(*addresses)
+        self.ssh_private_key = machines.key.private_key
+        self.vpc_id, self.subnet_ids = network.vpc_id, network.subnet_ids
+        self.security_group_id, self.node_role = machines.firewall.id, machines.role.name
+        self.register_outputs({"url": self.url, "load_balancer_hostname": self.load_balancer_hostname})
+
+
+def _fixed_address(scope: Scope, machines: Machines, number: int) -> pulumi.Output[str]:
+    """Launch a node with an Elastic IP. An ordinary address changes at each stop, and would pass for a new node."""
+    instance, each = machines.launch("server", number), scope.child(f"server-{number}")
+    # A new instance gets a new address, so that the old one can still be reached and drained.
+    options = scope.options(replace_on_changes=["instance"])
+    return aws.ec2.Eip(each.name, domain="vpc", instance=instance.id, tags=each.tags, opts=options).public_ip
+
+
+def _with(name: pulumi.Input[str], others: pulumi.Input[Sequence[str]] | None) -> pulumi.Output[list[str]]:
+    return pulumi.Output.all(name, others or []).apply(lambda both: [both[0], *both[1]])

@@ -1,0 +1,147 @@
+"""A custom RKE2 cluster in Rancher, and the EC2 nodes that join it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pulumi
+
+from rancher_providers.core.addresses import CERTIFICATES
+from rancher_providers.core.formats import Whole
+from rancher_providers.core.resource import PACKAGE
+from rancher_providers.rancher2.cluster import Cluster
+from rancher_providers.rancher2.registration import Registration
+
+from . import user_data
+from .arguments import CIDRS, TAGS, Arguments, OneOf
+from .firewall import HTTP, HTTPS, SSH
+from .machines import KUBERNETES_VERSION, Hardware, Machines
+from .network import choose_network, given_network
+from .rancher import RancherOnAws
+from .scope import Scope, after
+
+
+class WorkloadCluster(pulumi.ComponentResource):
+    """A custom RKE2 cluster and its EC2 nodes. It does not wait for them to join; its apps do.
+
+    :param rancher: The Rancher to join, whose CA, VPC and `admin_cidrs` become the defaults. For any other Rancher,
+        pass its provider in `opts`.
+    :param name: The cluster's name in Rancher; the Pulumi name if left out.
+    :param nodes: 1, 3 or 5 nodes that run etcd, the control plane and workloads.
+    :param workers: More nodes, which run only workloads.
+    :param kubernetes_version: The RKE2 release; Rancher must offer it.
+    :param cni: The network plugin; Rancher's default if left out. A change makes a new cluster with new nodes.
+    :param admin_cidrs: The ranges that may reach the nodes' SSH and Kubernetes API.
+    :param web_cidrs: The ranges that may reach the nodes' ingress on ports 80 and 443; none if left out.
+    :param ca_certs: Rancher's private CA, so that nodes can verify the installer that they download.
+    :param instance_type: The nodes' EC2 type, x86 or Arm.
+    :param disk_size: Each node's disk, in GiB.
+    :param ami: The image of new nodes, with cloud-init and curl; the newest Ubuntu 24.04 if left out.
+    :param vpc_id: An existing VPC. Left out, that of `rancher`, or else a new one.
+    :param subnet_ids: Its public subnets, one for each zone.
+    :param vpc_cidr: The range of a new VPC; 10.0.0.0/16 if left out.
+    :param zones: The zones of a new VPC; three that offer `instance_type` if left out.
+    :param tags: Tags for everything in AWS that takes them.
+    :param cluster_args: More arguments for `Cluster`.
+    """
+
+    cluster_id: pulumi.Output[str]
+    """Rancher's id for the cluster. Whatever uses it is made after the nodes and removed before them."""
+    system_project_id: pulumi.Output[str]
+    """The id of its System project, likewise."""
+    default_project_id: pulumi.Output[str]
+    """The id of its Default project, likewise."""
+    provider: pulumi.ProviderResource | None
+    """The provider of its Rancher; None if that comes from stack config."""
+    node_addresses: pulumi.Output[list[str]]
+    """The nodes' public addresses, which change when a node is stopped."""
+    ssh_private_key: pulumi.Output[str]
+    """Signs in to the nodes. Secret."""
+    vpc_id: pulumi.Output[str]
+    """The VPC."""
+    subnet_ids: list[pulumi.Output[str]]
+    """Its public subnets."""
+    security_group_id: pulumi.Output[str]
+    """The nodes' security group."""
+    node_role: pulumi.Output[str]
+    """The name of the nodes' IAM role, which has no permissions of its own."""
+
+    def __init__(
+        self,
+        resource_name: str,
+        *,
+        rancher: RancherOnAws | None = None,
+        name: pulumi.Input[str] | None = None,
+        nodes: int = 1,
+        workers: int = 0,
+        kubernetes_version: pulumi.Input[str] = KUBERNETES_VERSION,
+        cni: pulumi.Input[str] | None = None,
+        admin_cidrs: Sequence[str] | None = None,
+        web_cidrs: Sequence[str] = (),
+        ca_certs: pulumi.Input[str] | None = None,
+        instance_type: pulumi.Input[str] = "t3.large",
+        disk_size: pulumi.Input[int] = 50,
+        ami: pulumi.Input[str] | None = None,
+        vpc_id: pulumi.Input[str] | None = None,
+        subnet_ids: Sequence[pulumi.Input[str]] | None = None,
+        vpc_cidr: str | None = None,
+        zones: Sequence[str] | None = None,
+        tags: pulumi.Input[Mapping[str, str]] | None = None,
+        cluster_args: Mapping[str, Any] | None = None,
+        opts: pulumi.ResourceOptions | None = None,
+    ) -> None:
+        check = Arguments("WorkloadCluster", resource_name)
+        if not isinstance(rancher, RancherOnAws | None):
+            raise check.error("`rancher` must be a RancherOnAws; for any other Rancher, pass its provider in `opts`.")
+        nodes = check.plain("nodes", OneOf(1, 3, 5), nodes)
+        workers = check.plain("workers", Whole(), workers)
+        admins = check.plain("admin_cidrs", CIDRS, admin_cidrs)
+        web = check.plain("web_cidrs", CIDRS, web_cidrs) or []
+        ca: pulumi.Input[str | None] = check.input("ca_certs", CERTIFICATES, ca_certs)
+        hardware = Hardware.checked(check, instance_type, disk_size, ami)
+        existing = given_network(check, vpc_id, subnet_ids)
+        ours: dict[str, Any] = {"name": name, "kubernetes_version": kubernetes_version, "cni": cni}
+        cluster_args = check.passed_on("cluster_args", cluster_args, Cluster, reserved=[*ours, "machine_pools"])
+        site = rancher._site if rancher else None
+        if rancher and site:
+            admins = site.admin_cidrs if admins is None else admins
+            ca = rancher.ca_certs if ca is None else ca
+            if existing is None and vpc_cidr is None and zones is None:
+                existing = site.network
+
+        super().__init__("rancher:aws:WorkloadCluster", resource_name, None, opts)
+        scope = Scope(resource_name, self, check.input("tags", TAGS, tags))
+        self.provider = rancher.provider if rancher else self.get_provider(f"{PACKAGE}:dynamic:Resource")
+        on_rancher = scope.options(provider=self.provider)
+        cluster = Cluster(resource_name, **ours, **cluster_args, opts=on_rancher)
+        network = choose_network(
+            scope, check, existing, vpc_cidr=vpc_cidr, zones=zones, instance_type=hardware.instance_type
+        )
+        machines = Machines(scope, network, hardware, admin_cidrs=admins or [], ssh_port=SSH, cluster_id=cluster.id)
+        machines.firewall.admit_ranges(HTTP, web)
+        machines.firewall.admit_ranges(HTTPS, web)
+
+        ways_to_rancher = []
+        for label, count, roles in (("server", nodes, user_data.SERVER), ("worker", workers, user_data.WORKER)):
+            for number in range(1, count + 1):
+                node = scope.child(f"{label}-{number}")
+                # Read when the node is added. The cluster's own copy may hold a token that has since been rotated.
+                command = Registration(node.name, cluster_id=cluster.id, opts=on_rancher).node_command
+                instance = machines.launch(label, number, _joining(command, roles, ca))
+                if site:
+                    ways_to_rancher += site.admit(node, instance.public_ip)
+
+        needed_by_apps = [*machines.instances, *ways_to_rancher]
+        self.cluster_id = after(needed_by_apps, cluster.id)
+        self.system_project_id = after(needed_by_apps, cluster.system_project_id)
+        self.default_project_id = after(needed_by_apps, cluster.default_project_id)
+        self.node_addresses = pulumi.Output.all(*(instance.public_ip for instance in machines.instances))
+        self.ssh_private_key = machines.key.private_key
+        self.vpc_id, self.subnet_ids = network.vpc_id, network.subnet_ids
+        self.security_group_id, self.node_role = machines.firewall.id, machines.role.name
+        self.register_outputs({"cluster_id": self.cluster_id})
+
+
+def _joining(command: pulumi.Output[str], roles: Sequence[str], ca: pulumi.Input[str | None]) -> pulumi.Output[str]:
+    return pulumi.Output.secret(
+        pulumi.Output.all(command, roles, ca).apply(lambda known: user_data.join_cluster(*known))
+    )

@@ -1,0 +1,204 @@
+"""The AWS examples under the real engine. `aws` is a stand-in plugin, and every address is on loopback."""
+
+import itertools
+import os
+import re
+from urllib.parse import urlsplit
+
+import pytest
+import yaml
+
+from tests.aws.account import Account
+from tests.aws.plugin import AwsPlugin
+from tests.aws.test_user_data import files_of
+from tests.kubernetes.rancher_stand_in import RancherPod, chart_repository
+from tests.support.hosts import hosts
+from tests.support.kube import kube_api_server
+from tests.support.pulumi_cli import ROOT, label
+from tests.support.tools import require
+
+ALONE = """
+    from rancher_components.aws import WorkloadCluster
+
+    admin = rancher.Bootstrap("admin", url=p.url, ca_certs=p.ca_certs, initial_password=p.first)
+    WorkloadCluster("apps", cni=p.cni, ca_certs=p.ca_certs, opts=pulumi.ResourceOptions(provider=admin.provider))
+"""
+
+
+@pytest.fixture
+def aws():
+    return AwsPlugin(Account())
+
+
+@pytest.fixture
+def example(aws, new_stack, tmp_path):
+    with aws.installed(tmp_path / "plugins") as stand_in:
+
+        def make(name, *more_plugins):
+            helm_home = {f"HELM_{kind}_HOME": str(tmp_path / "helm") for kind in ("CACHE", "CONFIG", "DATA")}
+            stack = new_stack(ROOT / "examples" / name, env={**helm_home, "KUBECONFIG": os.devnull})
+            # First on PATH, so that a developer's real plugin is never started.
+            stack.env["PATH"] = os.pathsep.join(map(str, [stand_in, *more_plugins, stack.env["PATH"]]))
+            return stack
+
+        yield make
+
+
+@pytest.fixture
+def servers(aws, rancher_sim):
+    """What instances do once launched: Rancher's accept their key, and those with user data join their cluster."""
+    with kube_api_server() as kube, RancherPod(kube, rancher_sim).running():
+        kubeconfig = yaml.safe_load(kube.kubeconfig)
+        kubeconfig["clusters"][0]["cluster"]["tls-server-name"] = "127.0.0.1"  # The balancer's name is `localhost`.
+        with hosts(3, kubeconfig=yaml.safe_dump(kubeconfig)) as machines:
+
+            def boot(held):
+                if held.kind == "KeyPair" and held.name == "rancher-nodes":
+                    for machine in machines:
+                        machine.authorize(held.inputs["publicKey"])
+                elif "userData" in held.inputs:
+                    roles = re.findall(r"--(etcd|controlplane|worker)\b", files_of(held.inputs["userData"])["command"])
+                    rancher_sim.rancher.register_node("apps", roles)
+
+            aws.account.elastic_ips = [machine.address for machine in machines]
+            aws.on_create = boot
+            yield machines
+
+
+def changes(run):
+    """Reading Rancher's CA is a step of every run, and changes nothing."""
+    return {name: step for name, step in run.changes.items() if step != "read"}
+
+
+def assert_in_order(run, *stages):
+    """Each stage is a pattern of labels, all of which finish before any of the next stage starts."""
+
+    def moments(event, pattern):
+        steps = [(number, each[event]["metadata"]) for number, each in enumerate(run.events) if event in each]
+        found = [number for number, step in steps if re.fullmatch(pattern, label(step["urn"]))]
+        assert found, f"nothing matches {pattern}"
+        return found
+
+    for earlier, later in itertools.pairwise(stages):
+        assert max(moments("resOutputsEvent", earlier)) < min(moments("resourcePreEvent", later)), (earlier, later)
+
+
+def test_from_an_empty_account_to_apps_and_back(example, aws, servers, rancher_sim, tmp_path):
+    with chart_repository(tmp_path / "charts", {"rancher": ["2.15.0"], "cert-manager": ["v1.0.0"]}) as charts:
+        stack = example("aws", require("pulumi-resource-kubernetes").parent)
+        stack.configure(
+            {
+                "rancher.admin_cidrs[0]": "127.0.0.0/8",
+                "rancher.web_cidrs[0]": "198.51.100.0/24",
+                "rancher.nodes": 3,
+                "rancher.ssh_port": servers[0].port,
+                "rancher.rke2_args.timeout": 120,
+                "rancher.server_args.port": urlsplit(rancher_sim.url).port,
+                "rancher.server_args.repository": charts,
+                "rancher.server_args.cert_manager_repository": charts,
+                "rancher.server_args.cert_manager_version": "v1.0.0",
+                "rancher.server_args.timeout": 120,
+                "protect": "false",
+            }
+        )
+
+        planned = changes(stack.preview())
+        assert {"Vpc:rancher", "Rke2Nodes:rancher", "Release:rancher-rancher", "App:files-driver"} <= set(planned)
+        assert (aws.held, servers.rke2.commands, rancher_sim.requests) == ({}, [], [])
+
+        up = stack.up()
+        outputs, rancher = stack.outputs(), rancher_sim.rancher
+        assert changes(up) == planned
+        assert outputs["url"] == rancher_sim.url.replace("127.0.0.1", "localhost")
+        assert outputs["password"] == rancher.password()
+        assert len(servers.rke2.cluster.nodes) == 3
+        (release,) = rancher.releases("kube-system", "aws-efs-csi-driver", "apps")
+        assert release["config"]["controller"]["hostNetwork"] is True
+        storage_class = rancher.get("storageclasses", outputs["storage_class"], "apps")
+        assert aws.held[storage_class["parameters"]["fileSystemId"]].kind == "FileSystem"
+        first_boot = aws.named("Instance")["apps-worker-1"].inputs["userData"]
+        assert files_of(first_boot)["ca.pem"].strip() == rancher_sim.ca_certs.strip()
+        for secret in (join_token(first_boot), outputs["password"], "OPENSSH PRIVATE KEY"):
+            assert secret not in stack.state_text() + up.output
+
+        # A month on: a newer image, another zone for the instance type, and a new registration token.
+        aws.account.image, aws.account.zones_with_instance_type = "ami-newer", "abcd"
+        rancher.rotate_registration_token("apps")
+        stack.configure({"workers": 2})
+        added = [
+            "Registration:apps-worker-2",
+            "Instance:apps-worker-2",
+            "SecurityGroupIngressRule:apps-worker-2-to-rancher",
+        ]
+        grown = dict.fromkeys(added, "create")
+        assert changes(stack.preview()) == changes(stack.up()) == grown
+        newest = aws.named("Instance")["apps-worker-2"].inputs
+        assert newest["ami"] == "ami-newer"
+        assert join_token(newest["userData"]) != join_token(first_boot)
+
+        # A refresh shows every node the new token.
+        assert changes(stack.up("--refresh")) == {}
+        assert aws.named("Instance")["apps-worker-1"].inputs["userData"] == first_boot
+
+        destroy = stack.destroy()
+
+    apps = "App:.*|StorageClass:.*|Catalog:.*|Project:web|Namespace:web"
+    assert_in_order(destroy, apps, "Instance:apps-.*", "Cluster:apps", "Release:.*", "Rke2Nodes:.*")
+    assert_in_order(destroy, apps, "SecurityGroup.*Rule:apps-.*")
+    assert_in_order(destroy, "App:.*", "MountTarget:.*|RolePolicy:.*|SecurityGroup.*Rule:files-.*")
+    ways_in = "(Eip|Listener|TargetGroupAttachment|SecurityGroup.*Rule):rancher-.*"
+    assert_in_order(destroy, "Rke2Nodes:.*", ways_in)
+    assert_in_order(
+        destroy, "Instance:.*|Eip:.*|LoadBalancer:.*", "Route:.*|RouteTableAssociation:.*|InternetGateway:.*"
+    )
+    assert len(servers.rke2.happened("uninstall")) == 3
+    assert (aws.held, stack.resources()) == ({}, {})
+
+
+def join_token(user_data):
+    return re.search(r"--token (\S+)", files_of(user_data)["command"])[1]
+
+
+def test_efs_as_rancher_nfs_in_each_environment(example, aws, cattle_sim):
+    aws.account.vpc_dns = False
+    stack = example("efs-cattle")
+    stack.configure(
+        {
+            "url": cattle_sim.url,
+            "vpc_id": "vpc-own",
+            "subnet_ids[0]": "subnet-a",
+            "subnet_ids[1]": "subnet-b",
+            "host_security_group_ids[0]": "sg-hosts",
+            "environments[0]": "prod",
+            "environments[1]": "staging",
+        },
+        secrets={"password": "a-password-for-the-admin"},
+    )
+
+    stack.up()
+
+    address = aws.named("MountTarget")["files-1"].computed["ipAddress"]
+    installed = cattle_sim.cattle.rows("stack", name="nfs")
+    assert [(each["system"], each["environment"]["NFS_SERVER"]) for each in installed] == [(True, address)] * 2
+
+    destroy = stack.destroy("--exclude-protected")
+
+    assert_in_order(destroy, "Stack:files.*", "MountTarget:.*|SecurityGroupIngressRule:.*")
+    assert [each.kind for each in aws.held.values()] == ["FileSystem"]
+
+
+def test_a_new_cluster_gets_new_nodes_that_join_it(example, aws, rancher_sim):
+    stack = example("aws")
+    stack.write(ALONE)
+    stack.set(url=rancher_sim.url, ca_certs=rancher_sim.ca_certs, first=rancher_sim.initial_password, cni="calico")
+    stack.up()
+    (before,) = aws.named("Instance").values()
+
+    aws.account.image = "ami-newer"
+    stack.set(cni="cilium")
+    replaced = stack.up()
+
+    (after,) = aws.named("Instance").values()
+    assert replaced.changes["Instance:apps-server-1"] == "replace"
+    assert after.inputs["ami"] == "ami-newer"
+    assert join_token(after.inputs["userData"]) != join_token(before.inputs["userData"])
