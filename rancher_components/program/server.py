@@ -7,8 +7,10 @@ from typing import Any
 
 import pulumi
 
+from rancher_providers.core.provider import BaseProvider
 from rancher_providers.errors import InputError
 
+from .. import Bootstrap, cattle
 from .config import StackConfig
 
 _API_CREDENTIALS = {"token", "access_key", "secret_key"}
@@ -19,10 +21,9 @@ def keywords(component: Callable[..., Any]) -> set[str]:
 
 
 def connect(
-    config: StackConfig, bootstrap: Callable[..., Any], provider: Callable[..., Any]
-) -> pulumi.ProviderResource:
+    config: StackConfig, bootstrap: Callable[..., Bootstrap | cattle.Bootstrap], provider: Callable[..., BaseProvider]
+) -> BaseProvider:
     """With a token or API key the server is used as it is; otherwise it is bootstrapped."""
-    connection: pulumi.ProviderResource
     if "url" not in config.given and not os.environ.get("RANCHER_URL"):
         raise InputError("Stack config: `url` is required; run `pulumi config set url https://rancher.example.com`.")
     if config.given & _API_CREDENTIALS or "url" not in config.given:
@@ -30,10 +31,8 @@ def connect(
             raise InputError(
                 f"Stack config: `{strays[0]}` is for bootstrapping, which needs `url` and no token or key."
             )
-        connection = provider("admin", **config.values(keywords(provider)))
-        return connection
+        return provider("admin", **config.values(keywords(provider)))
     admin = bootstrap("admin", **config.values(keywords(bootstrap)))
     pulumi.export("url", admin.url)
     pulumi.export("password", admin.password)
-    connection = admin.provider
-    return connection
+    return admin.provider
