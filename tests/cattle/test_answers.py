@@ -38,6 +38,7 @@ def read(tmp_path_factory):
         ("a.yaml", "A: 1.10\nB: 0755\nC: no", {"A": "1.10", "B": "0755", "C": "no"}),
         ("a.yaml", "A: True\nB: 'True'", {"A": "true", "B": "True"}),
         ("a.yaml", "A:\nB: ~\nC: 'null'", {"A": "", "B": "", "C": "null"}),
+        ("a.json", '{"A": NaN}', {"A": "NaN"}),
         ("a.yaml", "# Nothing yet\n", {}),
         ("a.json", '\ufeff{\r\n\t"A": 1.10, "B": true, "C": null}', {"A": "1.10", "B": "true", "C": ""}),
     ],

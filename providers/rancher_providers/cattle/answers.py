@@ -95,7 +95,7 @@ def _from_yaml(text: str) -> Any:
 
 def _from_json(text: str) -> Any:
     try:
-        return json.loads(text, parse_int=str, parse_float=str, object_pairs_hook=_without_repeats)
+        return json.loads(text, parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         raise Invalid(f"is not valid JSON at line {error.lineno}: {error.msg}.") from None
     except RecursionError:
