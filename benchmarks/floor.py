@@ -54,6 +54,6 @@ class Bootstrap(pulumi.ComponentResource):
         admin = AdminSetup(resource_name, **server, **secrets, opts=pulumi.ResourceOptions(parent=self))
         after_admin = pulumi.ResourceOptions(parent=self, depends_on=[admin])
         token = AdminToken(resource_name, **server, password=secrets["password"], opts=after_admin)
-        config = {**server, **secrets, "token": pulumi.Output.secret(token.id)}
+        config: dict[str, Any] = {**server, **secrets, "token": pulumi.Output.secret(token.id)}
         self.provider = pulumi.ProviderResource("pulumi-python", resource_name, config, after_admin)
         self.register_outputs({})

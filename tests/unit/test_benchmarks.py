@@ -1,0 +1,100 @@
+"""The benchmarks' arithmetic and checks, and their workload at its smallest. Nothing here is timed."""
+
+import sys
+
+import pytest
+
+from benchmarks import comparison, scale
+from benchmarks.command import medians
+from benchmarks.server import BenchmarkError, fresh_server
+from benchmarks.sides import DESTROY, FLOOR, PREVIEW, REFRESH, STEPS, UP, Measurement, Pulumi, Terraform, measure
+from benchmarks.usage import Usage
+from rancher_sim import Timing
+from tests.support.pulumi_cli import ROOT
+
+
+def timed(up, preview, refresh, destroy):
+    seconds = {UP: up, PREVIEW: preview, REFRESH: refresh, DESTROY: destroy}
+    return {step: Measurement(each, requests=10 * each) for step, each in seconds.items()}
+
+
+def watched(requests, provider, engine, engine_without_checkpoints):
+    def step(cpu):
+        return Measurement(1, requests, {"provider": provider, "program": Usage(1, 1), "engine": Usage(cpu, 1)})
+
+    return dict.fromkeys(STEPS, step(engine)) | {scale.NO_CHECKPOINTS: step(engine_without_checkpoints)}
+
+
+def compared():
+    return comparison.report(ours=timed(10, 3, 4, 12), terraform=timed(40, 1, 2, 20), floor=timed(5, 2, 3, 4))
+
+
+def scaled():
+    return scale.report(20, watched(100, Usage(2, 60), 3, 1), watched(950, Usage(8, 90), 70, 10))
+
+
+@pytest.fixture(scope="module")
+def scratch(tmp_path_factory):
+    """One folder, so that the runs share their bytecode."""
+    return tmp_path_factory.mktemp("benchmarks")
+
+
+def test_each_figure_has_its_own_median():
+    runs = [(9, 10, Usage(1, 70)), (1, 30, Usage(2, 90)), (2, 80, Usage(7, 50))]
+    lives = [{UP: Measurement(seconds, requests, {"provider": usage})} for seconds, requests, usage in runs]
+    assert medians(lives) == {UP: Measurement(2, 30, {"provider": Usage(2, 70)})}
+
+
+def test_the_ratios_and_their_verdicts():
+    tables, figures = compared()
+    assert figures == {
+        "up_vs_terraform": 0.25,
+        "destroy_vs_terraform": 0.6,
+        "preview_vs_floor": 1.5,
+        "refresh_vs_terraform": 2,
+    }
+    assert "| `up` / `apply` | 10.0 s | 40.0 s | 5.0 s | 100 | 400 |" in tables
+    assert "| `up_vs_terraform` | 0.25 | at most 0.5: met |" in tables
+    assert "| `destroy_vs_terraform` | 0.60 | at most 0.5: missed |" in tables
+
+
+def test_growth_leaves_the_checkpoints_apart():
+    tables, figures = scaled()
+    assert figures == {
+        "requests_growth": 9.5,
+        "provider_cpu_growth": 4,
+        "provider_memory_growth": 1.5,
+        "provider_peak_mb": 90,
+        "checkpoint_cpu_seconds": 60,
+    }
+    assert "| CPU spent on checkpoints | 2.0 s | 60.0 s | 30.0x |" in tables
+
+
+def test_the_docs_have_every_row_that_is_printed():
+    docs = (ROOT / "docs/performance.md").read_text()
+    labels = [line.split("|")[1] for tables, _ in (compared(), scaled()) for line in tables.splitlines() if line]
+    assert [label for label in labels if f"|{label}|" not in docs] == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="usage is read from /proc")
+def test_the_workload_runs_and_is_checked(scratch):
+    with fresh_server(Timing.instant()) as server:
+        with pytest.raises(BenchmarkError, match="holds 0 of the workload's projects, not 1"):
+            server.expect_workload(1)
+
+        up = measure(Pulumi(scratch / "ours", server, 1, watched=True), server, 1, [UP])[UP]
+        assert up.requests == server.requests() > 0
+        for role in ("engine", "program", "provider"):
+            assert up.usage[role].cpu_seconds > 0 and up.usage[role].peak_mb > 10
+
+        with pytest.raises(BenchmarkError, match="holds 1 of the workload's projects, not 0"):
+            server.expect_nothing()
+
+
+def test_the_floor_and_terraform_accept_the_workload(scratch):
+    with fresh_server(Timing.instant()) as server:
+        floor = Pulumi(scratch / "floor", server, 1, FLOOR).stack.preview()
+        plan = Terraform(scratch / "terraform", server, 1).tofu.plan()
+    kinds = {name.partition(":")[0] for name in floor.changes}
+    assert kinds >= {"Bootstrap", "Catalog", "Project", "Namespace", "Secret", "App"}
+    assert "6 to add" in plan.stdout
