@@ -1,6 +1,7 @@
 """RKE2 on machines reached over SSH. Importing this package registers its kinds."""
 
 from .cluster import Rke2Nodes
+from .key_pair import KeyPair
 from .last_known import LastKnown
 
-__all__ = ["LastKnown", "Rke2Nodes"]
+__all__ = ["KeyPair", "LastKnown", "Rke2Nodes"]
