@@ -1,4 +1,4 @@
-"""Config: `url`, `nfsServer`; optionally the secret `password`, and the lists `environments` and `volumes`."""
+"""Config: `url`, `nfs_server`; optionally the secret `password`, and the lists `environments` and `volumes`."""
 
 import pulumi
 
@@ -15,7 +15,7 @@ environment_ids = {name: cattle.Environment(name, opts=on_rancher).id for name i
 cattle.NfsStorage(
     "nfs",
     environment_ids=environment_ids,
-    server=config.require("nfsServer"),
+    server=config.require("nfs_server"),
     volumes=config.get_object("volumes") or [],
     opts=on_rancher,
 )

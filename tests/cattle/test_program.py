@@ -110,7 +110,7 @@ def test_the_example(tmp_path, cattle_sim):
     sim = cattle_sim
     stack = Stack(tmp_path, ROOT / "examples" / "cattle-nfs")
     lists = {"environments[0]": "test", "environments[1]": "prod", "volumes[0]": "uploads"}
-    stack.configure({"url": sim.url, "nfsServer": "fs-1.efs.example.test", **lists})
+    stack.configure({"url": sim.url, "nfs_server": "fs-1.efs.example.test", **lists})
 
     stack.up()
     for name in ("test", "prod"):
@@ -122,7 +122,7 @@ def test_the_example(tmp_path, cattle_sim):
     assert f"{sim.url}/v1/scripts/" in outputs["host_commands"]["prod"]
     assert outputs["password"] not in stack.state_text() and "/v1/scripts/" not in stack.state_text()
 
-    stack.configure({"nfsServer": "fs-2.efs.example.test"})
+    stack.configure({"nfs_server": "fs-2.efs.example.test"})
     assert stack.preview().changes == {"Stack:nfs-test": "update", "Stack:nfs-prod": "update"}
 
     sim.reinstall()

@@ -16,8 +16,17 @@ class Provider(BaseProvider):
     """A connection to one Rancher 1.6 server. Any argument may be an Output that is unknown in a preview.
 
     Give an account API key as `access_key` and `secret_key`, or `username` and `password`; a server with no access
-    control needs neither. With both, the password takes over if the key is refused, and `initial_password` is tried
-    last. What is left out comes from `cattle:<argument>` in stack config, then from the `RANCHER_*` variables.
+    control needs neither. What is left out comes from `cattle:<argument>` in stack config, then from the variable
+    named.
+
+    :param url: Rancher's address, with `http://` if it has no TLS; any path is dropped. `RANCHER_URL`.
+    :param access_key: An account API key's public half. `RANCHER_ACCESS_KEY`.
+    :param secret_key: Its secret half. `RANCHER_SECRET_KEY`.
+    :param username: A local user.
+    :param password: Its password. Beside a key, it takes over when the key is refused.
+    :param initial_password: Tried last, for a server whose password is no longer `password`.
+    :param ca_certs: A private CA, as PEM text. `RANCHER_CA_CERTS`.
+    :param insecure: Skip TLS verification. `RANCHER_INSECURE`.
     """
 
     family = "cattle"
