@@ -5,6 +5,8 @@ from typing import Any
 import pulumi
 from pulumi import dynamic
 
+from rancher_providers.core.program import await_registrations_first
+
 
 class _Idle(dynamic.ResourceProvider):
     serialize_as_secret_always = False  # As ours, or the floor would pay for encryption that we do not.
@@ -56,4 +58,5 @@ class Bootstrap(pulumi.ComponentResource):
         token = AdminToken(resource_name, **server, password=secrets["password"], opts=after_admin)
         config: dict[str, Any] = {**server, **secrets, "token": pulumi.Output.secret(token.id)}
         self.provider = pulumi.ProviderResource("pulumi-python", resource_name, config, after_admin)
+        await_registrations_first()  # As ours, or the floor would pay for a wait in the SDK that we do not.
         self.register_outputs({})

@@ -11,6 +11,7 @@ import yaml
 from tests.aws.account import Account
 from tests.aws.plugin import AwsPlugin
 from tests.aws.test_user_data import files_of
+from tests.compatibility.released_state import swap_in_released_state
 from tests.kubernetes.rancher_stand_in import RancherPod, chart_repository
 from tests.support.hosts import hosts
 from tests.support.kube import kube_api_server
@@ -140,6 +141,7 @@ def test_from_an_empty_account_to_apps_and_back(example, aws, servers, rancher_s
         assert changes(stack.up("--refresh")) == {}
         assert aws.named("Instance")["apps-worker-1"].inputs["userData"] == first_boot
 
+        swap_in_released_state(stack, "aws")
         destroy = stack.destroy()
 
     apps = "App:.*|StorageClass:.*|Catalog:.*|Project:web|Namespace:web"
@@ -181,6 +183,7 @@ def test_efs_as_rancher_nfs_in_each_environment(example, aws, cattle_sim):
     installed = cattle_sim.cattle.rows("stack", name="nfs")
     assert [(each["system"], each["environment"]["NFS_SERVER"]) for each in installed] == [(True, address)] * 2
 
+    swap_in_released_state(stack, "efs-cattle")
     destroy = stack.destroy("--exclude-protected")
 
     assert_in_order(destroy, "Stack:files.*", "MountTarget:.*|SecurityGroupIngressRule:.*")

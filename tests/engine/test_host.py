@@ -4,7 +4,11 @@ import os
 import signal
 import time
 
+from pulumi.runtime.settings import _get_rpc_manager
+
+from rancher_providers.core.program import await_registrations_first
 from rancher_sim import Simulator, Timing
+from tests.faults.engine import Engine
 from tests.support.admin import Admin, eventually
 
 WAITING_APPS = """
@@ -43,3 +47,13 @@ def test_ctrl_c_ends_a_wait_and_the_failure_is_one_line(new_stack, rancher_sim):
     assert time.monotonic() - pressed < 10
     assert "Cancelled; the next run picks up from here." in output
     assert 'File "' not in output
+
+
+def test_the_sdk_still_takes_the_call_that_keeps_its_final_wait_linear():
+    def program():
+        calls = _get_rpc_manager().rpcs
+        before = len(calls)
+        await_registrations_first()
+        assert len(calls) == before + 1
+
+    Engine().up(program)

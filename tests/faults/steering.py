@@ -9,7 +9,7 @@ _KINDS = [
     for kind in (*kinds.KUBERNETES_KINDS, *kinds.CATALOG_KINDS, *kinds.LOCAL_ONLY_KINDS)
     if kind is not kinds.OPERATION  # Rancher's own record of Helm runs, which it purges.
 ]
-_CATTLE_TYPES = ["project", "stack", "apiKey", "password", "storageDriver", "volume", "secret", "certificate"]
+_CATTLE_TYPES = ["project", "stack", "password", "storageDriver", "volume", "secret", "certificate"]
 _CATTLE_TYPES += ["registry", "registryCredential", "registrationToken"]
 
 
@@ -30,5 +30,6 @@ def census(sim):
     """How many objects of each kind there are. Helm's revisions are secrets, so a doubled upgrade shows too."""
     sim.clock.advance(0)
     if sim.generation == 1:
-        return +Counter({type_: len(sim.cattle.rows(type_)) for type_ in _CATTLE_TYPES})
+        keys = sim.cattle.rows("apiKey", state="active")  # One that could only deactivate itself is revoked too.
+        return +Counter({type_: len(sim.cattle.rows(type_)) for type_ in _CATTLE_TYPES} | {"apiKey": len(keys)})
     return +Counter({kind: len(sim.rancher.objects(kind)) for kind in _KINDS})

@@ -4,6 +4,7 @@ import pytest
 
 from rancher_components import App, Cluster, Namespace, Project, Secret
 from rancher_sim import Simulator, Timing
+from rancher_sim.web import Response
 from tests.support.direct import Direct, ProviderError
 
 
@@ -65,6 +66,16 @@ def test_an_expired_token_with_no_password_says_what_to_do(sim):
     sim.rancher.expire_tokens(token.partition(":")[0])
     with pytest.raises(ProviderError, match=r"wrong, expired or revoked.*run `pulumi up`"):
         project.delete()
+
+
+def test_roles_that_reach_a_new_namespace_late_are_waited_for(sim):
+    provider = Direct.on(sim)
+    provider.create(Namespace, "web", cluster_id="local")
+    forbidden = sim.faults.respond(
+        Response.json({"kind": "Status", "reason": "Forbidden"}, 403), path="secrets", times=2
+    )
+    assert provider.create(Secret, "env", cluster_id="local", namespace="web", data={"a": "b"}).refresh()
+    assert forbidden.hits == 2
 
 
 def test_retry_after_is_honoured(sim):

@@ -3,6 +3,7 @@
 import os
 from urllib.parse import urlsplit
 
+from tests.compatibility.released_state import swap_in_released_state
 from tests.kubernetes.rancher_stand_in import RancherPod, chart_repository
 from tests.support.kube import kube_api_server
 from tests.support.pulumi_cli import ROOT
@@ -37,7 +38,11 @@ def test_one_run_from_machines_to_an_app(new_stack, new_hosts, rancher_sim, tmp_
         chain = {"Rke2Nodes:main", "Release:rancher-rancher", "App:nfs"}
         assert chain <= stack.preview().changes.keys()
         assert chain <= stack.up().changes.keys()
+        swap_in_released_state(stack, "bare-machines")
 
         stack.configure({"version": "v1.34.1+rke2r1"})
         planned = {name: step for name, step in stack.preview().changes.items() if step != "read"}
         assert planned == {"Rke2Nodes:main": "update"}
+
+        stack.destroy()
+        assert (stack.resources(), rancher_sim.rancher.objects("apps")) == ({}, [])

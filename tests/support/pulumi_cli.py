@@ -79,6 +79,7 @@ class Stack:
             "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
             "PULUMI_DEBUG_COMMANDS": "true",  # For --event-log.
             "PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "providers")]),
+            "PYTHONDONTWRITEBYTECODE": "",  # A run starts Python three times or more.
             **(env or {}),
         }
         if isinstance(program, Path):

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import pulumi
 
 from ..errors import InputError
-from . import inputs
+from . import inputs, program
 from .addresses import CERTIFICATES, CREDENTIAL, SERVER_URL, Trimmed
 from .formats import FLAG, TEXT, Format, Invalid
 from .resource import PACKAGE
@@ -58,6 +58,7 @@ class BaseProvider(pulumi.ProviderResource):
         props = {name: pulumi.Output.secret(value) if name in _SECRET else value for name, value in args.items()}
         config = {f"rancher:{name}": value for name, value in {**props, "family": self.family}.items()}
         super().__init__(PACKAGE, resource_name, config, opts)
+        program.await_registrations_first()
 
     @classmethod
     def shared(cls, needed_by: str) -> Self:

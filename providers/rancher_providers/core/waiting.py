@@ -13,7 +13,7 @@ from .redaction import Redactor
 
 T = TypeVar("T")
 
-SHORTEST_PAUSE = 0.1
+SHORTEST_PAUSE = 0.25
 LONGEST_PAUSE = 5.0
 _STATUS_WIDTH = 200
 
@@ -34,11 +34,11 @@ class Waiter:
         """A new deadline for the same resource, for tidying up after this one has passed."""
         return Waiter(seconds, self.urn, self.redact)
 
-    def until(self, attempt: Callable[[], T], *, again_on: type[NotYet] = NotYet) -> T:
-        """Call `attempt` until it stops raising `NotYet`."""
+    def until(self, attempt: Callable[[], T], *, again_on: type[NotYet] = NotYet, slow: bool = False) -> T:
+        """Call `attempt` until it stops raising `NotYet`. What is `slow` is polled half as often at first."""
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(again_on),
-            wait=self._pause,
+            wait=lambda state: self._pause(state, SHORTEST_PAUSE * (2 if slow else 1)),
             sleep=self.sleep,
             stop=lambda _: self.remaining == 0,
             before_sleep=lambda state: self.status(f"waiting for {_reason(state)}"),
@@ -58,9 +58,9 @@ class Waiter:
     def warn(self, text: str) -> None:
         host.warn(self.urn, self.redact(text))
 
-    def _pause(self, state: tenacity.RetryCallState) -> float:
+    def _pause(self, state: tenacity.RetryCallState, shortest: float) -> float:
         """A fifth of the time waited so far: quick things are seen quickly, slow ones are polled rarely."""
-        pause = min(LONGEST_PAUSE, max(SHORTEST_PAUSE, (state.seconds_since_start or 0) / 5))
+        pause = min(LONGEST_PAUSE, max(shortest, (state.seconds_since_start or 0) / 5))
         return min(self.remaining, max(pause * random.uniform(0.8, 1.2), _reason(state).retry_after))
 
     def _give_up(self, state: tenacity.RetryCallState) -> None:

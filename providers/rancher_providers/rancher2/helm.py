@@ -25,7 +25,7 @@ def run(kube: ClusterApi, target: str, action: str, body: Json, what: str) -> No
             raise NotYet(f"Helm to {what} ({started['operationName']})")
         return operation
 
-    stalled = condition(kube.waiter.until(finished)["status"]["conditions"], "Stalled")
+    stalled = condition(kube.waiter.until(finished, slow=True)["status"]["conditions"], "Stalled")
     if stalled.get("status") == "True":
         raise Failed(f"Helm could not {what} ({stalled.get('message')}). Its log ends:\n{_log_tail(kube, url)}")
 

@@ -11,10 +11,14 @@ from ..core.marks import ANNOTATION, Mark
 from ..core.resource import Adoptable
 from ..core.sessions import Api
 from ..core.trees import Json, dig, patched
-from ..errors import NotFound, NotYet, Unavailable, listing
+from ..core.waiting import Grace
+from ..errors import ApiError, NotFound, NotYet, Unavailable, listing
 from .formats import ANNOTATIONS, LABELS
 from .norman import condition, mark_patch, progress
 from .provider import OnRancher, RancherKind
+
+ROLES_SECONDS = 10
+"""How long a 403 may only mean that Rancher has yet to give a project's members their roles in a new namespace."""
 
 
 class ClusterApi(Api):
@@ -26,6 +30,7 @@ class ClusterApi(Api):
         self.cluster_id = cluster_id
         self._prefix = path("k8s", "clusters", cluster_id)
         self._cache_key = ("ready cluster", cluster_id)
+        self._roles = Grace(rancher.waiter, ROLES_SECONDS)
 
     def once(self, method: str, target: str, body: Any = None, **options: Any) -> httpx.Response:
         self._require_ready()
@@ -33,6 +38,10 @@ class ClusterApi(Api):
             return super().once(method, self._prefix + target.removeprefix(self._prefix), body, **options)
         except NotYet:
             self.session.cache.pop(self._cache_key, None)
+            raise
+        except ApiError as error:
+            if error.status == 403 and not self._roles.over():
+                raise Unavailable(f"Rancher to grant access ({error})", status=403) from None
             raise
 
     def cluster(self) -> Json:

@@ -1,0 +1,72 @@
+"""State that a release wrote must open under today's code.
+
+A recording's server is long gone, so a test first deploys the example afresh. The recording then takes the place of
+that stack's state, with only what differs from run to run (ids, addresses, secrets, times) carried over.
+`RECORD_STATE=1` writes the recordings that are missing; an existing one is never rewritten.
+"""
+
+import json
+import os
+import re
+from pathlib import Path
+
+STATES = Path(__file__).parent / "states"
+_SECRET = {"4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270"}
+
+
+def swap_in_released_state(stack, example):
+    """Afterwards `stack` holds the recorded state, has previewed no change, and is ready to be destroyed."""
+    export = json.loads(stack.run("stack", "export", "--show-secrets").stdout)
+    recording = STATES / f"{example}.json"
+    if os.environ.get("RECORD_STATE") and not recording.exists():
+        recording.write_text(json.dumps(_publishable(export), indent=1, sort_keys=True) + "\n")
+
+    today = {each["urn"]: each for each in export["deployment"]["resources"]}
+    for released in json.loads(recording.read_text())["deployment"]["resources"]:
+        assert released["urn"] in today, "a type token or a child's name has changed"
+        if "pulumi-python" in released["type"] and "inputs" in released:
+            _restore(released, today[released["urn"]])
+    swapped = stack.directory / "released.json"
+    swapped.write_text(json.dumps(export))
+    stack.run("stack", "import", "--file", str(swapped))
+    assert set(stack.preview().steps.values()) <= {"same", "read"}
+
+
+def _restore(released, today):
+    assert _shape(released["id"]) == _shape(today["id"]), "the format of an id has changed"
+    inputs, dependencies = released["inputs"], released.get("propertyDependencies") or {}
+    fixed = {name for name in inputs if not dependencies.get(name) and not _is_of_this_run(inputs[name])}
+    for side in ("inputs", "outputs"):
+        today[side] = {
+            name: value if name in fixed else _carried_over(value, today[side].get(name))
+            for name, value in released[side].items()
+        }
+
+
+def _carried_over(released, today):
+    """Today's values in the released structure."""
+    if isinstance(released, dict) and isinstance(today, dict):
+        return {key: _carried_over(value, today.get(key)) for key, value in released.items()}
+    if isinstance(released, list) and isinstance(today, list) and len(released) == len(today):
+        return list(map(_carried_over, released, today))
+    return today if isinstance(today, str | int | float) and type(today) is type(released) else released
+
+
+def _is_of_this_run(value):
+    return re.search(r"127\.|localhost|-----BEGIN|plaintext", json.dumps(value))
+
+
+def _shape(id_):
+    return re.sub(r"[\w.-]+", "x", id_)
+
+
+def _publishable(node):
+    """Without secrets, and without paths on the recording machine."""
+    if isinstance(node, list):
+        return [_publishable(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    if _SECRET.items() <= node.items():
+        return {**_SECRET, "plaintext": '"removed"'}
+    dropped = ("sourcePosition", "stackTrace", "secrets_providers", "manifest")
+    return {key: _publishable(value) for key, value in node.items() if key not in dropped}
