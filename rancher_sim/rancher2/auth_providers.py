@@ -24,7 +24,7 @@ _DIRECTORY: Json = {
     "connectionTimeout": 5000,
     "groupMemberMappingAttribute": "member",
 }
-_OPENLDAP = _DIRECTORY | {
+_LDAP = _DIRECTORY | {
     "userSearchAttribute": "uid|sn|givenName",
     "userLoginAttribute": "uid",
     "userObjectClass": "inetOrgPerson",
@@ -35,13 +35,6 @@ _OPENLDAP = _DIRECTORY | {
     "groupNameAttribute": "cn",
     "groupDNAttribute": "entryDN",
     "groupMemberUserAttribute": "entryDN",
-}
-_FREEIPA = _OPENLDAP | {
-    "userObjectClass": "inetorgperson",
-    "userNameAttribute": "givenName",
-    "groupObjectClass": "groupofnames",
-    "groupDNAttribute": "entrydn",
-    "groupMemberUserAttribute": "entrydn",
 }
 _ACTIVE_DIRECTORY = _DIRECTORY | {
     "userDisabledBitMask": 2,
@@ -69,8 +62,8 @@ AUTH_PROVIDERS = {
         ),
         AuthProvider("genericoidc", "genericOIDCConfig", _OIDC_SECRETS),
         AuthProvider("keycloakoidc", "keyCloakOIDCConfig", _OIDC_SECRETS),
-        AuthProvider("openldap", "openLdapConfig", DIRECTORY_SECRETS, _OPENLDAP, "ldapConfig"),
-        AuthProvider("freeipa", "freeIpaConfig", DIRECTORY_SECRETS, _FREEIPA, "ldapConfig"),
+        AuthProvider("openldap", "openLdapConfig", DIRECTORY_SECRETS, _LDAP, "ldapConfig"),
+        AuthProvider("freeipa", "freeIpaConfig", DIRECTORY_SECRETS, _LDAP, "ldapConfig"),
         AuthProvider(
             "activedirectory", "activeDirectoryConfig", DIRECTORY_SECRETS, _ACTIVE_DIRECTORY, "activeDirectoryConfig"
         ),

@@ -4,7 +4,6 @@ import json
 import pytest
 
 import rancher_components as rancher
-from rancher_sim.web import Response
 from tests.people.pairs import pair
 from tests.support.direct import ProviderError
 
@@ -101,7 +100,8 @@ def test_an_api_objects_secret_body_is_written_and_never_drifts(sim, provider, p
     made = provider.create(rancher.ApiObject, "tls", type="certificate", project_id=project.id, **first)
     assert made.refresh().plan() == "same"
     made.update(**second)
-    assert base64.b64decode(sim.rancher.get("secrets", made.id)["data"]["tls.key"]).decode() == pair(2)["key"]
+    stored = base64.b64decode(sim.rancher.get("secrets", made.id)["data"]["tls.key"]).decode()
+    assert stored == pair(2)["key"].strip()
     assert made.plan(body={"name": "renamed"}) == "replace"
     project.delete()
     assert made.refresh() is None
@@ -121,12 +121,10 @@ def test_an_api_object_names_the_nearest_type_and_field(provider, warnings):
         provider.create(rancher.ApiObject, "driver", type="nodeDrivr", body=DRIVER)
 
 
-def test_an_api_object_refuses_a_write_only_field_in_the_plain_body(sim, admin, provider):
-    schema = admin.get("/v3/schemas/user")
-    schema["resourceFields"]["password"] = {"create": True, "writeOnly": True}
-    sim.faults.respond(Response.json(schema), path="/v3/schemas/user")
-    with pytest.raises(ProviderError, match="move it from `body` to `secret_body`"):
-        provider.create(rancher.ApiObject, "user", type="user", body={"name": "dev", "password": "in the clear"})
+@pytest.mark.parametrize(("type_", "field"), [("user", "password"), ("githubConfig", "clientSecret")])
+def test_an_api_object_refuses_a_write_only_field_in_the_plain_body(provider, type_, field):
+    with pytest.raises(ProviderError, match=f"{field}'; move it from `body` to `secret_body`"):
+        provider.create(rancher.ApiObject, "object", type=type_, body={"name": "dev", field: "in the clear"})
 
 
 @pytest.mark.parametrize(

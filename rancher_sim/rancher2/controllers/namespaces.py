@@ -22,10 +22,7 @@ from rancher_sim.rancher2.objects import (
 from rancher_sim.rancher2.summary import NAMESPACE_STATUS
 from rancher_sim.web import Json
 
-_PROJECT_DEFAULTS = {
-    quota.NAMESPACE_QUOTA: "namespaceDefaultResourceQuota",
-    "field.cattle.io/containerDefaultResourceLimit": "containerDefaultResourceLimit",
-}
+_CONTAINER_LIMIT = "field.cattle.io/containerDefaultResourceLimit"
 
 
 class Namespaces(Controller):
@@ -42,14 +39,14 @@ class Namespaces(Controller):
         project_id = annotations_of(obj).get(PROJECT_ID, "")
         project = self.world.project(project_id)
         self._note_move(obj, project_id)
-        for annotation, field in _PROJECT_DEFAULTS.items():
-            if (default := dig(project, "spec", field)) and annotations_of(obj).get(annotation, "null") == "null":
-                annotate(obj, {annotation: json.dumps(default, separators=(",", ":"))})
+        if default := dig(project, "spec", "containerDefaultResourceLimit"):
+            _write(obj, _CONTAINER_LIMIT, default | _read(obj, _CONTAINER_LIMIT))
         if "lifecycle.cattle.io/create.namespace-auth" not in annotations_of(obj):
-            met = {"Status": "True", "Message": "", "LastUpdateTime": self.world.clock.timestamp()}
-            conditions = [{"Type": name, **met} for name in ("InitialRolesPopulated", "ResourceQuotaInit")]
-            annotate(obj, {NAMESPACE_STATUS: json.dumps({"Conditions": conditions}, separators=(",", ":"))})
+            self._set_condition(obj, "InitialRolesPopulated")
+            self._set_condition(obj, "ResourceQuotaInit")
             mark_lifecycle(obj, "namespace-auth")
+        if project and dig(project, "spec", "namespaceDefaultResourceQuota", "limit"):
+            self._apply_quota(obj, project)
         sync_copies(self.store, name_of(obj), project)
         self._recount_quotas()
 
@@ -68,6 +65,22 @@ class Namespaces(Controller):
             self.store.discard(kind, self.store.select(kind, name_of(obj)))
         self._recount_quotas()
         return not any(self.store.select(kind, name_of(obj)) for kind in namespaced)
+
+    def _apply_quota(self, obj: Json, project: Json) -> None:
+        """The project's default gives the keys. A quota that does not fit is accepted, and then reported."""
+        own, spec = _read(obj, quota.NAMESPACE_QUOTA).get("limit") or {}, project["spec"]
+        limit = {key: own.get(key, value) for key, value in spec["namespaceDefaultResourceQuota"]["limit"].items()}
+        _write(obj, quota.NAMESPACE_QUOTA, {"limit": limit})
+        others = [each for each in self.world.namespaces_of(id_of(project)) if name_of(each) != name_of(obj)]
+        over = quota.exceeded(quota.used_by([obj, *others]), quota.amounts(dig(spec, "resourceQuota", "limit")))
+        self._set_condition(obj, "ResourceQuotaValidated", over and f"Resource quota [{over}] exceeds project limit")
+
+    def _set_condition(self, obj: Json, type_: str, problem: str = "") -> None:
+        conditions = {each["Type"]: each for each in _read(obj, NAMESPACE_STATUS).get("Conditions", [])}
+        state = {"Type": type_, "Status": "False" if problem else "True", "Message": problem}
+        if not state.items() <= conditions.get(type_, {}).items():
+            conditions[type_] = state | {"LastUpdateTime": self.world.clock.timestamp()}
+            _write(obj, NAMESPACE_STATUS, {"Conditions": list(conditions.values())})
 
     def _built_in_project(self, name: str) -> Json | None:
         if name in self.world.setting("system-namespaces").split(","):
@@ -95,3 +108,15 @@ class Namespaces(Controller):
         for project in self.world.local.select(kinds.PROJECT, self.store.cluster_id):
             if dig(project, "spec", "resourceQuota"):
                 self.world.local.later(0, kinds.PROJECT, project, recount)
+
+
+def _read(obj: Json, annotation: str) -> Json:
+    try:
+        value = json.loads(annotations_of(obj).get(annotation, ""))
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def _write(obj: Json, annotation: str, value: Json) -> None:
+    annotate(obj, {annotation: json.dumps(value, separators=(",", ":"))})

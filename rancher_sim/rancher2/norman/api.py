@@ -17,6 +17,7 @@ from rancher_sim.rancher2.norman import (
     secrets,
     users,
 )
+from rancher_sim.rancher2.norman.fields import trimmed
 from rancher_sim.rancher2.norman.resource import Actions, Resource, Scope, cluster_unavailable
 from rancher_sim.web import Json, Response
 
@@ -99,7 +100,7 @@ def _handle_collection(resource: Resource) -> Response:
     if request.method not in resource.collection_methods:
         raise not_allowed(f"Method {request.method} not supported")
     if request.method == "POST":
-        return Response.json(resource.create(parse_body(request)), 201)
+        return Response.json(resource.create(trimmed(parse_body(request))), 201)
     items = resource.select()
     if resource.kind is not kinds.TOKEN:
         filters = {
@@ -125,7 +126,7 @@ def _handle_object(resource: Resource, object_id: str) -> Response:
     if request.method not in resource.resource_methods:
         raise not_allowed(f"Method {request.method} not supported")
     if request.method == "PUT":
-        return Response.json(resource.update(object_id, parse_body(request)))
+        return Response.json(resource.update(object_id, trimmed(parse_body(request))))
     if request.method == "DELETE":
         remaining = resource.delete(object_id)
         return Response.json(remaining) if remaining else Response(204)
@@ -154,5 +155,5 @@ def _schema(resource: Resource, root: str) -> Json:
         "links": {"self": f"{root}/schemas/{resource.type}", "collection": resource.collection_url},
         "collectionMethods": resource.collection_methods,
         "resourceMethods": resource.resource_methods,
-        "resourceFields": fields,
+        "resourceFields": fields | resource.hidden_fields,
     }

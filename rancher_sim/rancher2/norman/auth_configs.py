@@ -6,7 +6,7 @@ from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.auth_providers import AUTH_PROVIDERS, DIRECTORY_SECRETS
 from rancher_sim.rancher2.errors import ApiError, bad_body, missing, server_error
 from rancher_sim.rancher2.norman.clusters import GLOBAL_DATA
-from rancher_sim.rancher2.norman.fields import Field
+from rancher_sim.rancher2.norman.fields import PASSWORD, Field
 from rancher_sim.rancher2.norman.resource import NAME, Actions, Resource
 from rancher_sim.rancher2.objects import annotate, clone, name_of, new_object
 from rancher_sim.web import Json, Response
@@ -115,5 +115,10 @@ def _came_from(prefix: str, obj: Json) -> bool:
 
 
 SUBTYPES: dict[str, type[AuthConfig]] = {
-    provider.type: type(provider.type, (AuthConfig,), {"type": provider.type}) for provider in AUTH_PROVIDERS.values()
+    provider.type: type(
+        provider.type,
+        (AuthConfig,),
+        {"type": provider.type, "hidden_fields": dict.fromkeys(provider.secrets, PASSWORD)},
+    )
+    for provider in AUTH_PROVIDERS.values()
 }

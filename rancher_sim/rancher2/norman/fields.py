@@ -13,6 +13,10 @@ from rancher_sim.web import Json
 
 FIELD_PREFIX = "field.cattle.io/"
 
+# The two ways in which a schema says that a field is never returned.
+WRITE_ONLY: Json = {"type": "string", "create": True, "update": True, "writeOnly": True}
+PASSWORD: Json = {"type": "password", "create": True, "update": True}
+
 
 @dataclass(frozen=True)
 class Struct:
@@ -102,6 +106,15 @@ class Field:
         if not isinstance(value, self.type):
             raise ApiError(422, "InvalidFormat", f"expected {self.type.__name__}", self.name)
         return value
+
+
+def trimmed(sent: Any) -> Any:
+    """Norman strips the white space around every string of a create or an update, at any depth."""
+    if isinstance(sent, dict):
+        return {key: trimmed(value) for key, value in sent.items()}
+    if isinstance(sent, list):
+        return [trimmed(value) for value in sent]
+    return sent.strip() if isinstance(sent, str) else sent
 
 
 def string_map(body: Json, key: str) -> dict[str, str]:

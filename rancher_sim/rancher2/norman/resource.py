@@ -44,6 +44,8 @@ class Resource:
     prefix: ClassVar[str] = ""
     """Of generated names."""
     fields: ClassVar[tuple[Field, ...]] = ()
+    hidden_fields: ClassVar[Json] = {}
+    """The schema's entries for the fields that the type takes in its own way and never shows."""
     extra_filters: ClassVar[tuple[str, ...]] = ()
     stateful: ClassVar[bool] = False
     """Whether it shows `state` and `transitioning`."""

@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.controllers.secrets import COPY_MARK
 from rancher_sim.rancher2.errors import ApiError, bad_body, missing
-from rancher_sim.rancher2.norman.fields import FIELD_PREFIX, Field
+from rancher_sim.rancher2.norman.fields import FIELD_PREFIX, WRITE_ONLY, Field
 from rancher_sim.rancher2.norman.resource import InCluster, Resource
 from rancher_sim.rancher2.objects import PROJECT_ID, annotate, annotations_of, decode, dig, encode, namespace_of
 from rancher_sim.rancher2.world import backing_namespace
@@ -20,6 +20,7 @@ from rancher_sim.web import Json
 _TLS, _DOCKER = "kubernetes.io/tls", "kubernetes.io/dockerconfigjson"
 _SUBTYPES = {_TLS: "certificate", _DOCKER: "dockerCredential", "kubernetes.io/basic-auth": "basicAuth"}
 _COMMON = (Field("name", "metadata.name", required=True, fixed=True), Field("description", "@"))
+_PRIVATE_KEY = {"key": WRITE_ONLY}
 
 
 class _InProject(Resource):
@@ -106,10 +107,12 @@ class NamespacedSecret(InCluster, _InProject):
 
 class Certificate(Secret):
     type, base_type, secret_type, fields = "certificate", "secret", _TLS, _COMMON
+    hidden_fields = _PRIVATE_KEY
 
 
 class NamespacedCertificate(NamespacedSecret):
     type, base_type, secret_type, fields = "namespacedCertificate", "namespacedSecret", _TLS, _COMMON
+    hidden_fields = _PRIVATE_KEY
 
 
 class DockerCredential(Secret):

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from typing import ClassVar
+
 from rancher_sim.rancher2 import accounts, kinds
 from rancher_sim.rancher2.errors import ApiError, bad_body, not_found, server_error
 from rancher_sim.rancher2.norman import collection
-from rancher_sim.rancher2.norman.fields import Field
+from rancher_sim.rancher2.norman.fields import WRITE_ONLY, Field
 from rancher_sim.rancher2.norman.resource import NAME, Actions, Resource
 from rancher_sim.rancher2.objects import name_of
 from rancher_sim.web import Json, Response
@@ -22,6 +24,7 @@ class User(Resource):
         Field("principalIds", type=list),
         Field("conditions", "status.conditions", computed=True, reference=True),
     )
+    hidden_fields: ClassVar[Json] = {"password": WRITE_ONLY | {"update": False}}
     extra_filters = ("me",)
 
     def create(self, body: Json) -> Json:
