@@ -168,6 +168,14 @@ def test_the_pools_and_fields_of_others_survive(pooled, sim):
     assert pools_of(sim)["main"]["quantity"] == 2
 
 
+def test_pools_swapped_by_hand_are_an_update_and_never_a_new_cluster(pooled, sim):
+    set_pools(sim, [pools_of(sim)["main"] | {"name": "theirs"}])
+    assert pooled.refresh().refresh().plan() == "update"
+    pooled.update()
+    assert pools_of(sim).keys() == {"main", "theirs"}
+    assert pooled.refresh().plan() == "same"
+
+
 def test_a_pool_from_an_unfinished_update_is_still_ours(pooled, sim):
     recorded = pooled.outputs, pooled.args
     pooled.update(machine_pools=[pool(), pool("extra")])

@@ -1,6 +1,5 @@
 """The structured arguments of an RKE2 or K3s `Cluster`."""
 
-import base64
 import re
 from typing import Any
 
@@ -8,7 +7,7 @@ from ..core.addresses import CERTIFICATES, Certificates, Trimmed
 from ..core.documents import PartialDocument
 from ..core.formats import FLAG, SCALAR, TEXT, TEXTS, Choice, Invalid, ListOf, MapOf, Record, Scalar, Text, Whole
 from ..core.trees import Json, dig
-from .formats import DNS_LABEL, DNS_NAME, LABELS
+from .formats import DNS_LABEL, DNS_NAME, LABELS, Base64
 
 ROLES = {"etcd": "etcdRole", "controlplane": "controlPlaneRole", "worker": "workerRole"}
 API_SERVER_ARGUMENTS = "kube-apiserver-arg"
@@ -61,12 +60,11 @@ class _Share(Scalar):
         return str(value)
 
 
-class _CaBundle(Certificates):
-    def to_wire(self, value: Any) -> str:
-        return base64.b64encode(value.encode()).decode()
+class _CaBundle(Base64, Certificates):
+    """PEM text in a program, base64 on the wire."""
 
-    def from_wire(self, value: Any) -> str:
-        return base64.b64decode(value).decode(errors="replace")
+
+CA_BUNDLE = _CaBundle()
 
 
 class _Pool(Record):
@@ -122,9 +120,11 @@ class _Pools(ListOf):
         return pools
 
     def project(self, live: Any, declared: Any) -> list[Json]:
-        by_name = {pool["name"]: pool for pool in declared}
-        pools = sorted(live or [], key=lambda pool: pool["name"])
-        return [self.item.project(pool, by_name.get(pool["name"], pool)) for pool in pools]
+        """A pool that has gone stays, with no roles: with no pools at all this would be another form of cluster."""
+        ours = {pool["name"]: pool for pool in declared}
+        pools = {name: pool | {"roles": []} for name, pool in ours.items()}
+        pools |= {pool["name"]: self.item.project(pool, ours.get(pool["name"], pool)) for pool in live or []}
+        return [pools[name] for name in sorted(pools)]
 
 
 class _GlobalConfig(PartialDocument):
@@ -165,7 +165,7 @@ _S3 = Record(
 )
 _MIRROR = Record({"endpoints": TEXTS, "rewrites": MapOf(TEXT)}, wire={"endpoints": "endpoint", "rewrites": "rewrite"})
 _REGISTRY = Record(
-    {"auth_secret": DNS_NAME, "tls_secret": DNS_NAME, "ca_certs": _CaBundle(), "insecure": FLAG},
+    {"auth_secret": DNS_NAME, "tls_secret": DNS_NAME, "ca_certs": CA_BUNDLE, "insecure": FLAG},
     wire={
         "auth_secret": "authConfigSecretName",
         "tls_secret": "tlsSecretName",

@@ -1,8 +1,6 @@
 """Fleet's GitRepo: one repository, deployed to every cluster that its targets select."""
 
-from typing import Any
-
-from ..core.addresses import Certificates, Trimmed
+from ..core.addresses import Trimmed
 from ..core.fields import RESOURCE_NAME, AnyMapList, Bool, Int, Out, Str, StrList, arg, out
 from ..core.formats import FLAG, SCALAR, TEXT, TEXTS, Choice, ListOf
 from ..core.kind import Operation
@@ -10,9 +8,9 @@ from ..core.trees import Json, dig
 from ..core.waiting import Grace
 from ..errors import Failed, InputError
 from .catalog import GIT_URL
-from .cluster_formats import Duration
+from .cluster_formats import CA_BUNDLE, Duration
 from .exact import ExactRecord
-from .formats import BASE64, DNS_LABEL, DNS_NAME, LABELS
+from .formats import DNS_LABEL, DNS_NAME, LABELS
 from .kube import KubeKind, KubeObject
 from .norman import condition
 
@@ -35,14 +33,6 @@ _TARGET = ExactRecord(
         "cluster_group_selector": _SELECTOR,
     }
 )
-
-
-class _CaBundle(Certificates):
-    def to_wire(self, value: Any) -> str:
-        return BASE64.to_wire(value)
-
-    def from_wire(self, value: Any) -> str:
-        return BASE64.from_wire(value)
 
 
 class GitRepo(KubeObject, token="rancher:GitRepo"):
@@ -85,7 +75,7 @@ class GitRepo(KubeObject, token="rancher:GitRepo"):
     helm_repo_url_regex: Str = arg(
         TEXT, "The Helm repositories that may be sent that secret.", default=None, wire="spec.helmRepoURLRegex"
     )
-    ca_certs: Str = arg(_CaBundle(), "The repository's private CA.", default=None, wire="spec.caBundle")
+    ca_certs: Str = arg(CA_BUNDLE, "The repository's private CA.", default=None, wire="spec.caBundle")
     insecure: Bool = arg(FLAG, "Skip TLS verification.", default=False, wire="spec.insecureSkipTLSVerify")
     polling_interval: Int = arg(
         Duration(1, "seconds"), "Seconds between looks at git.", default=None, wire="spec.pollingInterval"
