@@ -79,3 +79,9 @@ def test_another_driver_takes_any_fields(provider, sim):
 def test_mistakes_are_named_before_any_request(resource, args, message):
     with pytest.raises(rancher.InputError, match=message):
         resource.inputs_from("nodes", args)
+
+
+def test_credential_fields_read_from_files_do_not_drift(provider):
+    fields = {"default_region": "eu-west-1\n", "config": {"defaultBucket": "snapshots\r\n"}}
+    credential = provider.create(rancher.CloudCredential, "s3", driver="s3", access_key="A", secret_key="B", **fields)
+    assert credential.refresh().plan() == "same"

@@ -2,7 +2,7 @@
 
 from ..core.addresses import CREDENTIAL
 from ..core.fields import RESOURCE_NAME, Str, StrMap, arg
-from ..core.formats import SCALAR, TEXT, MapOf
+from ..core.formats import MapOf
 from ..core.kind import Operation
 from ..core.trees import Json
 from ..core.waiting import Grace
@@ -25,9 +25,9 @@ class CloudCredential(NormanObject, token="rancher:CloudCredential"):
     driver: Str = arg(DRIVER, "A node driver, or `s3` for snapshots.", default=EC2, replaces=True)
     access_key: Str = arg(CREDENTIAL, "For `amazonec2` and `s3`.", default=None)
     secret_key: Str = arg(CREDENTIAL, "For `amazonec2` and `s3`.", default=None, secret=True)
-    default_region: Str = arg(TEXT, "For `amazonec2` and `s3`.", default=None)
+    default_region: Str = arg(NORMAN_TEXT, "For `amazonec2` and `s3`.", default=None)
     config: StrMap = arg(
-        MapOf(SCALAR, DRIVER_FIELD), "Any other fields, such as `accessToken`.", default=None, secret=True
+        MapOf(NORMAN_TEXT, DRIVER_FIELD), "Any other fields, such as `accessToken`.", default=None, secret=True
     )
 
     @classmethod

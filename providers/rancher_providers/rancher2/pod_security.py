@@ -1,12 +1,13 @@
 """Pod security admission templates."""
 
 from ..core.fields import RESOURCE_NAME, Str, StrList, arg
-from ..core.formats import TEXT_SET, Choice, ListOf, Text
+from ..core.formats import Choice, ListOf, Text
 from .formats import DNS_LABEL, DNS_NAME, NORMAN_TEXT
 from .norman import NormanKind, NormanObject
 
 _LEVEL = Choice("privileged", "baseline", "restricted")
 _VERSION = Text(r"latest|v1\.(0|[1-9][0-9]*)", "`latest` or a minor version such as `v1.33`")
+_NAMES = ListOf(NORMAN_TEXT, ordered=False)
 _DEFAULTS = "configuration.defaults"
 _EXEMPT = "configuration.exemptions"
 
@@ -31,9 +32,9 @@ class PodSecurityAdmissionTemplate(NormanObject, token="rancher:PodSecurityAdmis
     exempt_namespaces: StrList = arg(
         ListOf(DNS_LABEL, ordered=False), "Namespaces that are not checked.", default=None, wire=f"{_EXEMPT}.namespaces"
     )
-    exempt_usernames: StrList = arg(TEXT_SET, "Users who are not checked.", default=None, wire=f"{_EXEMPT}.usernames")
+    exempt_usernames: StrList = arg(_NAMES, "Users who are not checked.", default=None, wire=f"{_EXEMPT}.usernames")
     exempt_runtime_classes: StrList = arg(
-        TEXT_SET, "Runtime classes that are not checked.", default=None, wire=f"{_EXEMPT}.runtimeClasses"
+        _NAMES, "Runtime classes that are not checked.", default=None, wire=f"{_EXEMPT}.runtimeClasses"
     )
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..core.fields import RESOURCE_NAME, AnyMap, AnyMapList, Bool, Str, StrList, arg
-from ..core.formats import FLAG, TEXTS, Choice, Invalid, ListOf, MapOf
+from ..core.formats import FLAG, Choice, Invalid, ListOf, MapOf
 from ..core.trees import Json
 from .exact import ExactRecord
 from .formats import DISPLAY_NAME, DNS_LABEL, NORMAN_TEXT
@@ -16,7 +16,8 @@ class _Rule(ExactRecord):
 
     def __init__(self) -> None:
         keys = ("verbs", "api_groups", "resources", "resource_names", "non_resource_urls")
-        super().__init__(dict.fromkeys(keys, TEXTS), required=("verbs",), wire={"non_resource_urls": "nonResourceURLs"})
+        members = dict.fromkeys(keys, ListOf(NORMAN_TEXT))
+        super().__init__(members, required=("verbs",), wire={"non_resource_urls": "nonResourceURLs"})
 
     def parse(self, value: Any) -> Json:
         rule = super().parse(value)
