@@ -43,6 +43,15 @@ def test_adopting_a_user_needs_no_password_but_making_one_does(sim, admin, provi
         provider.create(rancher.User, "new", adopt=True)
 
 
+def test_a_blocked_user_stays_blocked_until_the_program_says_otherwise(admin, provider):
+    leaver = admin.post("/v3/users", {"username": "leaver", "password": "a long password", "enabled": False})
+    user = provider.create(rancher.User, "leaver", adopt=True, display_name="Gone")
+    assert admin.get(f"/v3/users/{leaver['id']}")["enabled"] is False
+    assert user.refresh().plan() == "same"
+    user.update(enabled=False).update(enabled=None)
+    assert admin.get(f"/v3/users/{leaver['id']}")["enabled"] is True
+
+
 def test_a_key_added_to_a_rule_by_hand_is_drift(admin, provider):
     role = provider.create(rancher.RoleTemplate, "pods", context="project", rules=[READ_PODS], inherits=["read-only"])
     path = f"/v3/roletemplates/{role.id}"

@@ -1,5 +1,7 @@
 """Local users."""
 
+from collections.abc import Iterable
+
 from ..core.addresses import Trimmed
 from ..core.fields import RESOURCE_NAME, Bool, Str, arg
 from ..core.formats import FLAG, Text
@@ -21,7 +23,9 @@ class User(NormanObject, token="rancher:User"):
     password: Str = arg(_PASSWORD, "Set at first and when edited; the user may change it.", default=None, secret=True)
     display_name: Str = arg(Trimmed(), "The name that the UI shows.", default=None, wire="name")
     description: Str = arg(NORMAN_TEXT, "Free text.", default=None, wire="description")
-    enabled: Bool = arg(FLAG, "False blocks the user's logins and tokens.", default=True, wire="enabled")
+    enabled: Bool = arg(
+        FLAG, "False blocks logins and tokens. Left out, a block by hand stands.", default=None, wire="enabled"
+    )
     must_change_password: Bool = arg(
         FLAG, "Have the UI ask for a new password each time `password` is set.", default=None, wire="mustChangePassword"
     )
@@ -58,6 +62,12 @@ class _User(NormanKind, resource=User):
             if self.want.get("must_change_password"):  # The action has cleared it.
                 changed = changed | {"must_change_password"}
         return super().update(live, changed)
+
+    def patch(self, changed: Iterable[str]) -> Json:
+        patch = super().patch(changed)
+        if "enabled" in patch:  # Dropping `enabled=False` lifts the block.
+            patch["enabled"] = patch["enabled"] is not False
+        return patch
 
     def observe(self, live: Json) -> Json:
         observed = super().observe(live)
