@@ -67,8 +67,9 @@ class Tofu:
         return {name: output["value"] for name, output in json.loads(self.run("output", "-json").stdout).items()}
 
     def run(self, command: str, *arguments: str, allowed: tuple[int, ...] = (0,)) -> subprocess.CompletedProcess[str]:
+        """`command` may have two words, as in `run("state rm", address)`."""
         result = subprocess.run(
-            [self._program, command, "-no-color", *arguments],
+            [self._program, *command.split(), "-no-color", *arguments],
             cwd=self.directory,
             env=self._environment,
             capture_output=True,

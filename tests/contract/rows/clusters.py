@@ -1,16 +1,30 @@
 """RKE2 clusters, what their machines are made from, and kubeconfigs."""
 
+import os
+
 import rancher_components as rancher
 from tests.contract.row import Row
 
 LOCAL = "/k8s/clusters/local/apis"
+
+
+def cluster_url(out):
+    return f"{LOCAL}/provisioning.cattle.io/v1/namespaces/fleet-default/clusters/{out['name']}"
+
+
+def with_a_pool(given):
+    keys = given.make(rancher.CloudCredential, "contract-given", access_key="GIVEN", secret_key="not-a-real-key")
+    machines = given.make(rancher.MachineConfig, "contract-given")
+    pool = {"name": "main", "machine_config_id": machines.id, "roles": ["etcd", "controlplane", "worker"]}
+    return {"kubernetes_version": "v1.33.4+rke2r1", "cloud_credential_id": keys.id, "machine_pools": [pool]}
+
 
 ROWS = [
     Row(
         "contract-custom-cluster",
         rancher.Cluster,
         lambda given: {"kubernetes_version": "v1.33.4+rke2r1", "cni": "canal", "config": {"debug": True}},
-        url=lambda out: f"{LOCAL}/provisioning.cattle.io/v1/namespaces/fleet-default/clusters/{out['name']}",
+        url=cluster_url,
         edit={"etcd": {"snapshot_retention": 9}, "config": None},
         edited=lambda live: (
             live["spec"]["rkeConfig"].get("etcd") == {"snapshotRetention": 9}
@@ -49,3 +63,19 @@ ROWS = [
         replacement={"rotation": "now"},
     ),
 ]
+
+# A real server would ask EC2 for machines.
+if not os.environ.get("RANCHER_TEST_URL"):
+    ROWS.append(
+        Row(
+            "contract-pool-cluster",
+            rancher.Cluster,
+            with_a_pool,
+            url=cluster_url,
+            # On an instant simulator an edit of the spec would wait out `STALE_SECONDS` at each step of the sweep.
+            edit={"labels": {"tier": "edge"}},
+            edited=lambda live: live["metadata"].get("labels", {}).get("tier") == "edge",
+            drift=lambda admin, path: admin.patch(path, {"metadata": {"labels": {"tier": "core"}}}),
+            replacement={"name": "contract-pool-cluster-2"},
+        )
+    )
