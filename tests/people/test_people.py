@@ -102,6 +102,13 @@ def test_lookups_give_what_a_binding_takes(sim, admin, provider, user):
     assert admin.get(f"/v3/globalrolebindings/{of_user.id}")["userId"] == user.id
 
 
+def test_letting_go_of_an_adopted_binding_says_that_the_access_stays(admin, provider, user, warnings):
+    theirs = admin.post("/v3/globalrolebindings", {"globalRoleId": "admin", "userId": user.id})
+    provider.create(rancher.RoleBinding, "boss", role="admin", user_id=user.id, adopt=True).delete()
+    assert admin.get(f"/v3/globalrolebindings/{theirs['id']}")
+    assert [f'{theirs["id"]} still grants "admin"' in each for each in warnings] == [True]
+
+
 def test_one_of_several_identical_bindings_is_adopted(admin, provider, user):
     ids = [admin.post("/v3/globalrolebindings", {"globalRoleId": "user", "userId": user.id})["id"] for _ in range(2)]
     with pytest.raises(ProviderError, match="adopt=True"):

@@ -6,6 +6,7 @@ from ..core.addresses import Trimmed
 from ..core.fields import Str, arg
 from ..core.http import path
 from ..core.kind import Kind, Operation
+from ..core.marks import Mark
 from ..core.trees import Json
 from ..core.waiting import Grace
 from ..errors import ApiError, InputError, NotYet, suggestion
@@ -89,6 +90,13 @@ class _Binding(NormanKind, resource=RoleBinding):
             if f'"{self.want["role"]}" not found' in str(error) and not self._role_cache.over():
                 raise NotYet("Rancher to notice the new role") from None
             raise
+
+    def stamp(self, live: Json, mark: Mark | None) -> Json:
+        stamped = super().stamp(live, mark)
+        if mark is None:  # The preview said "delete" or "replace", which reads as taking the access away.
+            grant = f'{live["id"]} still grants "{live[self.role_key]}"'
+            self.op.waiter.warn(f"It was adopted, so it stays: {grant}. To revoke that, delete it in Rancher.")
+        return stamped
 
     def observe(self, live: Json) -> Json:
         return super().observe(live) | {"role": live[self.role_key]}
