@@ -87,6 +87,9 @@ def test_kill_9_after_each_write(site):
 
     site.sim.faults.after(kill, method="POST|PUT|PATCH", times=None)
     while not runs or runs[-1].returncode == -9:
+        for torn in site.stack.directory.glob("state/.pulumi/stacks/*/*.attrs"):
+            if not torn.stat().st_size:  # The local backend does not write this side file atomically.
+                torn.unlink()
         site.stack.run("cancel", "--yes")  # The local backend's lock outlives the process.
         runs.append(site.stack.start("up", "--yes", "--skip-preview"))
         output, _ = runs[-1].communicate(timeout=120)

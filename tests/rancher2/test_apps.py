@@ -15,7 +15,7 @@ def project_of(sim, namespace):
 
 
 def config(sim):
-    return {key: value for key, value in sim.rancher.releases("apps", "hello")[-1]["config"].items() if key != "global"}
+    return sim.rancher.releases("apps", "hello")[-1].get("config", {})
 
 
 def test_an_unpinned_version_stays_put_through_an_edit(sim, provider):
@@ -91,8 +91,13 @@ def test_a_failed_upgrade_recovers(sim, provider, then):
 
 
 def test_a_value_added_by_hand_is_drift_but_its_text_stays_out_of_the_state(sim, provider, admin):
-    app = provider.create(App, "hello", **HELLO, values={"a": 1})
-    chart = {"chartName": "hello", "version": "2.0.0", "releaseName": "hello", "values": {"a": 1, "pw": "typed-in-ui"}}
+    app = provider.create(App, "hello", **HELLO, values={"a": 1, "env": [{"pw": "ours"}]})
+    chart = {
+        "chartName": "hello",
+        "version": "2.0.0",
+        "releaseName": "hello",
+        "values": {"a": 1, "env": [{"pw": "typed-in-ui"}]},
+    }
     admin.post(
         "/v1/catalog.cattle.io.clusterrepos/rancher-charts?action=upgrade", {"namespace": "apps", "charts": [chart]}
     )
@@ -145,3 +150,48 @@ def test_adoption_needs_no_index(sim, provider):
     sim.requests.clear()
     assert provider.create(App, "hello", **HELLO, version="0.1.0", adopt=True).refresh().plan() == "same"
     assert [each.method for each in sim.requests if each.is_write] == ["PATCH"]
+
+
+def test_a_misspelt_new_chart_fails_before_the_running_one_is_touched(sim, provider):
+    app = provider.create(App, "hello", **HELLO)
+    assert not provider.dispatcher.diff(app.outputs, app._inputs({"chart": "helo"})).delete_before_replace
+    with pytest.raises(ProviderError, match="it offers: hello"):
+        provider.create(App, "hello", **HELLO | {"chart": "helo"})
+    assert app.refresh()["revision"] == 1
+
+    successor = provider.create(App, "hello", **HELLO | {"chart": "csi-driver-nfs"})
+    app.delete()
+    assert successor.refresh()["chart"] == "csi-driver-nfs"
+
+
+@pytest.mark.parametrize(
+    ("crds", "main"), [("107.1.0+up69.8.2", "104.1.0+up57.0.3"), ("104.1.0+up57.0.3", "107.1.0+up69.8.2")]
+)
+def test_an_installed_crd_chart_keeps_its_values_and_is_never_downgraded(sim, provider, crds, main):
+    where = {"cluster_id": "local", "namespace": "cattle-monitoring-system"}
+    own = provider.create(App, "crds", **where, chart="rancher-monitoring-crd", version=crds, values={"image": "ours"})
+    provider.create(App, "main", **where, chart="rancher-monitoring", version=main)
+    assert (own.refresh()["version"], own["values"]) == ("107.1.0+up69.8.2", {"image": "ours"})
+
+
+def test_only_charts_made_for_rancher_get_its_values(sim, provider):
+    provider.create(App, "plain", **HELLO | {"chart": "csi-driver-nfs"}, values={"a": 1})
+    assert sim.rancher.releases("apps", "plain")[0]["config"] == {"a": 1}
+    provider.create(App, "main", cluster_id="local", namespace="cattle-monitoring-system", chart="rancher-monitoring")
+    (release,) = sim.rancher.releases("cattle-monitoring-system", "rancher-monitoring")
+    assert release["config"]["global"]["cattle"]["clusterId"] == "local"
+
+
+def test_a_failed_background_download_does_not_block_apps(sim, provider, warnings):
+    provider.create(Catalog, "charts", cluster_id="local", url=URL)
+    sim.rancher.fail_repo(URL, "the host is down")
+    sim.clock.advance(7200)
+    assert provider.create(App, "hello", **HELLO, catalog="charts")["status"] == "deployed"
+    assert "Using an old index" in warnings[0]
+
+
+@pytest.mark.parametrize(("status", "expected"), [("uninstalled", None), ("pending-upgrade", "update")])
+def test_refresh_sees_a_release_that_is_not_deployed(sim, provider, status, expected):
+    app = provider.create(App, "hello", **HELLO)
+    sim.rancher.patch("apps", "apps/hello", {"spec": {"info": {"status": status}}})
+    assert (app.refresh() and app.plan()) == expected

@@ -146,3 +146,37 @@ def test_lists_are_read_to_the_end_and_credentials_never_follow_a_link(sim, prov
         with pytest.raises(ProviderError, match=f"redirects to {elsewhere.url}"):
             provider.create(Project, "web", cluster_id="local")
         assert elsewhere.requests == []
+
+
+def test_what_someone_made_under_our_name_is_not_ours(sim, provider, admin):
+    namespace = provider.create(Namespace, "shop", cluster_id="local")
+    admin.delete("/k8s/clusters/local/api/v1/namespaces/shop")
+    admin.post("/k8s/clusters/local/api/v1/namespaces", {"metadata": {"name": "shop"}})
+    assert namespace.refresh() is None
+    with pytest.raises(ProviderError, match="deleted outside"):
+        namespace.update(labels={"a": "b"})
+    namespace.delete()
+    assert sim.rancher.get("namespaces", "shop")
+
+
+def test_an_object_restored_from_a_backup_is_still_ours(sim, provider, admin):
+    namespace = provider.create(Namespace, "shop", cluster_id="local")
+    annotations = admin.delete("/k8s/clusters/local/api/v1/namespaces/shop")["metadata"]["annotations"]
+    admin.post("/k8s/clusters/local/api/v1/namespaces", {"metadata": {"name": "shop", "annotations": annotations}})
+    assert namespace.refresh().plan() == "same"
+
+
+def test_an_update_does_not_take_back_what_another_stack_adopted(sim, provider):
+    namespace = provider.create(Namespace, "shop", cluster_id="local")
+    Direct.on(sim, stack="heir").create(Namespace, "shop", cluster_id="local", adopt=True)
+    with pytest.raises(ProviderError, match="tests/heir/shop has adopted it"):
+        namespace.update(labels={"a": "b"})
+    namespace.delete()
+    assert sim.rancher.get("namespaces", "shop")
+
+
+def test_the_mark_follows_a_rename(sim, provider):
+    namespace = provider.create(Namespace, "old", name="shop", cluster_id="local")
+    namespace.name = "new"
+    namespace.update()
+    assert provider.create(Namespace, "new", name="shop", cluster_id="local").id == namespace.id

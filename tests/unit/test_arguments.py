@@ -1,5 +1,6 @@
 """A mistake in plain arguments stops the program at its own line, with one sentence."""
 
+import pulumi
 import pytest
 
 import rancher_components as rancher
@@ -39,3 +40,8 @@ def test_mistake(resource, args, expected):
 def test_a_pulumi_name_that_rancher_would_refuse_points_to_the_argument():
     with pytest.raises(rancher.InputError, match="pass `name=`"):
         rancher.Namespace("My_Web", project_id="local:p-a")
+
+
+def test_ignore_changes_that_could_have_no_effect_is_refused():
+    with pytest.raises(rancher.InputError, match="cannot reach inside `values`"):
+        rancher.App("nfs", **APP, opts=pulumi.ResourceOptions(ignore_changes=["values.replicas"]))

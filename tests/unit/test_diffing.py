@@ -48,7 +48,9 @@ def test_project_plans(had, want, expected):
         pytest.param({"version": "1.0.0"}, {"version": "v1.0.0"}, "same", id="pinned to what is there"),
         pytest.param({"version": "1.0.0"}, {"version": "2.0.0"}, "update", id="pinned to another"),
         pytest.param({"values": {"a": 1}}, {"values": {"a": True}}, "update", id="one is not true"),
-        pytest.param({}, {"chart": "other"}, "delete first", id="another chart"),
+        pytest.param({}, {"chart": "other"}, "replace", id="another chart"),
+        pytest.param({"release_name": "nfs"}, {"name": "other"}, "delete first", id="another name"),
+        pytest.param({"release_name": "fixed"}, {"name": "fixed"}, "update", id="the name it has anyway"),
         pytest.param({}, {"cluster_id": "c-other"}, "replace", id="another cluster"),
     ],
 )
@@ -127,3 +129,13 @@ def test_the_values_we_add_for_rancher_are_no_drift(declared, own_globals):
     installed = app_values.with_rancher_values(declared, {"id": "local", "name": "local"}, "https://r.test", "reg.test")
     assert installed["global"]["cattle"]["clusterName"] == "local"
     assert equal(app_values.users_values(installed, declared), before)
+
+
+def test_pull_secrets_that_the_server_fills_in_are_no_drift():
+    def at_each_path(secrets):
+        return {
+            "imagePullSecrets": secrets,
+            "global": {"imagePullSecrets": secrets, "cattle": {"imagePullSecrets": secrets}},
+        }
+
+    assert app_values.users_values(at_each_path([{"name": "pull"}]), at_each_path([])) == at_each_path([])

@@ -52,7 +52,7 @@ def test_any_text_gives_a_stable_url_or_a_sentence(text):
 
 def test_a_certificate_survives_windows_and_comments():
     pem = trustme.CA().cert_pem.bytes().decode()
-    assert CERTIFICATES.parse("\ufeff# Zertifikat für Tests\r\n" + pem.replace("\n", "\r\n")) == pem
+    assert CERTIFICATES.parse("\ufeff# Zertifikat für Tests\r\n" + pem.replace("\n", " \r\n")) == pem
 
 
 @pytest.mark.parametrize("typed", ["ca.pem", "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----"])
@@ -86,10 +86,23 @@ def test_yaml_is_read_as_helm_reads_it():
     assert DOCUMENT.parse(text) == expected
 
 
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [("n", False), ("Y", True), ("1e3", 1000), ("-.5", -0.5), ("0o17", 15), ("089", 89), ("'n'", "n")],
+)
+def test_scalars_on_which_yaml_parsers_disagree_go_helms_way(typed, value):
+    assert repr(DOCUMENT.parse(f"a: {typed}")["a"]) == repr(value)
+
+
+def test_a_tab_is_named():
+    with pytest.raises(Invalid, match="not tabs"):
+        DOCUMENT.parse("a:\n\tb: 1")
+
+
 @given(documents)
 def test_a_document_is_the_same_as_a_mapping_as_yaml_and_after_the_state(document):
     parsed = DOCUMENT.parse(document)
-    assert DOCUMENT.same(DOCUMENT.parse(yaml.safe_dump(document)), parsed)
+    assert DOCUMENT.same(DOCUMENT.parse(yaml.safe_dump(document, default_style='"')), parsed)
     assert DOCUMENT.same(DOCUMENT.from_state(DOCUMENT.to_state(parsed)), parsed)
 
 

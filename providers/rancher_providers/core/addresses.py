@@ -44,8 +44,8 @@ class Certificates(Trimmed):
             raise Invalid("holds a private key; give only the certificates.")
         # Bundles carry comments in any alphabet, which the TLS library refuses.
         blocks = re.findall(r"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----", text)
-        pem = "".join(f"{block}\n" for block in blocks)
         try:
+            pem = "".join(ssl.DER_cert_to_PEM_cert(ssl.PEM_cert_to_DER_cert(block)) for block in blocks)
             ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=pem)
         except (ssl.SSLError, ValueError, TypeError):
             raise Invalid("must be PEM text from -----BEGIN CERTIFICATE----- on (the text, not a file name).") from None

@@ -61,7 +61,8 @@ class Dispatcher:
         except InputError as refusal:  # From a `replaces` function, for an edit that must not be made at all.
             raise ProviderError(str(refusal)) from None
         replaces = plan.replaces or (["expires_at"] if kind.variant(had).expired(had) else [])
-        changes = bool(plan.changes or replaces or olds[STATE].get("broken"))
+        renamed = kind.marked and olds[META]["urn"] != news[META]["urn"]  # The mark has to follow.
+        changes = bool(plan.changes or replaces or renamed or olds[STATE].get("broken"))
         return dynamic.DiffResult(changes, replaces, delete_before_replace=plan.delete_first)
 
     def create(self, news: Json) -> dynamic.CreateResult:
@@ -94,12 +95,14 @@ class Dispatcher:
         if olds:
             _learn_secrets(op.waiter.redact, olds)
             op.had, op.memo = _decode(family.resource, olds), dict(olds[STATE].get("memo", {}))
-            stored = Mark.parse(olds[STATE]["mark"]) or op.mark
+            op.uid = olds[STATE]["uid"]
+            op.stored_mark = stored = Mark.parse(olds[STATE]["mark"]) or op.mark
             # After a rename through an alias, an update moves the mark to the new URN.
             op.mark = stored if olds[META]["urn"] == urn else replace(op.mark, adopted=stored.adopted)
         try:
             with self._session.borrowed(op.waiter) if self._session else contextlib.nullcontext():
                 yield family.variant(want)(op)
+            op.waiter.finish()
         except Exception as error:
             raise ProviderError(op.waiter.redact(_explain(error))[:_LONGEST_ERROR]) from None
 
@@ -141,6 +144,7 @@ def _outputs(kind: Kind, live: Json, props: Json) -> Json:
     }
     state = {
         "mark": str(kind.op.mark),
+        "uid": kind.uid_of(live),
         "declared": sorted(kind.want),
         "broken": kind.broken(live),
         "memo": kind.op.memo,

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import yaml
 
@@ -20,13 +20,25 @@ _TOO_LARGE = f"is too large: the limits are 1 MiB and {MAX_ITEMS:,} items, with 
 _TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep."
 
 
+_TAG = "tag:yaml.org,2002:"
+
+
 class _HelmLoader(yaml.CSafeLoader):
-    """Reads scalars as Go's parser does: `2026-01-01`, `12:30` and `=` stay text."""
+    """Reads scalars as Go's parser does: `2026-01-01`, `12:30` and `=` stay text, and `n` and `1e3` do not."""
+
+    bool_values: ClassVar[dict[str, bool]] = {**yaml.CSafeLoader.bool_values, "y": True, "n": False}  # type: ignore[misc]
 
     def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
         tag = super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
         stays_text = tag.endswith((":timestamp", ":value")) or (tag.endswith((":int", ":float")) and ":" in value)
         return self.DEFAULT_SCALAR_TAG if stays_text else tag
+
+
+_HelmLoader.add_implicit_resolver(f"{_TAG}bool", re.compile(r"[yYnN]$"), list("yYnN"))
+_HelmLoader.add_implicit_resolver(f"{_TAG}int", re.compile(r"[-+]?0o[0-7]+$"), list("-+0"))
+_HelmLoader.add_implicit_resolver(
+    f"{_TAG}float", re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]{1,2})?$"), list("-+.0123456789")
+)
 
 
 def load_yaml(text: str, loader: type[Any] = _HelmLoader) -> Any:
@@ -40,7 +52,8 @@ def load_yaml(text: str, loader: type[Any] = _HelmLoader) -> Any:
         line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         # The parser's own message quotes the text, which may be secret.
         problem = re.sub(r" ['\"].*", "", error.problem or "")
-        raise Invalid(f"is not valid YAML{line}: {problem}.") from None
+        hint = "; indent with spaces, not tabs" if re.search(r"(?m)^ *\t", text) else ""
+        raise Invalid(f"is not valid YAML{line}: {problem}{hint}.") from None
     except (yaml.YAMLError, ValueError, KeyError, AttributeError):  # The last three come from `!!int x` and its kin.
         raise Invalid("is not valid YAML: it holds a control character or a bad tag; save it as UTF-8.") from None
     if len(documents) > 1:

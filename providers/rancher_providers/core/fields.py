@@ -68,7 +68,7 @@ class Arg(Out[Got], Generic[Given, Got]):
     diff: bool = True
     """False for an argument whose change alone is no reason to update."""
 
-    def __set__(self, resource: object, value: pulumi.Input[Given] | None) -> None:
+    def __set__(self, resource: object, value: pulumi.Input[Given] | pulumi.Output[Given | None] | None) -> None:
         super().__set__(resource, value)  # Type checkers take the keyword argument's type from this signature.
 
     @property

@@ -28,6 +28,10 @@ class Operation:
     """The stored arguments and outputs; empty in a create."""
     memo: Json = field(default_factory=dict)
     """Notes that the kind keeps in state for its later operations. Never secrets."""
+    stored_mark: Mark | None = None
+    """Differs from `mark` after the resource was renamed."""
+    uid: str = ""
+    """The stored `uid_of`."""
 
 
 class Kind:
@@ -86,6 +90,10 @@ class Kind:
     def id_of(self, live: Json) -> str:
         return str(live["id"])
 
+    def uid_of(self, live: Json) -> str:
+        """What tells the object from a later one with the same id; empty where nothing does."""
+        return ""
+
     def mark_of(self, live: Json) -> Mark | None:
         raise NotImplementedError
 
@@ -112,6 +120,9 @@ class Kind:
 
     def tidy(self) -> None:
         """Remove what `create` made beside the object. Runs once that is gone, or was never made."""
+
+    def leave(self) -> None:
+        """Runs in place of a delete, for an unmarked kind whose object is not ours to remove."""
 
     def seen(self, live: Json) -> Json:
         """`observe`, done once for each reading of the object, since it may cost requests."""

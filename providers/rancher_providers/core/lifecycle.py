@@ -18,6 +18,8 @@ def create(kind: Kind) -> Json:
     def claim() -> Json:
         nonlocal made
         if twin := _claimable_twin(kind, made):
+            if not made and not kind.op.mark.adopted:
+                kind.op.waiter.warn("Took up the object that an earlier run of this project and stack name made.")
             return twin if made else _converge(kind, twin)
         made = True
         return kind.create()
@@ -47,16 +49,17 @@ def update(kind: Kind, id_: str) -> Json:
 
 
 def read(kind: Kind, id_: str) -> Json | None:
-    live = kind.op.waiter.until(lambda: kind.get(id_))
+    live = kind.op.waiter.until(lambda: _stored_object(kind, id_))
     return None if live is None or kind.removing(live) else live
 
 
 def delete(kind: Kind, id_: str) -> None:
     waiter = kind.op.waiter
     if kind.op.mark.adopted and not kind.marked:
+        kind.leave()
         return
     try:
-        live = waiter.until(lambda: kind.get(id_))
+        live = waiter.until(lambda: _stored_object(kind, id_))
         holder = kind.mark_of(live) if live and kind.marked else None
         if holder and holder.owner != kind.op.mark.owner:
             waiter.warn(f"Left in place: the object now belongs to {holder.label}.")
@@ -113,10 +116,20 @@ def _fitting(kind: Kind, twin: Json) -> Json | None:
     return None
 
 
+def _stored_object(kind: Kind, id_: str) -> Json | None:
+    """Many ids are names, and what someone else has since made under ours is not ours."""
+    live, uid = kind.get(id_), kind.op.uid
+    is_another = live and kind.marked and uid and kind.uid_of(live) != uid and kind.mark_of(live) != kind.op.stored_mark
+    return None if is_another else live
+
+
 def _existing(kind: Kind, id_: str) -> Json:
-    live = kind.get(id_)
+    live = _stored_object(kind, id_)
     if live is None or kind.removing(live):
         raise RancherError("It was deleted outside Pulumi; run `pulumi up --refresh` to make it again.")
+    holder = kind.mark_of(live) if kind.marked else None
+    if holder and holder.owner not in (mark.owner for mark in (kind.op.mark, kind.op.stored_mark) if mark):
+        raise InputError(f"{holder.label} has adopted it; remove it from this program, which leaves it in place.")
     return live
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
@@ -11,6 +12,7 @@ from pulumi import dynamic
 from ..entry import Entry
 from ..errors import InputError, suggestion
 from . import inputs
+from .documents import Document
 from .fields import RESOURCE_NAME, UNKNOWN, Arg, Bool, Int, Out, arg, out
 from .formats import FLAG, SECONDS
 from .trees import Json, is_empty
@@ -58,6 +60,7 @@ class Resource(dynamic.Resource, _Declarative):
     def __init__(self, resource_name: str, *, opts: pulumi.ResourceOptions | None = None, **given: Any) -> None:
         props = self.inputs_from(resource_name, given)
         opts = pulumi.ResourceOptions.merge(self.default_options, opts)
+        self._check_ignore_changes(resource_name, opts)
         urn = pulumi.create_urn(resource_name, f"{PACKAGE}:{self._resource_type_name}", opts.parent)
         # As an Output the URN would depend on the parent, and so on every sibling, even those that wait for us.
         meta = {
@@ -112,6 +115,14 @@ class Resource(dynamic.Resource, _Declarative):
             cls.validate({name: value for name, value in args.items() if not is_empty(value)})
         except InputError as error:
             raise InputError(f"{cls.subject(resource_name)}: {error}") from None
+
+    def _check_ignore_changes(self, resource_name: str, opts: pulumi.ResourceOptions) -> None:
+        """A document is stored as one text, so Pulumi would silently ignore a path into it."""
+        for path in opts.ignore_changes or []:
+            name = re.split(r"[.\[]", path)[0]
+            if name != path and name in self.arguments and isinstance(self.arguments[name].format, Document):
+                problem = f"`ignore_changes` cannot reach inside `{name}`; ignore all of it, or leave that key out."
+                raise InputError(f"{self.subject(resource_name)}: {problem}")
 
     @classmethod
     def subject(cls, resource_name: str) -> str:

@@ -133,6 +133,10 @@ class Session:
                 )
 
     def _try_passwords(self, waiter: Waiter) -> str:
+        if not self.settings.passwords:
+            raise Unauthorized(
+                "The provider's credentials turned out empty; give it a token or a password.", status=401
+            )
         for password in self.settings.passwords:
             if login := waiter.until(functools.partial(self.log_in, waiter, password)):
                 self.password_in_force = password

@@ -55,6 +55,11 @@ class Waiter:
             self._status = text
             host.show_status(self.urn, " ".join(self.redact(text).split())[:_STATUS_WIDTH])
 
+    def finish(self) -> None:
+        """Otherwise the finished row keeps its last wait."""
+        if self._status:
+            self.status("done")
+
     def warn(self, text: str) -> None:
         host.warn(self.urn, self.redact(text))
 

@@ -11,14 +11,14 @@ from ..core.http import path
 from ..core.marks import ANNOTATION, Mark
 from ..core.resource import Adoptable
 from ..core.trees import Json, dig
-from ..errors import Failed, InputError, NotYet
-from . import app_values, helm, repos
+from ..errors import Failed, NotYet
+from . import app_values, chart_annotations, helm, repos
 from .app_namespace import is_system_namespace, prepare_namespace
 from .formats import CLUSTER_ID, DNS_LABEL, DNS_NAME
 from .kube import KubeKind
 from .provider import OnRancher
 
-_CATALOG = "catalog.cattle.io/"
+_CATALOG = chart_annotations.PREFIX
 _REPORTING_SECONDS = 15  # Helm gives up this much before we do, so that its log can be shown.
 
 
@@ -31,15 +31,23 @@ _VERSION = _Version(r"(?:v?[0-9][\w.+-]*)?", "one exact version, such as 1.2.3; 
 _RELEASE = Text(r"[a-z0-9](?:[-.a-z0-9]{0,51}[a-z0-9])?", "at most 53 lower-case letters, digits and hyphens")
 
 
+def _renames(had: Json, want: Json) -> bool:
+    return bool(want["name"] != had.get("release_name"))
+
+
 class App(OnRancher, Adoptable, token="rancher:App"):
     """A chart from a catalog. It waits for the cluster and the catalog. Destroy leaves its namespace and CRD chart."""
 
     cluster_id: Str = arg(CLUSTER_ID, "The cluster.", replaces=True)
     catalog: Str = arg(DNS_NAME, "A Catalog's name, or a built-in one.", default="rancher-charts")
-    chart: Str = arg(Trimmed(r"\S+", "a chart's name"), "The chart's name.", delete_first=True)
+    chart: Str = arg(Trimmed(r"\S+", "a chart's name"), "The chart's name.", replaces=True)
     namespace: Str = arg(DNS_LABEL, "Made if it is missing.", delete_first=True)
     name: Str = arg(
-        _RELEASE, "The release's name, unless the chart fixes it.", default=RESOURCE_NAME, delete_first=True
+        _RELEASE,
+        "The release's name, unless the chart fixes it.",
+        default=RESOURCE_NAME,
+        replaces=_renames,
+        delete_first=True,
     )
     version: Str = arg(
         _VERSION, "Left out, the newest stable version, which then stays put.", default=None, sticky=True
@@ -63,14 +71,17 @@ class _App(KubeKind, resource=App):
     def find(self) -> list[Json]:
         if installed := self._installed_by_others():
             return [installed]
-        release = self._release
-        companions = {chart["releaseName"] for chart in self._companions(self._chart(None))}
-        self._has_history = helm.await_earlier_operations(self.kube, self.want["namespace"], {release, *companions})
-        live = self.kube.get(self.url(release))
+        releases = {self._release, chart_annotations.companion(self._chart(None))[0]}
+        self._has_history = helm.await_earlier_operations(self.kube, self.want["namespace"], releases)
+        live = self.get(self._release)
         return [live] if live else []
 
     def get(self, id_: str) -> Json | None:
-        return self.kube.get(self.url(id_.rpartition("/")[2]))
+        live = self.kube.get(self.url(id_.rpartition("/")[2]))
+        if live and _status(live) == "uninstalled":  # With `--keep-history`.
+            self._has_history = True
+            return None
+        return live
 
     def create(self) -> Json:
         prepare_namespace(self.kube, self.want["namespace"], self.want["system"])
@@ -80,7 +91,7 @@ class _App(KubeKind, resource=App):
     def update(self, live: Json, changed: set[str]) -> Json:
         if "system" in changed:
             prepare_namespace(self.kube, self.want["namespace"], self.want["system"])
-        if changed <= {"system"} and not self.broken(live):
+        if changed <= {"system", "name"} and _status(live) != "failed":
             return dict(live)  # A new object, so that it is observed anew.
         helm.await_earlier_operations(self.kube, self.want["namespace"], {live["metadata"]["name"]})
         current = self.get(self.id_of(live)) or live
@@ -108,11 +119,11 @@ class _App(KubeKind, resource=App):
         observed["system"] = self.want["system"] and is_system_namespace(self.kube, self.want["namespace"])
         if declared := self.want.get("values"):
             installed = helm.installed_values(self.kube, live)
-            observed["values"] = app_values.hide_undeclared(app_values.users_values(installed, declared), declared)
+            observed["values"] = app_values.masked(app_values.users_values(installed, declared), declared)
         return observed
 
     def pending(self, live: Json) -> str | None:
-        status = live["spec"]["info"]["status"]
+        status = _status(live)
         if live["spec"]["version"] <= self._stale_revision:
             return "Rancher to catch up with Helm"
         if status == "failed":
@@ -120,28 +131,21 @@ class _App(KubeKind, resource=App):
         return None if status == "deployed" else f"the release to leave `{status}`"
 
     def broken(self, live: Json) -> bool:
-        return bool(live["spec"]["info"]["status"] == "failed")
+        return _status(live) != "deployed"
 
     def _installed_by_others(self) -> Json | None:
         """Adoption asks no catalog: the version may have left the index, and Helm ignores a chart's fixed name."""
         live = self.get(self.want["name"]) if self.want.get("adopt") else None
-        is_at_rest = dig(live, "spec", "info", "status") == "deployed"
+        is_at_rest = live and _status(live) == "deployed"
         return live if is_at_rest and dig(live, "spec", "chart", "metadata", "name") == self.want["chart"] else None
 
     def _deploy(self, action: str, live: Json | None, values: Json) -> Json:
         chart = self._chart(live)
         release = live["metadata"]["name"] if live else self._release
-        annotations = {f"{_CATALOG}ui-source-repo": self.want["catalog"], f"{_CATALOG}ui-source-repo-type": "cluster"}
-        marked = annotations if self.op.mark.adopted else {**annotations, ANNOTATION: str(self.op.mark)}
-        companions = [
-            {**each, "annotations": annotations, "values": self._complete({})} for each in self._companions(chart)
-        ]
-        main = {
-            **_request(chart, release),
-            "annotations": marked,
-            "values": self._complete(values),
-            "resetValues": True,
-        }
+        main = self._request(chart, release, values)
+        if not self.op.mark.adopted:
+            main["annotations"][ANNOTATION] = str(self.op.mark)
+        companions = self._companions(chart)
         body = {
             "namespace": self.want["namespace"],
             "wait": self.want["wait"] or bool(companions),
@@ -168,24 +172,36 @@ class _App(KubeKind, resource=App):
 
     @cached
     def _release(self) -> str:
-        """Rancher's own charts work only in the namespace and under the name that they state."""
-        annotations = self._chart(None).get("annotations") or {}
-        if annotations.get(f"{_CATALOG}certified") != "rancher":
-            return str(self.want["name"])
-        namespace = annotations.get(f"{_CATALOG}namespace", self.want["namespace"])
-        if namespace != self.want["namespace"]:
-            raise InputError(
-                f'Chart "{self.want["chart"]}" works only in its own namespace; set `namespace="{namespace}"`.'
-            )
-        return str(annotations.get(f"{_CATALOG}release-name", self.want["name"]))
+        return chart_annotations.release_name(self._chart(None), self.want["namespace"], self.want["name"])
 
     def _companions(self, chart: Json) -> list[Json]:
-        """The CRD chart that has to go first."""
-        name, _, version = str(dig(chart, "annotations", f"{_CATALOG}auto-install") or "").partition("=")
-        version = chart["version"] if version == "match" else version
-        return [_request(self._repo.chart(name, version), name)] if name else []
+        """The CRD chart, unless it is there already. It may be someone else's: never downgrade it or drop its values."""
+        name, version = chart_annotations.companion(chart)
+        if not name:
+            return []
+        companion, installed = self._repo.chart(name, version), self.get(name)
+        if not installed:
+            return [self._request(companion, name, {})]
+        has = installed["spec"]["chart"]["metadata"]["version"]
+        if _status(installed) == "deployed" and not chart_annotations.is_older(has, companion["version"]):
+            return []
+        return [self._request(companion, name, helm.installed_values(self.kube, installed))]
 
-    def _complete(self, values: Json) -> Json:
+    def _request(self, chart: Json, release: str, values: Json) -> Json:
+        return {
+            "chartName": chart["name"],
+            "version": chart["version"],
+            "releaseName": release,
+            # Another chart's schema may refuse keys that it does not know.
+            "values": self._with_rancher_values(values) if chart_annotations.is_made_for_rancher(chart) else values,
+            "resetValues": True,
+            "annotations": {
+                f"{_CATALOG}ui-source-repo": self.want["catalog"],
+                f"{_CATALOG}ui-source-repo-type": "cluster",
+            },
+        }
+
+    def _with_rancher_values(self, values: Json) -> Json:
         def setting(name: str) -> str:
             url = path("v3", "settings", name)
             return self.api.session.remember(url, lambda: str(self.api.json("GET", url)["value"]))
@@ -206,8 +222,8 @@ def catalog_of(live: Json) -> str | None:
     return recorded or dig(live, "metadata", "labels", f"{_CATALOG}cluster-repo-name")
 
 
-def _request(chart: Json, release: str) -> Json:
-    return {"chartName": chart["name"], "version": chart["version"], "releaseName": release}
+def _status(live: Json) -> str:
+    return str(live["spec"]["info"]["status"])
 
 
 def _chart_annotations(live: Json) -> Json:

@@ -9,6 +9,7 @@ SET_OUTSIDE = "(set outside Pulumi)"
 
 # Added by us, as by Rancher's UI, or by the server when it has a private registry.
 _ADDED = (
+    ("global", "cattle", "imagePullSecrets"),
     ("global", "cattle"),
     ("global", "systemDefaultRegistry"),
     ("global", "imagePullSecrets"),
@@ -34,6 +35,8 @@ def users_values(installed: Json, declared: Json) -> Json:
             continue
         if not isinstance(wanted, dict) or key not in wanted:
             del live[key]
+        elif wanted[key] == []:  # The server fills an empty list of pull secrets.
+            live[key] = []
         elif isinstance(live[key], dict) and isinstance(wanted[key], dict):
             live[key] = {name: value for name, value in live[key].items() if name in wanted[key]}
     if values.get("global") == {} and "global" not in declared:
@@ -61,12 +64,14 @@ def chosen_by_user(installed: Json, registry: str) -> Json:
     return values
 
 
-def hide_undeclared(live: Any, declared: Any) -> Any:
-    """Show that someone added a key, but not its value, which may be a password."""
-    if not isinstance(live, dict):
-        return live
-    known = declared if isinstance(declared, dict) else {}
-    return {key: hide_undeclared(value, known[key]) if key in known else SET_OUTSIDE for key, value in live.items()}
+def masked(live: Any, declared: Any) -> Any:
+    """Show where someone else changed a value, but not its text, which may be a password."""
+    if isinstance(live, dict):
+        return {key: masked(value, dig(declared, key)) for key, value in live.items()}
+    if isinstance(live, list):
+        known = dict(enumerate(declared)) if isinstance(declared, list) else {}
+        return [masked(item, known.get(index)) for index, item in enumerate(live)]
+    return SET_OUTSIDE if isinstance(live, str) and live != declared else live
 
 
 def _with_defaults(values: Any, defaults: Any) -> Any:

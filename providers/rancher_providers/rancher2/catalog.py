@@ -25,7 +25,7 @@ class _CaBundle(Certificates):
         pem = super().parse(value)
         if pem.count("BEGIN CERTIFICATE") > 1:
             raise Invalid("must be one certificate, because Rancher reads no more; give the root CA.")
-        return pem and ssl.DER_cert_to_PEM_cert(ssl.PEM_cert_to_DER_cert(pem))
+        return pem
 
     def to_wire(self, value: Any) -> str:
         return base64.b64encode(ssl.PEM_cert_to_DER_cert(value)).decode()

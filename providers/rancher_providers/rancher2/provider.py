@@ -7,6 +7,7 @@ from ..core.kind import Kind
 from ..core.provider import BaseProvider
 from ..core.resource import Resource
 from ..core.sessions import Api
+from ..core.trees import Json, dig
 from ..errors import InputError
 from .session import Rancher2Session
 
@@ -73,3 +74,6 @@ class RancherKind(Kind):
         if not isinstance(self.op.session, Rancher2Session):
             raise InputError("This is a Rancher 2 resource; give it a `rancher_components.Provider`.")
         return Api(self.op.session, self.op.waiter)
+
+    def uid_of(self, live: Json) -> str:
+        return str(live.get("uuid") or dig(live, "metadata", "uid") or "")

@@ -49,12 +49,14 @@ class Repo:
         self._name = name
         self._url = kube_path(API_VERSION, "clusterrepos", None, name)
         self._appearing = Grace(kube.waiter, APPEAR_SECONDS)
+        self._retried = False
         self.steve_url = path("v1", "catalog.cattle.io.clusterrepos", name)
 
     def chart(self, name: str, version: str | None) -> Json:
         """The index entry of that version, or of the newest stable one that suits this cluster."""
         if not _pick(self._entries.get(name) or [], version):  # The index may be an hour old.
-            self._refetch()
+            self._force_download(self._kube.waiter.until(self._indexed))
+            del self._entries
         entries = self._entries
         if entry := _pick(entries.get(name) or [], version):
             return entry
@@ -65,12 +67,10 @@ class Repo:
             f'Chart "{name}" has no `version` "{version or "stable"}" for this cluster; it offers: {versions}.'
         )
 
-    def _refetch(self) -> None:
-        repo = self._kube.waiter.until(self._indexed)
+    def _force_download(self, repo: Json) -> None:
         while dig(repo, "spec", "forceUpdate") == dig(refetch(), "spec", "forceUpdate"):
             self._kube.waiter.sleep(0.2)  # The same timestamp would be no change.
         self._kube.merge(self._url, refetch())
-        del self._entries
 
     @cached
     def _entries(self) -> Json:
@@ -93,9 +93,23 @@ class Repo:
             raise InputError(f'The cluster has no `catalog` "{self._name}"; it has: {known}.')
         if dig(repo, "spec", "enabled") is False:
             raise InputError(f'The `catalog` "{self._name}" is disabled; enable it in Rancher.')
+        if error := download_error(repo):
+            if _has_index(repo):  # Rancher goes on serving it.
+                self._kube.waiter.warn(f'Using an old index of the catalog "{self._name}": {error}')
+                return repo
+            if not self._retried:
+                self._retried = True
+                self._force_download(repo)
+                raise NotYet(f'catalog "{self._name}" to be downloaded again')
         if reason := indexing(repo):
             raise NotYet(reason)
         return repo
+
+
+def _has_index(repo: Json) -> bool:
+    """Whether an earlier download of this very address left an index."""
+    address = dig(repo, "spec", "url") or dig(repo, "spec", "gitRepo")
+    return bool(dig(repo, "status", "indexConfigMapName")) and dig(repo, "status", "url") == address
 
 
 def _pick(versions: list[Json], wanted: str | None) -> Json | None:
