@@ -1,4 +1,4 @@
-"""Hands Bootstrap's outputs to the pulumi-rancher2 provider in the same program. Needs `pip install pulumi-rancher2`."""
+"""Hands Bootstrap's outputs to the pulumi-rancher2 provider. Needs `pip install pulumi-rancher2`."""
 
 import pulumi
 import pulumi_rancher2

@@ -10,9 +10,10 @@ def projects(sim):
 def test_two_ranchers_and_every_kind_of_credential(new_stack):
     program = """
     access_key, _, secret_key = p.one["token"].partition(":")
+    pasted = p.one["token"] + "\\n"
     admin = rancher.Bootstrap("two", url=p.two["url"], ca_certs=p.two["ca"], initial_password=p.two["password"])
     providers = {
-        "token": rancher.Provider("token", url=p.one["url"] + "/v3", ca_certs=p.one["ca"], token=p.one["token"] + "\\n"),
+        "token": rancher.Provider("token", url=p.one["url"] + "/v3", ca_certs=p.one["ca"], token=pasted),
         "keys": rancher.Provider("keys", url=p.one["url"], insecure=True, access_key=access_key, secret_key=secret_key),
         "outputs": rancher.Provider("outputs", url=admin.url, token=admin.token, ca_certs=p.two["ca"]),
         "password": rancher.Provider("pw", url=admin.url, username="admin", password=admin.password, insecure=True),

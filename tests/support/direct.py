@@ -19,7 +19,7 @@ def over_the_wire(props):
 
 
 class Direct:
-    """One provider instance. `Direct()` is the default one; `Direct("rancher", url=..., token=...)` a configured one."""
+    """A provider instance: `Direct()` is the default one, `Direct("rancher", url=..., token=...)` a configured one."""
 
     def __init__(self, family=None, *, stack="test", **settings):
         self.stack = stack

@@ -175,7 +175,7 @@ class _App(KubeKind, resource=App):
         return chart_annotations.release_name(self._chart(None), self.want["namespace"], self.want["name"])
 
     def _companions(self, chart: Json) -> list[Json]:
-        """The CRD chart, unless it is there already. It may be someone else's: never downgrade it or drop its values."""
+        """The CRD chart, unless it is there. If someone else's, it keeps its values and a newer version."""
         name, version = chart_annotations.companion(chart)
         if not name:
             return []
