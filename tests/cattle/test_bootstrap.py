@@ -17,8 +17,8 @@ def set_up(sim, **args):
     )
 
 
-def make_key(sim):
-    return Direct().create(AdminKey, "admin", url=sim.url, username="admin", password="wanted one")
+def make_key(sim, password="wanted one"):
+    return Direct().create(AdminKey, "admin", url=sim.url, username="admin", password=password)
 
 
 def signs_in(sim, password):
@@ -52,6 +52,20 @@ def test_it_does_not_close_the_server_on_a_login_that_fails(sim):
         set_up(sim)
 
     assert sim.cattle.security_history == ["open"]
+
+
+def test_it_waits_for_rancher_to_reload_its_settings_before_signing_in(sim):
+    stale = {
+        "GET": Response.json({"data": [{"security": False, "authProvider": "none"}]}),
+        "POST": Response.json({"type": "error", "status": 500, "code": "NoAuthProvider"}, 500),
+    }
+
+    def lag(_):
+        sim.faults.inject(lambda request, proceed: stale[request.method], path="/token$", times=2)
+
+    sim.faults.after(lag, method="POST", path="localauth")
+    set_up(sim)
+    assert sim.cattle.security_history == ["open", "closed"] and signs_in(sim, "wanted one")
 
 
 def test_a_password_changed_in_the_ui_has_a_way_back(sim):
@@ -98,6 +112,19 @@ def test_the_key_is_removed_with_those_of_killed_runs(sim):
     assert key.refresh()["secret_key"] == secret
 
     key.delete()
+    sim.clock.advance(5)
+    assert sim.cattle.rows("apiKey") == []
+
+
+def test_a_key_that_outlived_its_password_is_deactivated_and_goes_with_its_successor(sim):
+    admin, old = set_up(sim), make_key(sim)
+    admin.update(password="second one")
+    new = make_key(sim, "second one")
+    old.delete()
+    sim.clock.advance(5)
+    assert [key["state"] for key in sim.cattle.rows("apiKey")] == ["inactive", "active"]
+
+    new.delete()
     sim.clock.advance(5)
     assert sim.cattle.rows("apiKey") == []
 

@@ -5,6 +5,7 @@ import functools
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ..core import agent_address
 from ..core.addresses import CERTIFICATES, SERVER_URL
 from ..core.fields import Bool, Int, Out, Str, arg, out
 from ..core.formats import FLAG, SECONDS, TEXT, Text
@@ -33,6 +34,10 @@ def _connected(settings: Settings, waiter: Waiter) -> Iterator[Api]:
     with session.borrowed(waiter):
         # Without the header, an open server takes a dead key for its admin.
         yield Api(session, waiter, {"X-Enforce-Authentication": "true"} if settings.token else None)
+
+
+def _is_local(status: Json) -> bool:
+    return str(status.get("authProvider")).lower() == "localauthconfig"
 
 
 class AdminSetup(Resource, token="cattle:AdminSetup"):
@@ -86,7 +91,8 @@ class _AdminSetup(Kind, resource=AdminSetup):
         return {"server_url": live["server_url"]} if live else {}
 
     def broken(self, live: Json) -> bool:
-        return live.get("password") != self.want["password"] or self._wanted_host() not in (None, live["server_url"])
+        server_url = agent_address.wanted(self.op)
+        return live.get("password") != self.want["password"] or server_url not in (None, live["server_url"])
 
     def _connected(self) -> contextlib.AbstractContextManager[Api]:
         """The wanted password goes first, because an earlier attempt may already have set it."""
@@ -94,7 +100,7 @@ class _AdminSetup(Kind, resource=AdminSetup):
 
     def _is_closed(self, api: Api) -> bool:
         status = api.list(LOGIN, authorization="")[0]
-        if status["security"] and str(status["authProvider"]).lower() != "localauthconfig":
+        if status["security"] and not _is_local(status):
             raise InputError(
                 f"{self.want['url']} signs people in through {status['authProvider']}; "
                 "use `cattle.Provider` with an admin's API key instead of `Bootstrap`."
@@ -116,9 +122,15 @@ class _AdminSetup(Kind, resource=AdminSetup):
                 with contextlib.suppress(Unauthorized):
                     self._change_password(api, authorization="")
             raise LookAgain(f"local authentication to take the password ({error})") from None
+        self.op.waiter.until(lambda: self._require_local_logins(api))
         self._sign_in(api)
         api.request("POST", _LOCAL_AUTH, {**config, "enabled": True})
         self.op.waiter.until(lambda: self._require_closed(api))
+
+    def _require_local_logins(self, api: Api) -> None:
+        """Rancher reloads its settings only after it has answered the request that changed them."""
+        if not _is_local(api.list(LOGIN, authorization="")[0]):
+            raise NotYet("local authentication to be set up")
 
     def _require_closed(self, api: Api) -> None:
         if not self._is_closed(api):
@@ -149,19 +161,10 @@ class _AdminSetup(Kind, resource=AdminSetup):
         return address if "://" in address or not address else f"http://{address}"
 
     def _set_api_host(self, api: Api) -> str:
-        current = self._api_host(api)
-        if current in ("", self.want["url"]):
-            self.op.memo["follows_url"] = True
-        wanted = self._wanted_host()
-        if wanted is None:
-            # Every new agent dials that address, and ours may be a tunnel.
-            self.op.waiter.warn(f"Left `api.host` at {current}; pass `server_url=` to change it.")
-        elif wanted != current:
-            api.request("PUT", _API_HOST, {"value": wanted})
-        return wanted or current
+        def write(address: str) -> None:
+            api.request("PUT", _API_HOST, {"value": address})
 
-    def _wanted_host(self) -> str | None:
-        return self.want.get("server_url") or (self.want["url"] if self.op.memo.get("follows_url") else None)
+        return agent_address.settle(self.op, "api.host", self._api_host(api), write)
 
 
 class AdminKey(Resource, token="cattle:AdminKey"):

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ..core import agent_address
 from ..core.addresses import CERTIFICATES, SERVER_URL
 from ..core.fields import Bool, Int, Str, arg
 from ..core.formats import FLAG, SECONDS, TEXT, Text
@@ -83,7 +84,7 @@ class _AdminSetup(Kind, resource=AdminSetup):
         return {"server_url": live["server_url"]} if live else {}
 
     def broken(self, live: Json) -> bool:
-        server_url = self._wanted_server_url()
+        server_url = agent_address.wanted(self.op)
         return live.get("password") != self.want["password"] or server_url not in (None, live["server_url"])
 
     @contextlib.contextmanager
@@ -123,19 +124,10 @@ class _AdminSetup(Kind, resource=AdminSetup):
             raise InputError(f"Rancher refused the new `password` and kept the old one ({error}).") from None
 
     def _set_server_url(self, api: Api) -> str:
-        current = str(api.json("GET", _SERVER_URL)["value"])
-        if current.rstrip("/") in ("", self.want["url"]):
-            self.op.memo["follows_url"] = True
-        wanted = self._wanted_server_url()
-        if wanted is None:
-            # Every agent dials that address, and ours may be a tunnel.
-            self.op.waiter.warn(f"Left `server-url` at {current}; pass `server_url=` to change it.")
-        elif wanted != current:
-            api.request("PUT", _SERVER_URL, {"value": wanted})
-        return wanted or current
+        def write(address: str) -> None:
+            api.request("PUT", _SERVER_URL, {"value": address})
 
-    def _wanted_server_url(self) -> str | None:
-        return self.want.get("server_url") or (self.want["url"] if self.op.memo.get("follows_url") else None)
+        return agent_address.settle(self.op, "server-url", str(api.json("GET", _SERVER_URL)["value"]), write)
 
 
 class AdminToken(Renewing, token="rancher:AdminToken"):
