@@ -1,4 +1,7 @@
-"""Every kind, from first boot to destroy, with a fault or a kill at each request in turn."""
+"""Every kind, from first boot to destroy, killed after each write and given short pages.
+
+tests/faults has the network faults for every kind, but kills only the main program.
+"""
 
 import contextlib
 import json
@@ -90,33 +93,6 @@ def sim(monkeypatch):
     monkeypatch.setattr(http, "client_for", lambda url, *_: httpx.Client(base_url=url, verify=False))  # No CAs to load.
     with Simulator(generation=1, timing=Timing.instant()) as simulator:
         yield simulator
-
-
-def strike_each_request_once(sim, fault):
-    """A request is struck the first time that an operation sends it, so one life covers them all."""
-    sent = set()
-
-    def effect(request, proceed):
-        signature = (request.method, request.path, request.query_string, request.body)
-        if signature in sent:
-            return proceed()
-        sent.add(signature)
-        return fault(request, proceed)
-
-    def run(operation):
-        sent.clear()
-        return operation()
-
-    sim.faults.inject(effect, times=None)
-    return run
-
-
-@pytest.mark.parametrize("name", ["drop", "lose_reply", "bad_gateway", "throttle"])
-def test_a_fault_at_every_request(sim, name):
-    template = getattr(sim.faults, name)(**({"retry_after": 0} if name == "throttle" else {}))
-    template.cancel()
-
-    whole_life(sim, strike_each_request_once(sim, template.effect))
 
 
 @pytest.mark.parametrize("writes", [1, 2, 3, 4, 5, 6])
