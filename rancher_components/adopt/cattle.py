@@ -1,15 +1,14 @@
 """Reading a Rancher 1.6: its environments, catalogs and stacks."""
 
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 from rancher_providers.cattle import questions, templates
-from rancher_providers.cattle.catalog import Catalog
+from rancher_providers.cattle.catalog import Catalog, split_login
 from rancher_providers.cattle.catalog_id import INFRA
 from rancher_providers.cattle.environment import Environment
 from rancher_providers.cattle.objects import progress
 from rancher_providers.cattle.scope import EnvironmentApi, environments, read_row, rows, url
-from rancher_providers.cattle.stack import Stack
+from rancher_providers.cattle.stack import COMPOSE_FILES, Stack
 from rancher_providers.cattle.stack_source import installed_id
 from rancher_providers.core.documents import load_yaml
 from rancher_providers.core.formats import Invalid
@@ -21,13 +20,12 @@ from .program import Declaration, Reference, Secret, leaves
 from .survey import RANCHERS_OWN, Skip, Survey
 
 _BUILT_IN_CATALOGS = ("library", "community")
-_COMPOSE_FILES = {"docker_compose": "dockerCompose", "rancher_compose": "rancherCompose"}
-_REDEPLOYS = "The first `up` deploys this text, which the stack was made with. Compare it with Export Config first."
+_MAY_BE_STALE = "The text the stack was made with. Compare it with Export Config before an edit deploys it."
 
 
-def read(survey: Survey, *, compose_stacks: bool) -> None:
+def read(survey: Survey) -> None:
     found = sorted(environments(survey.server.api()), key=lambda each: (each["name"] or "", each["id"]))
-    sites = [_Site(survey, each, compose_stacks) for each in found if each["state"] == "active"]
+    sites = [_Site(survey, each) for each in found if each["state"] == "active"]
     survey.section = "Catalogs of all environments"
     shared = sites[0].read_catalogs("global") if sites else {}
     for site in sites:
@@ -41,10 +39,9 @@ def read(survey: Survey, *, compose_stacks: bool) -> None:
 class _Site:
     """One active environment."""
 
-    def __init__(self, survey: Survey, live: Json, compose_stacks: bool) -> None:
+    def __init__(self, survey: Survey, live: Json) -> None:
         self._survey = survey
         self._live = live
-        self._compose_stacks = compose_stacks
         self._name: str = live["name"] or live["id"]
         self._reference: Reference | str = live["id"]
 
@@ -93,24 +90,20 @@ class _Site:
         self._reference = Reference(self._survey.adopt(Environment, self._name, args), "id", self._live["id"])
 
     def _adopt_catalog(self, live: Json, *, is_global: bool) -> Declaration:
-        name, address = live["name"], urlsplit(live["url"])
+        name, stored = live["name"], split_login(live["url"])
         if is_global and name in _BUILT_IN_CATALOGS:
             raise Skip(RANCHERS_OWN)
         place = ("global" if is_global else self._name, "catalog", name)
         hide = self._survey.hiding(*place)
-        has_login = address.scheme in ("http", "https") and address.username is not None
-        bare = address._replace(netloc=address.netloc.rpartition("@")[2]).geturl() if has_login else live["url"]
-        login = {"username": address.username, "password": address.password} if has_login else {}
         args = {
             "environment_id": None if is_global else self._reference,
             "name": name,
-            "url": self._survey.free_text(bare, *place, "url"),
+            "url": self._survey.free_text(stored["url"], *place, "url"),
             "branch": live.get("branch") if live.get("branch") != "master" else None,
             # Git hosts take a token in either position.
-            **{key: hide((key,), unquote(text)) for key, text in login.items() if text},
+            **{key: hide((key,), stored[key]) for key in ("username", "password") if stored[key]},
         }
-        # The kind cannot compare a login, so it stores the same one again.
-        return self._survey.adopt(Catalog, name if is_global else f"{self._name}-{name}", args, sends=login)
+        return self._survey.adopt(Catalog, name if is_global else f"{self._name}-{name}", args)
 
     def _adopt_stack(self, live: Json, catalogs: dict[str, Declaration]) -> None:
         if live["state"] not in ("active", "activating"):
@@ -130,7 +123,7 @@ class _Site:
         if from_catalog:
             self._survey.adopt(Stack, name, args).depends_on = catalogs.get(from_catalog.catalog)
         else:
-            self._survey.adopt(Stack, name, args, note=_REDEPLOYS, sends=_COMPOSE_FILES)
+            self._survey.adopt(Stack, name, args, note=_MAY_BE_STALE)
 
     def _from_catalog(self, live: Json, answers: dict[str, str], hide: secrecy.Hide) -> Json:
         id_ = installed_id(live)
@@ -148,9 +141,7 @@ class _Site:
     def _from_compose(self, live: Json, answers: dict[str, str], hide: secrecy.Hide) -> Json:
         if not live.get("dockerCompose"):
             raise Skip("it was made with no compose file, and Rancher ignores upgrades of such a stack")
-        if not self._compose_stacks:
-            raise Skip("taking over a compose stack deploys it again; pass --compose-stacks to accept that")
-        files = {name: live.get(key) or "" for name, key in _COMPOSE_FILES.items()}
+        files = {name: live.get(key) or "" for name, key in COMPOSE_FILES.items()}
         texts = {name: text if _is_plain_compose(text) else hide((name,), text) for name, text in files.items()}
         return {**texts, "answers": secrecy.guarded(answers, hide)}
 

@@ -37,7 +37,7 @@ def _survey(given: argparse.Namespace, settings: Settings) -> Survey:
     if survey.server.family == "rancher":
         rancher2.read(survey)
     else:
-        cattle.read(survey, compose_stacks=given.compose_stacks or given.set_secrets)
+        cattle.read(survey)
     return survey
 
 

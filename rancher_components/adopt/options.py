@@ -33,7 +33,6 @@ def parser() -> argparse.ArgumentParser:
     add("--timeout", default="30", metavar="SECONDS", help="how long to keep trying one reading (default: 30)")
     add("--dir", type=Path, default=Path(), help="the project's folder (default: this one)")
     add("--force", action="store_true", help="overwrite the program that is there")
-    add("--compose-stacks", action="store_true", help="on 1.6, include compose stacks, which the first up redeploys")
     add("--set-secrets", action="store_true", help="write no program; copy its secrets from Rancher to stack config")
     add("--stack", help="with --set-secrets, the stack to fill (default: the selected one)")
     return parser

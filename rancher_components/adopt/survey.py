@@ -1,7 +1,7 @@
 """One reading of a server: what goes into the program, and what is left out and why."""
 
 import contextlib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,19 +48,10 @@ class Survey:
         except RancherError as error:
             self.skipped.append(Skipped(what, str(error).rstrip(".")))
 
-    def adopt(
-        self,
-        resource: type[Resource],
-        name: str,
-        args: Json,
-        *,
-        id_: str = "",
-        note: str = "",
-        sends: Collection[str] = (),
-    ) -> Declaration:
-        """Declare an object, or raise `Skip`. `sends` names the arguments that the first `up` is allowed to write."""
+    def adopt(self, resource: type[Resource], name: str, args: Json, *, id_: str = "", note: str = "") -> Declaration:
+        """Declare an object, or raise `Skip`."""
         args = {key: value for key, value in args.items() if not is_empty(value)}
-        self._rehearse(resource, resolved(args), id_, sends)
+        self._rehearse(resource, resolved(args), id_)
         return self.program.declare(resource, name, args, self.section, note)
 
     def look_up(self, resource: type[Resource], name: str, args: Json, id_: str) -> Reference:
@@ -73,7 +64,7 @@ class Survey:
     def free_text(self, text: str | None, *place: str) -> Any:
         return self.program.secret(place, text) if text and secrecy.looks_secret(text) else text
 
-    def _rehearse(self, resource: type[Resource], args: Json, id_: str, sends: Collection[str]) -> None:
+    def _rehearse(self, resource: type[Resource], args: Json, id_: str) -> None:
         """Ask the kind itself what the first `up` would do, and accept nothing more than an owner mark."""
         try:
             stored = resource.inputs_from("", {**args, "adopt": True})
@@ -94,7 +85,7 @@ class Survey:
         mark = kind.mark_of(live)
         if mark and mark.label.partition("/")[0] != self._project_name:
             raise Skip(f"another Pulumi project manages it ({mark.label})")
-        if changed := diffing.to_write(resource, kind.seen(live), {}, want).difference(sends):
+        if changed := diffing.to_write(resource, kind.seen(live), {}, want):
             raise Skip(f"taking it over would change its {listing(sorted(changed))}")
         with contextlib.suppress(WouldWrite):  # A 1.6 catalog proves its readiness by being cloned again.
             if awaited := kind.pending(live):

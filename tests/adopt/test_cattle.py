@@ -2,11 +2,9 @@
 
 import pytest
 
-from rancher_components import cattle
 from rancher_sim import Simulator, Timing
 from tests.adopt.estate_cattle import fill
 from tests.sim.cattle.wire import WEB, Wire
-from tests.support.direct import Direct
 
 
 @pytest.fixture
@@ -24,11 +22,10 @@ def prod(sim):
 def test_an_open_server_needs_no_key(sim, prod, adopt):
     sim.page_size = 2
     done = adopt(None, "--url", f"{sim.url}/v2-beta")
-    assert "It takes over: 2 Catalogs, 2 Environments, 3 Stacks." in done.out
+    assert "It takes over: 2 Catalogs, 2 Environments, 4 Stacks." in done.out
     assert "cattle:token" not in done.out
     assert "catalogs: global/community, global/library" in done.out and "prod/ipsec" in done.out
     assert "stack prod/clicked-together: it was made with no compose file" in done.out
-    assert "stack prod/web: taking over a compose stack deploys it again" in done.out
     assert 'answers={"NFS_SERVER": "files.example.test", "MOUNT_DIR": "/"}' in done.flat
     assert "opts=pulumi.ResourceOptions(provider=provider, depends_on=[prod_private_catalog])" in done.flat
     assert 'url="https://git.example.test/private.git", username=config.require_secret(' in done.flat
@@ -37,19 +34,11 @@ def test_an_open_server_needs_no_key(sim, prod, adopt):
 def test_compose_text_is_written_down_only_if_all_of_it_is_plain(sim, prod, adopt):
     for name, extra in (("inline", "  environment:\n    DB: hunter2\n"), ("comment", "# hunter2\n")):
         prod.create("stacks", name=name, dockerCompose=WEB + extra, environment={"TAG": "1", "EXTRA": "hunter2"})
-    done = adopt(sim, "--compose-stacks")
+    done = adopt(sim)
     assert f'docker_compose="""\\\n{WEB}""",\n    answers={{"TAG": "1.27"}},' in done.program
     assert 'docker_compose=config.require_secret("prod_inline_docker-compose")' in done.flat
-    assert "# The first `up` deploys this text" in done.program
+    assert "# The text the stack was made with" in done.program
     assert "hunter2" not in done.program + done.out
-
-
-def test_adopting_a_compose_stack_deploys_it_again(sim, prod):
-    """The reason for --compose-stacks. Once this fails, such stacks can be taken by default."""
-    sim.requests.clear()
-    args = {"environment_id": prod.environment_id, "docker_compose": WEB, "answers": {"TAG": "1.27"}, "adopt": True}
-    assert Direct.on(sim).create(cattle.Stack, "web", **args).refresh().plan() == "same"
-    assert "upgrade" in [each.query.get("action") for each in sim.requests]
 
 
 def test_what_is_unsettled_is_left_out(sim, prod, adopt):

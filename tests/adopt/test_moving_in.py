@@ -116,13 +116,12 @@ def test_a_rancher_1_6_that_was_filled_by_hand(cattle_sim, tmp_path):
     up = stack.up()
     assert set(up.changes) == {
         *("Provider:rancher", "Environment:Default", "Environment:prod", "Catalog:shared", "Catalog:prod-private"),
-        *("Stack:prod-nfs", "Stack:prod-wiki", "Stack:prod-hello"),
+        *("Stack:prod-nfs", "Stack:prod-wiki", "Stack:prod-hello", "Stack:prod-web"),
     }
-    assert everything() == (before, 5)
+    assert everything() == (before, 6)
     # A catalog's mark is a setting, and it shows that it works by being cloned again, as it is every five minutes.
-    # The private one is given the login that it already has.
-    marks = [path for method, path in writes(sim) if method == "PUT" and path != "/v1-catalog/catalogs/private"]
-    assert len(marks) == 7
+    marks = [path for method, path in writes(sim) if method == "PUT"]
+    assert len(marks) == 8
     assert sum("/settings/pulumi.owner.catalog." in path for path in marks) == 2
     assert {each for each in writes(sim) if each[0] != "PUT"} == {("POST", "/v1-catalog/templates")}
 

@@ -222,6 +222,22 @@ def test_an_ambiguous_name_lists_the_ids(site):
         site.make(cattle.EnvironmentLookup, "Default")
 
 
+def test_a_catalog_s_login_is_compared_like_any_other_field(site):
+    args = {"url": REPOSITORY, "username": "me@work", "password": "p@ss:w/rd%41"}
+    site.make(cattle.Catalog, "private", **args)
+    site.sim.requests.clear()
+    heir = site.make(cattle.Catalog, "private", Direct.on(site.sim, stack="heir"), **args, adopt=True)
+    assert "PUT /v1-catalog/catalogs/private" not in site.writes()
+    assert heir.refresh().plan() == "same"
+
+    path = f"/v1-catalog/catalogs/private?projectId={site.id}"
+    declared = site.admin.get(path)
+    for login in ("me%40work:other@", ""):
+        site.admin.put(path, declared | {"url": REPOSITORY.replace("://", f"://{login}")})
+        heir.refresh().update()
+        assert site.admin.get(path)["url"] == declared["url"]
+
+
 @pytest.mark.parametrize(
     ("resource", "args", "message"),
     [

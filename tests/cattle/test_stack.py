@@ -173,6 +173,27 @@ def test_adoption_keeps_undeclared_answers_and_restarts_nothing(site):
     ].items()
 
 
+@pytest.mark.parametrize(("declared", "running"), [("one", "from-the-ui"), ("two", "two")])
+def test_adoption_deploys_compose_text_only_if_the_stack_was_made_from_another(site, declared, running):
+    made = site.admin.post(site.path("stacks"), {"name": "web", "dockerCompose": "web:\r\n  image: one\r\n"})
+    path = site.path("stacks", made["id"])
+    site.await_state(path, "active")
+    site.admin.post(f"{path}?action=upgrade", {"dockerCompose": "web: {image: from-the-ui}"})
+    site.await_state(path, "upgraded")
+    site.admin.post(f"{path}?action=finishupgrade", {})
+    site.await_state(path, "active")
+
+    def image():
+        return site.row("service", name="web")["launchConfig"]["imageUuid"].removeprefix("docker:")
+
+    web = site.make(cattle.Stack, "web", docker_compose=f"web:\n  image: {declared}\n", adopt=True)
+    assert (image(), web.refresh().plan()) == (running, "same")
+
+    for text in ("three", "one"):  # Back to the stored text is a change like any other.
+        web.update(docker_compose=f"web:\n  image: {text}\n")
+        assert image() == text
+
+
 def test_a_built_in_stack_can_be_adopted_as_soon_as_its_environment_is_made(site):
     prod = site.make(cattle.Environment, "prod")
     args = {"environment_id": prod.id, "catalog_id": "library/ipsec", "answers": {"MTU": 1400}, "adopt": True}
@@ -216,6 +237,7 @@ def test_an_upgrade_that_hangs_is_rolled_back(site):
 
     row = site.row("stack", id=wiki.id)
     assert (row["state"], row["externalId"]) == ("active", "catalog://community:wiki:0")
+    assert {each["state"] for each in site.steer.rows("service", stackId=wiki.id)} == {"active"}
 
 
 def test_an_upgrade_whose_containers_crash_is_rolled_back(site):

@@ -35,6 +35,18 @@ def test_a_driver_in_use_names_its_volumes(site):
     assert site.steer.rows("storageDriver") == site.steer.erased == []
 
 
+def test_a_driver_in_use_names_the_volumes_made_while_it_purged(site):
+    nfs = site.nfs(answers=NFS | {"ON_REMOVE": "purge"})
+    volume(site, nfs, "ours")
+    theirs = site.admin.post(site.path("volumes"), {"name": "theirs", "driver": "rancher-nfs"})
+    site.use_volume("ours")
+    site.use_volume("theirs")
+    nfs.update(answers=NFS)
+
+    with pytest.raises(ProviderError, match=rf"erase the data of theirs \({theirs['id']}\), whatever"):
+        nfs.delete()
+
+
 def test_delete_waits_for_a_driver_that_outlives_its_stack(site):
     nfs = site.nfs()
     site.steer.slow_driver_removal(0.5)

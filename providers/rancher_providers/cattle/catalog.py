@@ -4,7 +4,7 @@ import json
 import re
 import threading
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from ..core.addresses import Trimmed
 from ..core.fields import RESOURCE_NAME, Str, arg
@@ -30,13 +30,18 @@ class _RepositoryUrl(Trimmed):
 
     def parse(self, value: Any) -> str:
         address = super().parse(value)
-        if address != _without_login(address):
+        if address != split_login(address)["url"]:
             raise Invalid("must not hold credentials; pass them as `username` and `password`.")
         return address
 
 
-def _without_login(address: str) -> str:
-    return re.sub(r"^(https?://)[^/]*@", r"\1", address)
+def split_login(address: str) -> Json:
+    """The `url`, `username` and `password` that a stored address stands for."""
+    found = re.fullmatch(r"(https?://)([^/:]*)(?::([^/]*))?@(.*)", address)
+    if not found:
+        return {"url": address, "username": None, "password": None}
+    scheme, username, password, rest = found.groups(default="")
+    return {"url": scheme + rest, "username": unquote(username), "password": unquote(password)}
 
 
 class Catalog(OnCattle, Adoptable, token="cattle:Catalog"):
@@ -79,7 +84,9 @@ class _Catalog(SideMarked, resource=Catalog):
         return self.api.get(templates.CATALOGS + path(self.want["name"]))
 
     def observe(self, live: Json) -> Json:
-        return {**super().observe(live), "url": _without_login(live["url"])}
+        stored = split_login(live["url"])
+        self.op.waiter.redact.add(stored["password"])  # It may not be the declared one, and clone errors quote it.
+        return super().observe(live) | stored
 
     def pending(self, live: Json) -> str | None:
         """Rancher tries the address only when it is asked to refresh."""

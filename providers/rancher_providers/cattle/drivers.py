@@ -60,5 +60,15 @@ def warn_of_orphans(api: Api, name: str) -> None:
         )
 
 
+def fate_of_data(volumes: list[Json]) -> str:
+    """The NFS plugin copies `ON_REMOVE` into a volume that it makes, and from then on obeys the copy."""
+    if at_risk := [volume for volume in volumes if dig(volume, "driverOpts", "onRemove") != "retain"]:
+        return (
+            f"That can erase the data of {named(at_risk)}, whatever `ON_REMOVE` says now; to keep NFS data, first "
+            "set `onRemove` to `retain` in their `driverOpts`."
+        )
+    return "Each has `onRemove: retain`, so Rancher NFS keeps their data."
+
+
 def named(volumes: list[Json]) -> str:
     return listing(f"{volume['name']} ({volume['id']})" for volume in volumes)

@@ -21,11 +21,16 @@ from .scope import EnvironmentGone, read_row, url
 from .stack_source import Release, Source, installed_id
 
 STACK_NAME = Text(r"(?!-)[A-Za-z0-9-]{1,63}(?<!-)", "1 to 63 letters, digits and dashes, with no dash at either end")
+COMPOSE_FILES = {"docker_compose": "dockerCompose", "rancher_compose": "rancherCompose"}
+
+
+def _tidied(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 class ComposeText(Text):
     def parse(self, value: Any) -> str:
-        text = super().parse(value).removeprefix("\ufeff").replace("\r\n", "\n")
+        text = _tidied(super().parse(value))
         if text and ":" not in text:
             raise Invalid("must be the text of a compose file, not its name.")
         return text
@@ -188,7 +193,7 @@ class _Stack(ObjectKind, resource=Stack):
             raise InputError(f"It failed ({progress(live)}); run `pulumi up --refresh` to replace it.")
         # Until it has been active, the stored text is still the one it runs.
         is_as_made = live["state"] == "activating" and self.source.release(live).made(live)
-        is_new_text = bool(changed & {"docker_compose", "rancher_compose"}) and not is_as_made
+        is_new_text = bool(changed & COMPOSE_FILES.keys()) and not is_as_made
         if was_unfinished := live["state"] in stack_upgrade.UNFINISHED:
             self.op.waiter.warn(f"Found it in the middle of an upgrade ({progress(live)}); settling that first.")
             live = stack_upgrade.recover(self.api, live)
@@ -211,10 +216,10 @@ class _Stack(ObjectKind, resource=Stack):
             if error.code != "DRIVER_IN_USE":
                 raise
             ids = str(dig(error.body, "detail")).replace(" ", "").split(",")
-            blockers = drivers.named([volume for volume in volumes if volume["id"] in ids] or volumes)
+            blockers = [volume for volume in volumes if volume["id"] in ids] or volumes
             raise InputError(
-                f"Its storage driver still has volumes (DRIVER_IN_USE): {blockers}. Remove their containers and then "
-                "the volumes; that erases their data unless `ON_REMOVE` is `retain`."
+                f"Its storage driver still has volumes (DRIVER_IN_USE): {drivers.named(blockers)}. Remove their "
+                f"containers and then the volumes. {drivers.fate_of_data(blockers)}"
             ) from None
         if orphans := [volume for volume in volumes if volume.get("stackId") != live["id"]]:
             self.op.waiter.warn(f"These volumes lose their driver and will never mount: {drivers.named(orphans)}.")
@@ -236,6 +241,7 @@ class _Stack(ObjectKind, resource=Stack):
         is_as_wanted = wanted and installed and wanted.admits(installed, version)
         answers = {key: str(answer) for key, answer in (live.get("environment") or {}).items() if answer is not None}
         return super().observe(live) | {
+            **self._text_taken_over(live),
             "catalog_id": str(wanted if is_as_wanted else installed or ""),
             "installed_id": str(installed or ""),
             "version": version,
@@ -264,6 +270,12 @@ class _Stack(ObjectKind, resource=Stack):
         if not reason and not host_ids:
             self.op.waiter.warn("The environment has no active host yet; its containers will start when one joins.")
         return reason
+
+    def _text_taken_over(self, live: Json) -> Json:
+        """Rancher keeps only the text a stack was made with. Adopting it with that text must not undo upgrades."""
+        stored = {name: _tidied(live.get(key) or "") for name, key in COMPOSE_FILES.items()}
+        is_as_declared = all(text == self.want.get(name, "") for name, text in stored.items())
+        return stored if is_as_declared and not self.had and not self.is_ours(live) else {}
 
     def _should_be_system(self, revision_id: CatalogId | None) -> bool:
         return bool(self.want.get("system", revision_id is not None and revision_id.base == INFRA))

@@ -6,7 +6,7 @@ from ..core.sessions import Api
 from ..core.trees import Json
 from ..errors import Failed, NotYet, RancherError, TimedOut
 from .objects import act, progress
-from .scope import EnvironmentApi, read_row
+from .scope import EnvironmentApi, read_row, rows
 
 ROLLBACK_SECONDS = 300
 
@@ -60,11 +60,20 @@ def _drive(api: Api, id_: str, action_by_state: Mapping[str, str]) -> Json:
         stack = _read(api, id_)
         if stack["state"] == "active":
             return stack
-        if action := action_by_state.get(stack["state"]):
+        if stack["state"] == "rolling-back":
+            _roll_back_stuck_services(api, stack)
+        elif action := action_by_state.get(stack["state"]):
             stack = act(api, "stacks", stack, action)
         raise NotYet(f"it to be active ({progress(stack)})")
 
     return api.waiter.until(step)
+
+
+def _roll_back_stuck_services(api: Api, stack: Json) -> None:
+    """A stack's rollback reaches only the services that got through, and waits for the others without end."""
+    for service in rows(api, "services", stackId=stack["id"]):
+        if service["state"] in _ROLL_BACK:
+            act(api, "services", service, "rollback")
 
 
 def _read(api: Api, id_: str) -> Json:

@@ -125,11 +125,18 @@ class Stacks(Kind):
                 raise ApiError(409, "DRIVER_IN_USE", "Volumes still use the service's driver.", detail=ids)
 
 
-class Services(ReadOnlyKind):
+class Services(Kind):
     type = "service"
     plural = "services"
     columns = (*COLUMNS, "stackId", "system")
     links: ClassVar = {"instances": ("container", "serviceId")}
+    writers = WORKLOAD_ROLES
+    write_methods = ()
+    actions: ClassVar = {"rollback": ("upgrading", "upgraded")}
+
+    def act(self, call: Call, row: Row, action: str) -> Response | None:
+        services.roll_back(self.world, row)
+        return None
 
     def snapshot(self, row: Row) -> Json:
         spec: ServiceSpec = row.private["spec"]

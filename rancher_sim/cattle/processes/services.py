@@ -30,9 +30,18 @@ def deactivate(world: World, service: Row) -> None:
 
 
 def upgrade(world: World, service: Row, spec: ServiceSpec) -> None:
-    if spec != service.private["spec"]:
-        service.private.setdefault("previous_spec", service.private["spec"])
-        _replace_containers(world, service, spec, "upgrading", "upgraded")
+    """The executor also starts what is stopped."""
+    if spec == service.private["spec"]:
+        activate(world, service)
+        return
+    service.private["started"] = True
+    service.private.setdefault("previous_spec", service.private["spec"])
+    _replace_containers(world, service, spec, "upgrading", "upgraded")
+
+
+def hang_in_upgrade(world: World, service: Row) -> None:
+    service.private.setdefault("previous_spec", service.private["spec"])
+    world.store.begin(service, "upgrading")
 
 
 def finish_upgrade(service: Row) -> None:

@@ -39,14 +39,16 @@ def upgrade(world: World, stack: Row, request: Json) -> None:
     answers = {**defaults, **(stack["environment"] or {}), **(request.get("environment") or {})}
 
     def apply() -> None:
+        existing = {service["name"]: service for service in services.services_of(world, stack)}
         try:
-            if failure:
-                raise compose.ComposeError(failure)
             specs = _read(world, stack, request, answers)
+            if failure:
+                for service in existing.values():
+                    services.hang_in_upgrade(world, service)
+                raise compose.ComposeError(failure)
         except compose.ComposeError as error:
             stack.enter("upgrading", str(error))  # a failed upgrade is retried for ever and never reaches `error`
             return
-        existing = {service["name"]: service for service in services.services_of(world, stack)}
         for spec in specs:
             if spec.name in existing:
                 services.upgrade(world, existing[spec.name], spec)
@@ -91,8 +93,9 @@ def roll_back(world: World, stack: Row) -> None:
 
     world.store.begin(stack, "rolling-back")
     for service in services.services_of(world, stack):
-        services.roll_back(world, service)
-    _once_services_rest(world, stack, restore_previous, busy=("rolling-back",))
+        if service.state == "upgraded":  # The executor only waits for one that is still upgrading, however long.
+            services.roll_back(world, service)
+    _once_services_rest(world, stack, restore_previous, busy=("rolling-back", "upgrading", "upgraded"))
 
 
 def remove(world: World, stack: Row) -> None:

@@ -51,6 +51,8 @@ def mount(world: World, volume: Row, user: str) -> bool:
         if _purges(driver, volume) and erased not in world.erased:
             world.erased.append(erased)
         return False
+    if not volume.private.get("was_mounted") and (default := _on_remove_of(driver)):
+        volume.fields["driverOpts"] = {"onRemove": default, **(volume["driverOpts"] or {})}  # As the plugin saves it.
     volume.private["was_mounted"] = True
     volume.private.setdefault("users", set()).add(user)
     world.store.begin(volume, "active")
@@ -77,7 +79,11 @@ def _plugin_runs(world: World, driver: Row) -> bool:
     return bool(world.store.live("container", serviceId=driver["serviceId"], state="running"))
 
 
+def _on_remove_of(driver: Row) -> str | None:
+    on_remove: str | None = driver.private["service"].private["spec"].environment.get("ON_REMOVE")
+    return on_remove
+
+
 def _purges(driver: Row, volume: Row) -> bool:
-    driver_default = driver.private["service"].private["spec"].environment.get("ON_REMOVE")
-    on_remove: str | None = (volume["driverOpts"] or {}).get("onRemove") or driver_default
+    on_remove = (volume["driverOpts"] or {}).get("onRemove") or _on_remove_of(driver)
     return on_remove != "retain"

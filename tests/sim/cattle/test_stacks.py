@@ -130,6 +130,10 @@ def test_a_failed_upgrade_hangs_until_it_is_cancelled_and_rolled_back(env: Wire,
     env.act(web, "cancelupgrade")
     assert env.settled(web)["state"] == "canceled-upgrade"
     env.act(web, "rollback")
+    assert env.settled(web)["state"] == "rolling-back"
+
+    (service,) = env.items(f"stacks/{web['id']}/services")
+    env.act(service, "rollback")
     assert env.settled(web) == web
 
 
