@@ -6,9 +6,10 @@ import pulumi
 
 from rancher_providers.core import inputs
 from rancher_providers.core.addresses import SERVER_URL
-from rancher_providers.generated import GeneratedPassword
 from rancher_providers.rancher2.admin import AdminSetup, AdminToken
 from rancher_providers.rancher2.provider import Provider
+
+from .admin_password import admin_passwords
 
 
 class Bootstrap(pulumi.ComponentResource):
@@ -58,8 +59,7 @@ class Bootstrap(pulumi.ComponentResource):
         token_ttl = inputs.parse_input(subject, "token_ttl", AdminToken.ttl.format, token_ttl)
         super().__init__("rancher:index:Bootstrap", resource_name, None, opts)
         child = pulumi.ResourceOptions(parent=self)
-        if password is None:
-            password = GeneratedPassword(resource_name, opts=child).value
+        password, generated = admin_passwords(resource_name, password, child)
         if initial_password is None:
             initial_password = "admin"
         server: dict[str, Any] = {"url": url, "ca_certs": ca_certs, "insecure": insecure, "username": username}
@@ -69,6 +69,7 @@ class Bootstrap(pulumi.ComponentResource):
             **server,
             initial_password=initial_password,
             password=password,
+            generated_password=generated,
             server_url=server_url,
             timeout=timeout,
             opts=child,

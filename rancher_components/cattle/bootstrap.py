@@ -8,7 +8,8 @@ from rancher_providers.cattle.admin import AdminKey, AdminSetup
 from rancher_providers.cattle.provider import Provider
 from rancher_providers.core import inputs
 from rancher_providers.core.addresses import SERVER_URL
-from rancher_providers.generated import GeneratedPassword
+
+from ..admin_password import admin_passwords
 
 
 class Bootstrap(pulumi.ComponentResource):
@@ -56,12 +57,19 @@ class Bootstrap(pulumi.ComponentResource):
         url = inputs.parse_input(f'Bootstrap "{resource_name}"', "url", SERVER_URL, url)
         super().__init__("rancher:cattle:Bootstrap", resource_name, None, opts)
         child = pulumi.ResourceOptions(parent=self)
-        if password is None:
-            password = GeneratedPassword(resource_name, opts=child).value
+        password, generated = admin_passwords(resource_name, password, child)
         server: dict[str, Any] = {"url": url, "ca_certs": ca_certs, "insecure": insecure, "username": username}
         passwords: dict[str, Any] = {"password": password, "initial_password": initial_password}
 
-        admin = AdminSetup(resource_name, **server, **passwords, server_url=server_url, timeout=timeout, opts=child)
+        admin = AdminSetup(
+            resource_name,
+            **server,
+            **passwords,
+            generated_password=generated,
+            server_url=server_url,
+            timeout=timeout,
+            opts=child,
+        )
         # Rotation is a replacement, which `protect` would forbid.
         after_admin = pulumi.ResourceOptions(parent=self, depends_on=[admin], protect=False)
         key = AdminKey(resource_name, **server, password=password, rotation=key_rotation, opts=after_admin)

@@ -86,11 +86,34 @@ def test_another_server_url_is_left_alone_unless_asked(sim, admin, warnings):
     assert sim.rancher.get("settings", "server-url")["value"] == "https://new.example.test"
 
 
-def test_drift_of_our_server_url_is_mended(sim, admin):
-    setup = set_up(sim)
+def test_server_url_does_not_follow_a_tunnel_but_a_given_one_is_mended(sim, admin):
+    setup = set_up(sim).update(url=sim.url.replace("127.0.0.1", "localhost"))
+    assert sim.rancher.get("settings", "server-url")["value"] == sim.url
+    setup.update(server_url="https://public.example.test")
     admin.put("/v3/settings/server-url", {"value": "https://typo.example.test"})
     setup.refresh().update()
-    assert sim.rancher.get("settings", "server-url")["value"] == sim.url
+    assert sim.rancher.get("settings", "server-url")["value"] == "https://public.example.test"
+
+
+def test_a_failed_switch_to_the_generated_password_locks_nobody_out(sim):
+    setup = set_up(sim, generated_password="generated-password")
+    sim.rancher.set_password("generated-password")  # The switch landed, and its run died.
+    setup.refresh().update()
+    assert sim.rancher.password() == WANTED
+
+
+def test_destroy_warns_only_when_it_forgets_the_password(sim, warnings):
+    set_up(sim, generated_password="not-in-force").delete()
+    assert warnings == []
+    set_up(sim, generated_password=WANTED).delete()
+    assert "stays in force but leaves the state" in warnings[0]
+
+
+def test_another_server_at_the_address_is_pointed_out(sim, warnings):
+    setup = set_up(sim)
+    sim.reinstall()
+    setup.update(password="another-password")
+    assert "pulumi up --refresh" in warnings[0]
 
 
 def test_the_token_is_renewed_before_it_lapses():

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ..core import agent_address
 from ..core.addresses import CERTIFICATES, SERVER_URL
+from ..core.admin_setup import AdminSetupKind
 from ..core.fields import Bool, Int, Out, Str, arg, out
 from ..core.formats import FLAG, SECONDS, TEXT, Text
 from ..core.kind import Kind
@@ -49,25 +50,17 @@ class AdminSetup(Resource, token="cattle:AdminSetup"):
     username: Str = arg(USERNAME, "The local administrator.")
     initial_password: Str = arg(PASSWORD, "The password it has now, if any.", default=None, secret=True)
     password: Str = arg(PASSWORD, "The password it should have.", secret=True)
+    generated_password: Str = arg(PASSWORD, "One that it may have.", default=None, secret=True, diff=False)
     server_url: Str = arg(SERVER_URL, "The address agents use.", default=None)
     timeout: Int = arg(SECONDS, "Seconds to wait for the server.", default=600)
 
 
-class _AdminSetup(Kind, resource=AdminSetup):
-    marked = False
-
-    def find(self) -> list[Json]:
-        return []
-
+class _AdminSetup(AdminSetupKind, resource=AdminSetup):
     def get(self, id_: str) -> Json:
         with contextlib.suppress(Unauthorized), self._connected() as api:
             if self._is_closed(api):
                 return {"server_url": self._api_host(api), "password": api.session.password_in_force}
         return {}
-
-    def create(self) -> Json:
-        self.op.mark = self.op.mark.as_adopted()
-        return self.update({}, set())
 
     def update(self, live: Json, changed: set[str]) -> Json:
         """Secure first: the later stages of a start can take minutes, and until then anyone is an admin."""
@@ -83,20 +76,8 @@ class _AdminSetup(Kind, resource=AdminSetup):
                 self.op.waiter.until(functools.partial(stage, api))
         return {"server_url": server_url, "password": self.want["password"]}
 
-    def id_of(self, live: Json) -> str:
-        return "admin"
-
-    def observe(self, live: Json) -> Json:
-        # The stored password is never overwritten: it may be the only way back in.
-        return {"server_url": live["server_url"]} if live else {}
-
-    def broken(self, live: Json) -> bool:
-        server_url = agent_address.wanted(self.op)
-        return live.get("password") != self.want["password"] or server_url not in (None, live["server_url"])
-
     def _connected(self) -> contextlib.AbstractContextManager[Api]:
-        """The wanted password goes first, because an earlier attempt may already have set it."""
-        return _connected(Settings.from_args(self.want, self.had.get("password")), self.op.waiter)
+        return _connected(self.settings, self.op.waiter)
 
     def _is_closed(self, api: Api) -> bool:
         status = api.list(LOGIN, authorization="")[0]

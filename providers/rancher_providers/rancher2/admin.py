@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from ..core import agent_address
 from ..core.addresses import CERTIFICATES, SERVER_URL
+from ..core.admin_setup import AdminSetupKind
 from ..core.fields import Bool, Int, Str, arg
 from ..core.formats import FLAG, SECONDS, TEXT, Text
 from ..core.http import PlaceholderCertificate, path
-from ..core.kind import Kind, Operation
+from ..core.kind import Operation
 from ..core.resource import Resource
 from ..core.sessions import Api, Settings
 from ..core.trees import Json
@@ -36,19 +37,15 @@ class AdminSetup(Resource, token="rancher:AdminSetup"):
     username: Str = arg(TEXT, "The local administrator.")
     initial_password: Str = arg(PASSWORD, "The password it has now.", secret=True)
     password: Str = arg(PASSWORD, "The password it should have.", secret=True)
+    generated_password: Str = arg(PASSWORD, "One that it may have.", default=None, secret=True, diff=False)
     server_url: Str = arg(SERVER_URL, "The address agents use.", default=None)
     timeout: Int = arg(SECONDS, "Seconds to wait for the server.", default=600)
 
 
-class _AdminSetup(Kind, resource=AdminSetup):
-    marked = False
-
+class _AdminSetup(AdminSetupKind, resource=AdminSetup):
     def __init__(self, op: Operation) -> None:
         super().__init__(op)
         self._first_login = Grace(op.waiter, FIRST_LOGIN_SECONDS)
-
-    def find(self) -> list[Json]:
-        return []
 
     def get(self, id_: str) -> Json:
         try:
@@ -56,10 +53,6 @@ class _AdminSetup(Kind, resource=AdminSetup):
                 return {"server_url": api.json("GET", _SERVER_URL)["value"], "password": api.session.password_in_force}
         except (Unauthorized, PlaceholderCertificate):
             return {}
-
-    def create(self) -> Json:
-        self.op.mark = self.op.mark.as_adopted()
-        return self.update({}, set())
 
     def update(self, live: Json, changed: set[str]) -> Json:
         try:
@@ -76,21 +69,9 @@ class _AdminSetup(Kind, resource=AdminSetup):
             raise
         return {"server_url": server_url, "password": self.want["password"]}
 
-    def id_of(self, live: Json) -> str:
-        return "admin"
-
-    def observe(self, live: Json) -> Json:
-        # The stored password is never overwritten: it may be the only way back in.
-        return {"server_url": live["server_url"]} if live else {}
-
-    def broken(self, live: Json) -> bool:
-        server_url = agent_address.wanted(self.op)
-        return live.get("password") != self.want["password"] or server_url not in (None, live["server_url"])
-
     @contextlib.contextmanager
     def _signed_in(self) -> Iterator[Api]:
-        """The wanted password goes first, because an earlier attempt may already have set it."""
-        session = Rancher2Session(Settings.from_args(self.want, self.had.get("password")), self.op.mark.owner)
+        session = Rancher2Session(self.settings, self.op.mark.owner)
         with session.borrowed(self.op.waiter):
             yield Api(session, self.op.waiter)
 
@@ -127,7 +108,11 @@ class _AdminSetup(Kind, resource=AdminSetup):
         def write(address: str) -> None:
             api.request("PUT", _SERVER_URL, {"value": address})
 
-        return agent_address.settle(self.op, "server-url", str(api.json("GET", _SERVER_URL)["value"]), write)
+        setting = api.json("GET", _SERVER_URL)
+        if self.op.memo.get("install", setting["uuid"]) != setting["uuid"]:
+            self.op.waiter.warn("This is another Rancher than before; `pulumi up --refresh` makes everything on it.")
+        self.op.memo["install"] = setting["uuid"]
+        return agent_address.settle(self.op, "server-url", str(setting["value"]), write)
 
 
 class AdminToken(Renewing, token="rancher:AdminToken"):
