@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import pulumi
 
-from rancher_providers.errors import RancherError
 from rancher_providers.rancher2 import kubeconfig
+
+from .extras import require_extra
 
 if TYPE_CHECKING:
     import pulumi_kubernetes
@@ -21,10 +22,9 @@ class Kubeconfig(kubeconfig.Kubeconfig):
     @functools.cached_property
     def provider(self) -> "pulumi_kubernetes.Provider":
         """A pulumi-kubernetes provider for the cluster, made on first use. Needs the `kubernetes` extra."""
-        try:
-            import pulumi_kubernetes
-        except ImportError:
-            raise RancherError("`Kubeconfig.provider` needs the extra `rancher-components[kubernetes]`.") from None
+        require_extra("kubernetes", "Kubeconfig.provider")
+        import pulumi_kubernetes
+
         return pulumi_kubernetes.Provider(
             self._provider_name,
             kubeconfig=self.kubeconfig,

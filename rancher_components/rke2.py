@@ -23,7 +23,7 @@ class Rke2Cluster(pulumi.ComponentResource):
 
     :param nodes: The machines. Each has `address`, `user`, `private_key` and `roles` (`["server"]` or `["agent"]`),
         and may have `internal_address`, `port`, `name` (else its host name) and `host_key` (else pinned on contact).
-    :param version: The RKE2 release; `v1.33.4+rke2r1` if left out. It may rise by one minor version a run.
+    :param version: The RKE2 release; `v1.35.7+rke2r1` if left out. It may rise by one minor version a run.
     :param cni: `canal` (if left out), `calico`, `cilium`, `flannel` or `none`; or `["multus", ...]`. It cannot change.
     :param ingress: `ingress-nginx`, `traefik` or `none`. Left out, the release's default.
     :param tls_san: More names for the API's certificate.

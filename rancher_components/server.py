@@ -1,18 +1,22 @@
 """Install Rancher on a Kubernetes cluster and bootstrap it."""
 
-import importlib.util
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pulumi
 
-from rancher_providers.core.inputs import is_deferred
+from rancher_providers.core.documents import DOCUMENT
+from rancher_providers.core.formats import FLAG, SECONDS
+from rancher_providers.core.inputs import is_deferred, parse, parse_input
+from rancher_providers.core.ports import PORT
+from rancher_providers.errors import InputError
 from rancher_providers.generated import GeneratedPassword
 from rancher_providers.rancher2.provider import Provider
 
 from . import server_chart as chart
 from .bootstrap import Bootstrap
+from .extras import require_extra
 
 if TYPE_CHECKING:
     import pulumi_kubernetes as k8s
@@ -41,7 +45,7 @@ class RancherServer(pulumi.ComponentResource):
     :param certificate: Your own, with any intermediates, as PEM text.
     :param private_key: Its key, as PEM text.
     :param ca_certs: Its CA if that is private, as PEM text.
-    :param values: More chart values, merged over ours. A value that has its own argument is refused.
+    :param values: More chart values, as a mapping or YAML text. One that has its own argument is refused.
     :param repository: An `https://`, `http://` or `oci://` chart repository.
     :param install_cert_manager: False if the cluster has cert-manager already. Cannot be an Output.
     :param cert_manager_version: Rancher 2.15 needs 1.15 or newer.
@@ -80,37 +84,45 @@ class RancherServer(pulumi.ComponentResource):
         certificate: pulumi.Input[str] | None = None,
         private_key: pulumi.Input[str] | None = None,
         ca_certs: pulumi.Input[str] | None = None,
-        values: pulumi.Input[Mapping[str, Any]] | None = None,
+        values: pulumi.Input[Mapping[str, Any] | str] | None = None,
         repository: pulumi.Input[str] = RANCHER_REPOSITORY,
         install_cert_manager: bool = True,
         cert_manager_version: pulumi.Input[str] = CERT_MANAGER_VERSION,
-        cert_manager_values: pulumi.Input[Mapping[str, Any]] | None = None,
+        cert_manager_values: pulumi.Input[Mapping[str, Any] | str] | None = None,
         cert_manager_repository: pulumi.Input[str] = CERT_MANAGER_REPOSITORY,
         timeout: pulumi.Input[int] = 900,
         opts: pulumi.ResourceOptions | None = None,
     ) -> None:
-        if importlib.util.find_spec("pulumi_kubernetes") is None:
-            raise ModuleNotFoundError(
-                "RancherServer needs pulumi-kubernetes: install `rancher-components[kubernetes]`."
-            )
+        require_extra("kubernetes", "RancherServer")
         from .server_cluster import HostCluster
 
+        subject = f'RancherServer "{resource_name}"'
         source = chart.certificate_source(
-            lets_encrypt_email=lets_encrypt_email, certificate=certificate, private_key=private_key, ca_certs=ca_certs
+            subject,
+            lets_encrypt_email=lets_encrypt_email,
+            certificate=certificate,
+            private_key=private_key,
+            ca_certs=ca_certs,
         )
-        _check(chart.check_hostname, hostname)
-        _check(chart.check_port, port)
-        _check(chart.check_replicas, replicas)
-        _check(chart.check_version, version)
-        _check(chart.check_kubernetes_version, version, kubernetes_version)
-        _check(chart.check_email, lets_encrypt_email)
-        _check(partial(chart.check_pem, "certificate", "CERTIFICATE"), certificate)
-        _check(partial(chart.check_pem, "private_key", "PRIVATE KEY"), private_key)
-        _check(partial(chart.check_pem, "ca_certs", "CERTIFICATE"), ca_certs)
-        _check(partial(chart.check_repository, "repository"), repository)
-        _check(partial(chart.check_repository, "cert_manager_repository"), cert_manager_repository)
-        _check(chart.check_values, values)
-        _check(partial(chart.check_mapping, "cert_manager_values"), cert_manager_values)
+        checked = partial(parse_input, subject)
+        hostname = checked("hostname", chart.HOSTNAME, hostname)
+        port = checked("port", PORT, port)
+        replicas = checked("replicas", chart.REPLICAS, replicas)
+        version = checked("version", chart.VERSION, version)
+        lets_encrypt_email = checked("lets_encrypt_email", chart.EMAIL, lets_encrypt_email)
+        certificate = checked("certificate", chart.CHAIN, certificate)
+        private_key = checked("private_key", chart.PRIVATE_KEY, private_key)
+        ca_certs = checked("ca_certs", chart.CHAIN, ca_certs)
+        values = checked("values", chart.VALUES, values)
+        repository = checked("repository", chart.REPOSITORY, repository)
+        cert_manager_values = checked("cert_manager_values", DOCUMENT, cert_manager_values)
+        cert_manager_repository = checked("cert_manager_repository", chart.REPOSITORY, cert_manager_repository)
+        timeout = checked("timeout", SECONDS, timeout)
+        if is_deferred(install_cert_manager):
+            raise InputError(f"{subject}: `install_cert_manager` must be a plain value, not an Output.")
+        install_cert_manager = parse(subject, "install_cert_manager", FLAG, install_cert_manager)
+        if kubernetes_version is not None:
+            _check_fit(version, checked("kubernetes_version", chart.KUBERNETES_VERSION, kubernetes_version))
 
         super().__init__("rancher:index:RancherServer", resource_name, None, opts)
         child = pulumi.ResourceOptions(parent=self)
@@ -174,17 +186,13 @@ class RancherServer(pulumi.ComponentResource):
         return self._kubernetes_provider
 
 
-def _check(check: Callable[..., None], *inputs: object) -> None:
-    """Run `check` on optional arguments: now if they are plain values, else as soon as they are known."""
-    if any(value is None for value in inputs):
-        return
-    if is_deferred(inputs):
-        pulumi.Output.all(*inputs).apply(lambda known: check(*known))
+def _check_fit(*versions: Any) -> None:
+    """Now if the chart's and the cluster's versions are plain values, else as soon as they are known."""
+    if is_deferred(versions):
+        pulumi.Output.all(*versions).apply(lambda known: chart.check_kubernetes_version(*known))
     else:
-        check(*inputs)
+        chart.check_kubernetes_version(*versions)
 
 
-def _merged(
-    ours: pulumi.Input[Mapping[str, Any]], theirs: pulumi.Input[Mapping[str, Any]] | None
-) -> pulumi.Output[dict[str, Any]]:
+def _merged(ours: pulumi.Input[Mapping[str, Any]], theirs: Any) -> pulumi.Output[dict[str, Any]]:
     return pulumi.Output.all(ours, theirs).apply(lambda both: chart.merge_values(both[0], both[1] or {}))

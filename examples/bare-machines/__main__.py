@@ -17,6 +17,7 @@ cluster = rancher.Rke2Cluster(
     "main",
     nodes=[login | node for node in config.require_object("nodes")],
     version=config.get("version", "v1.33.4+rke2r1"),
+    ingress="traefik",
     api_address=config.get("api_address"),
 )
 server = rancher.RancherServer(

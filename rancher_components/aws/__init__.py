@@ -1,12 +1,10 @@
 """From an empty AWS account to Rancher, its clusters and their storage. Needs the `aws` extra."""
 
-from importlib.util import find_spec
+from ..extras import require_extra
 
-if find_spec("pulumi_aws") is None:
-    raise ModuleNotFoundError(
-        "rancher_components.aws needs pulumi-aws: install `rancher-components[aws]`.", name="pulumi_aws"
-    )
+require_extra("aws", __name__)
 
+# ruff: noqa: E402
 from .efs import EfsStorage
 from .rancher import RancherOnAws
 from .workload import WorkloadCluster

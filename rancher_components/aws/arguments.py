@@ -9,7 +9,8 @@ from rancher_providers.core import inputs
 from rancher_providers.core.addresses import Trimmed
 from rancher_providers.core.formats import TEXT_MAP, Format, Invalid, ListOf, Whole
 from rancher_providers.errors import InputError, suggestion
-from rancher_providers.rancher2.formats import DNS_NAME
+
+from ..server_chart import Hostname
 
 ANYWHERE = "0.0.0.0/0"
 LONGEST_HOSTNAME = 64
@@ -85,14 +86,12 @@ class _SetOf(ListOf):
         return list(dict.fromkeys(super().parse(value)))
 
 
-class _Hostname(Trimmed):
+class _CommonName(Hostname):
     def parse(self, value: Any) -> str:
-        name = super().parse(value).lower().removesuffix(".")
+        name = super().parse(value)
         if len(name) > LONGEST_HOSTNAME:
             raise Invalid(f"must be at most {LONGEST_HOSTNAME} characters, the limit on a certificate's common name.")
-        if "/" in name or ":" in name:
-            raise Invalid("must be a DNS name with no scheme or port, such as rancher.example.com.")
-        return DNS_NAME.parse(name)
+        return name
 
 
 class OneOf(Whole):
@@ -113,9 +112,8 @@ def _id(prefix: str, what: str) -> Trimmed:
 AMI = _id("ami", "an image")
 CIDRS = _SetOf(_Cidr())
 DISK_SIZE = Whole(20, "GiB")
-HOSTNAME = _Hostname()
+HOSTNAME = _CommonName()
 INSTANCE_TYPE = Trimmed(r"[a-z][-a-z0-9]*\.[-a-z0-9]+", "an EC2 instance type, such as t3.large")
-PORT = Whole(1)
 SECURITY_GROUP_ID = _id("sg", "a security group")
 SUBNET_ID = _id("subnet", "a subnet")
 TAGS = TEXT_MAP

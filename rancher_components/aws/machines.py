@@ -14,9 +14,6 @@ from .firewall import KUBERNETES_API, Firewall
 from .network import Network
 from .scope import Scope, digest
 
-KUBERNETES_VERSION = "v1.35.7+rke2r1"
-"""Raising this would upgrade every cluster that left `kubernetes_version` out."""
-
 _CANONICAL = "099720109477"
 _UBUNTU = "ubuntu/images/hvm-ssd-gp3/ubuntu-noble-24.04-*-server-*"
 

@@ -6,14 +6,15 @@ from typing import Any
 import pulumi
 import pulumi_aws as aws
 
+from rancher_providers.core.ports import PORT
 from rancher_providers.rancher2.provider import Provider
 
-from ..rke2 import Rke2Cluster
+from ..rke2 import DEFAULT_VERSION, Rke2Cluster
 from ..server import RANCHER_VERSION, RancherServer
-from .arguments import ANYWHERE, CIDRS, HOSTNAME, PORT, TAGS, ZONE_ID, Arguments, OneOf
+from .arguments import ANYWHERE, CIDRS, HOSTNAME, TAGS, ZONE_ID, Arguments, OneOf
 from .firewall import HTTP, HTTPS, KUBERNETES_API, SSH
 from .load_balancer import LoadBalancer
-from .machines import KUBERNETES_VERSION, Hardware, Machines
+from .machines import Hardware, Machines
 from .network import choose_network, given_network
 from .scope import Scope, after
 from .site import Site
@@ -52,7 +53,7 @@ class RancherOnAws(pulumi.ComponentResource):
     :param vpc_cidr: The range of a new VPC; 10.0.0.0/16 if left out.
     :param zones: The zones of a new VPC; three that offer `instance_type` if left out.
     :param tags: Tags for everything in AWS that takes them.
-    :param rke2_args: More arguments for `Rke2Cluster`.
+    :param rke2_args: More arguments for `Rke2Cluster`. Its `ingress` is `traefik` if left out.
     :param server_args: More arguments for `RancherServer`.
     """
 
@@ -97,7 +98,7 @@ class RancherOnAws(pulumi.ComponentResource):
         lets_encrypt_email: pulumi.Input[str] | None = None,
         password: pulumi.Input[str] | None = None,
         rancher_version: pulumi.Input[str] = RANCHER_VERSION,
-        kubernetes_version: pulumi.Input[str] = KUBERNETES_VERSION,
+        kubernetes_version: pulumi.Input[str] = DEFAULT_VERSION,
         instance_type: pulumi.Input[str] = "t3.large",
         disk_size: pulumi.Input[int] = 50,
         ami: pulumi.Input[str] | None = None,
@@ -179,6 +180,9 @@ class RancherOnAws(pulumi.ComponentResource):
             # A lone node can be ready before a new load balancer is, and gains nothing from one.
             api_address=balancer.dns_name if nodes > 1 else addresses[0],
             tls_san=_with(balancer.dns_name, rke2_args.pop("tls_san", None)),
+            # RKE2's default before 1.36, ingress-nginx, gets no more security fixes. Its admission webhook would also
+            # refuse Rancher's Ingress for as long as it is starting.
+            ingress=rke2_args.pop("ingress", "traefik"),
             **rke2_args,
             opts=scope.options(),
         )

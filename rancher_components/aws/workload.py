@@ -11,10 +11,11 @@ from rancher_providers.core.resource import PACKAGE
 from rancher_providers.rancher2.cluster import Cluster
 from rancher_providers.rancher2.registration import Registration
 
+from ..rke2 import DEFAULT_VERSION
 from . import user_data
 from .arguments import CIDRS, TAGS, Arguments, OneOf
 from .firewall import HTTP, HTTPS, SSH
-from .machines import KUBERNETES_VERSION, Hardware, Machines
+from .machines import Hardware, Machines
 from .network import choose_network, given_network
 from .rancher import RancherOnAws
 from .scope import Scope, after
@@ -73,7 +74,7 @@ class WorkloadCluster(pulumi.ComponentResource):
         name: pulumi.Input[str] | None = None,
         nodes: int = 1,
         workers: int = 0,
-        kubernetes_version: pulumi.Input[str] = KUBERNETES_VERSION,
+        kubernetes_version: pulumi.Input[str] = DEFAULT_VERSION,
         cni: pulumi.Input[str] | None = None,
         admin_cidrs: Sequence[str] | None = None,
         web_cidrs: Sequence[str] = (),

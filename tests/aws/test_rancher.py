@@ -8,6 +8,7 @@ import pytest
 
 from rancher_components import InputError, Project
 from rancher_components.aws import RancherOnAws
+from rancher_components.rke2 import DEFAULT_VERSION
 from tests.aws.mocked import Mocked
 
 OFFICE = "203.0.113.0/24"
@@ -58,6 +59,11 @@ def test_more_arguments_reach_rke2_and_the_chart():
     assert mocked["Rke2Nodes:r"]["cni"] == ["cilium"]
     assert set(mocked["Rke2Nodes:r"]["tls_san"]) == {"k8s.test", "localhost"}
     assert mocked["Release:r-rancher"]["values"]["debug"] is True
+
+
+def test_rke2_is_the_default_release_with_an_ingress_that_is_still_maintained(three):
+    assert (three["Rke2Nodes:r"]["version"], three["Rke2Nodes:r"]["ingress"]) == (DEFAULT_VERSION, ["traefik"])
+    assert deploy(rke2_args={"ingress": "none"})["Rke2Nodes:r"]["ingress"] == ["none"]
 
 
 def test_ssh_and_the_kubernetes_api_are_open_to_admins_only(three):

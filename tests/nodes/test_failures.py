@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from dataclasses import replace
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
@@ -9,6 +10,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 
 from rancher_providers.core import host
 from rancher_providers.nodes import fleet
+from rancher_providers.nodes.kube import KubeNode
 from tests.nodes.driving import NEW, OLD, create, failure, nodes, servers
 from tests.support.fake_rke2 import DATA, ETC
 from tests.support.hosts import key_pair
@@ -50,6 +52,24 @@ def test_a_server_lost_mid_upgrade_stops_it_short_of_the_quorum(new_hosts, ctrl_
     assert rke2.cluster.members == {first, second, spare}
     assert {(node.version, node.cordoned) for node in rke2.cluster.nodes.values()} == {(NEW, False)}
     assert any("Skipped host-3" in warning for warning in warnings)
+
+
+def test_an_upgrade_does_not_pass_for_done_while_the_node_that_lacks_it_is_silent(new_hosts, ctrl_c_at, monkeypatch):
+    server, agent = machines = new_hosts(2)
+    cluster = create(server.node("server"), agent.node("agent"))
+    machines.rke2.hooks["drain host-2"] = agent.stop
+    ctrl_c_at(f"waiting for SSH on [{agent.address}]", cluster.update, version=NEW)
+    assert [node.version for node in machines.rke2.cluster.nodes.values()] == [NEW, OLD]
+
+    monkeypatch.setattr(fleet, "BOOT_SECONDS", 0.3)
+    assert "drop it from `nodes`" in failure(cluster.update, version=NEW)
+
+
+def test_a_release_candidate_turns_ready_under_its_final_name(new_hosts, monkeypatch):
+    parse = KubeNode.parse  # The stand-in's kubelet repeats the release's name, which a real one does not.
+    monkeypatch.setattr(KubeNode, "parse", lambda node: replace(parse(node), version="v1.35.7+rke2r1"))
+
+    assert create(*servers(*new_hosts(1)), version="v1.35.7-rc1+rke2r1").refresh().plan() == "same"
 
 
 def test_a_server_is_not_removed_while_the_rest_need_its_vote(new_hosts, ctrl_c_at):

@@ -24,6 +24,7 @@ def test_a_clusters_life(new_stack, new_hosts):
     first, second, third = machines = new_hosts(3)
     rke2 = machines.rke2
     args = {
+        "version": "v1.33.4+rke2r1",
         "timeout": 100,
         "registries": {"configs": {"registry.example.test": {"auth": {"username": "u", "password": PASSWORD}}}},
     }

@@ -8,8 +8,10 @@ import pulumi
 import pytest
 import trustme
 
+from rancher_components.rke2 import DEFAULT_VERSION
 from rancher_components.server import RancherServer
 from rancher_providers.errors import InputError
+from tests.support.pulumi_cli import ROOT
 
 ISSUED = trustme.CA().issue_cert("rancher.example.test")
 CERTIFICATE = ISSUED.cert_chain_pems[0].bytes().decode()
@@ -108,6 +110,24 @@ def test_values_merge_over_the_components_own():
     assert deployment.inputs["r-cert-manager"]["values"] == {"crds": {"enabled": True, "keep": False}}
 
 
+def test_arguments_as_config_gives_them():
+    deployment = Deployment(
+        hostname="Rancher.Example.Test.\n",
+        port="8443",
+        replicas="1",
+        values="debug: true",
+        install_cert_manager="false",
+    )
+
+    assert deployment.outputs["url"] == "https://rancher.example.test:8443"
+    assert (deployment.values["replicas"], deployment.values["debug"]) == (1, True)
+    assert "r-cert-manager" not in deployment.inputs
+
+
+def test_the_default_chart_accepts_the_default_rke2():
+    assert "r-rancher" in Deployment(kubernetes_version=DEFAULT_VERSION).inputs
+
+
 def test_charts_come_from_http_or_oci_repositories():
     inputs = Deployment(
         repository="https://charts.example.test", cert_manager_repository="oci://example.test/c/"
@@ -139,27 +159,31 @@ def test_accepts_what_the_chart_accepts_and_leaves_unknown_charts_to_helm(versio
     [
         ({"version": "2.12.3", "kubernetes_version": "v1.34.0+rke2r1"}, "1.33 or older, or set version to 2.13.0"),
         ({"version": "2.15.0", "kubernetes_version": "1.37"}, r"use Kubernetes 1.36 or older\.$"),
-        ({"kubernetes_version": "stable"}, "kubernetes_version must be text like"),
-        ({"kubernetes_version": 1.30}, "kubernetes_version must be text like"),
-        ({"version": "^2.14"}, "version must be one exact chart version"),
-        ({"hostname": "https://rancher.example.test"}, "hostname must be a lower-case DNS name"),
-        ({"hostname": "rancher.example.test:8443"}, "hostname must be a lower-case DNS name"),
+        ({"kubernetes_version": "stable"}, "`kubernetes_version` must be a version such as"),
+        ({"kubernetes_version": 1.30}, "`kubernetes_version` must be text, not float; put it in quotes"),
+        ({"version": "^2.14"}, '^RancherServer "r": `version` must be one exact chart version'),
+        ({"hostname": "https://rancher.example.test"}, "`hostname` must be a DNS name with no scheme or port"),
+        ({"hostname": "rancher.example.test:8443"}, "`hostname` must be a DNS name with no scheme or port"),
         ({"hostname": "192.0.2.1"}, "an Ingress takes no IP address"),
-        ({"port": 0}, "port must be from 1 to 65535"),
-        ({"replicas": 0}, "replicas must be at least 1"),
-        ({"lets_encrypt_email": "ops"}, "lets_encrypt_email must be an e-mail address"),
-        ({"certificate": CERTIFICATE}, "certificate and private_key go together"),
-        ({"private_key": PRIVATE_KEY}, "certificate and private_key go together"),
-        ({"ca_certs": USER_CA}, "give certificate too"),
+        ({"port": 65536}, "`port` must be a port number"),
+        ({"replicas": 0}, "`replicas` must be a whole number, 1 or more"),
+        ({"timeout": "15m"}, "`timeout` must be a whole number of seconds"),
+        ({"install_cert_manager": "no"}, "`install_cert_manager` must be true or false"),
+        ({"lets_encrypt_email": "ops"}, "`lets_encrypt_email` must be an e-mail address"),
+        ({"certificate": CERTIFICATE}, "`certificate` and `private_key` go together"),
+        ({"private_key": PRIVATE_KEY}, "`certificate` and `private_key` go together"),
+        ({"ca_certs": USER_CA}, "give that too"),
         ({**OWN_CERTIFICATE, "lets_encrypt_email": "ops@example.test"}, "give one"),
-        ({**OWN_CERTIFICATE, "certificate": "tls.crt"}, "certificate must be PEM text"),
-        ({**OWN_CERTIFICATE, "ca_certs": "ca.crt"}, "ca_certs must be PEM text"),
-        ({"repository": "rancher-stable"}, "^repository must be a URL"),
-        ({"cert_manager_repository": "jetstack"}, "cert_manager_repository must be a URL"),
-        ({"values": "replicas: 1"}, "^values must be a mapping"),
-        ({"cert_manager_values": "crds: {}"}, "cert_manager_values must be a mapping"),
-        ({"values": {"bootstrapPassword": "x"}}, "must not set bootstrapPassword: use password="),
-        ({"values": {"ingress": {"tls": {"source": "secret"}}}}, "must not set ingress.tls.source"),
+        ({**OWN_CERTIFICATE, "certificate": "tls.crt"}, "`certificate` must be PEM text"),
+        ({**OWN_CERTIFICATE, "certificate": ""}, "`certificate` is empty"),
+        ({**OWN_CERTIFICATE, "ca_certs": "ca.crt"}, "`ca_certs` must be PEM text"),
+        ({**OWN_CERTIFICATE, "ca_certs": USER_CA + PRIVATE_KEY}, "`ca_certs` holds a private key"),
+        ({"repository": "rancher-stable"}, "`repository` must be a URL"),
+        ({"cert_manager_repository": "jetstack"}, "`cert_manager_repository` must be a URL"),
+        ({"values": "values.yaml"}, "`values` must be a mapping, or YAML text"),
+        ({"cert_manager_values": ["crds"]}, "`cert_manager_values` must be a mapping"),
+        ({"values": {"bootstrapPassword": "x"}}, "must not set bootstrapPassword; use password="),
+        ({"values": "ingress: {tls: {source: secret}}"}, "must not set ingress.tls.source"),
     ],
 )
 def test_refuses_bad_arguments_before_declaring_anything(arguments, message):
@@ -173,7 +197,7 @@ def test_refuses_a_bad_output_once_it_is_known():
 
 
 def test_a_bad_private_key_is_not_quoted():
-    with pytest.raises(InputError, match="private_key must be PEM text") as refusal:
+    with pytest.raises(InputError, match="`private_key` must be PEM text") as refusal:
         Deployment(certificate=CERTIFICATE, private_key="marker-secret")
 
     assert "marker-secret" not in str(refusal.value)
@@ -188,5 +212,6 @@ def test_without_the_extra_the_error_names_it(monkeypatch):
 
 def test_importing_the_component_does_not_need_the_extra():
     program = "import sys; sys.modules['pulumi_kubernetes'] = None; import rancher_components.server"
+    env = {"PYTHONPATH": f"{ROOT}:{ROOT / 'providers'}"}
 
-    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+    assert subprocess.run([sys.executable, "-c", program], env=env).returncode == 0

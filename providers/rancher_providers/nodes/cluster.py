@@ -16,8 +16,8 @@ from .machine import Machine, in_parallel
 from .rollout import Rollout
 from .settings import snapshot_config
 
-DEFAULT_VERSION = "v1.33.4+rke2r1"
-"""Raising this would upgrade every cluster that left `version` out."""
+DEFAULT_VERSION = "v1.35.7+rke2r1"
+"""For every component. Raising it would upgrade each cluster that left its version out."""
 
 
 class Rke2Nodes(Resource, token="nodes:Rke2Nodes"):
@@ -131,24 +131,19 @@ class _Rke2Nodes(Kind, resource=Rke2Nodes):
         if self._rolled_out:
             return False
         answering = [machine for machine in self._fleet.declared if not machine.problem]
-        return self._edited() or not all(map(self._fleet.is_settled, answering))
-
-    def _edited(self) -> bool:
-        """Silent machines show no difference, and an edit must not pass for applied on that account."""
-        arguments = [field for name, field in self.resource.arguments.items() if name != "timeout"]
-        return not all(field.same(self.had.get(field.name), self.want.get(field.name)) for field in arguments)
+        return not all(map(self._fleet.is_settled, answering))
 
     def observe(self, live: Json) -> Json:
         fleet = self._fleet
         for machine in fleet.declared:
-            if machine.problem and not self._edited():
+            if machine.problem and machine.known_as:
                 self.op.waiter.warn(f"Could not look at {machine}: {machine.problem}.")
         members = [machine for machine in fleet.declared if fleet.owns(machine) and machine.file("config")]
         readings = [self._reading(machine) for machine in members]
-        # One node that differs is drift.
+        # One node that differs is drift. Agreement is left out, so that an edit is always rolled out: a silent machine
+        # shows no difference, and the edit must not pass for applied on that account.
         observed = {name: value for each in readings for name, value in each.items() if value != self.want.get(name)}
-        unchanged = {name: self.want[name] for each in readings for name in each if name in self.want}
-        return unchanged | observed | self._credentials()
+        return observed | self._credentials()
 
     def _credentials(self) -> Json:
         """Each server has a certificate of its own, so keep to the one we have while it may still be current."""

@@ -7,6 +7,7 @@ from typing import Any
 from ..core.addresses import Trimmed
 from ..core.documents import Document
 from ..core.formats import FLAG, TEXT, Choice, Format, Invalid, ListOf, Record, Whole
+from ..core.ports import PORT
 from ..core.trees import Json
 from ..errors import suggestion
 from .keys import HOST_KEY, PRIVATE_KEY
@@ -53,13 +54,6 @@ class Address(LowerCase):
             return str(ipaddress.ip_address(text.removeprefix("[").removesuffix("]").replace("%", " ")))
         except ValueError:
             raise Invalid(self._problem) from None
-
-
-class Port(Whole):
-    def parse(self, value: Any) -> int:
-        if (port := super().parse(value)) > 65535:
-            raise Invalid("must be a port number, 65535 or less.")
-        return port
 
 
 class OneOrMore(ListOf):
@@ -110,7 +104,7 @@ REGISTRIES = Registries()
 
 _LOGIN: dict[str, Format] = {
     "address": HOST,
-    "port": Port(1),
+    "port": PORT,
     "user": Trimmed(r"[!-~]+", "a user name"),
     "host_key": HOST_KEY,
 }

@@ -5,35 +5,21 @@ from typing import Any
 import pulumi
 
 from ..core import inputs
-from ..core.fields import Int, Str, arg
-from ..core.formats import SECONDS, TEXT
-from ..core.kind import Kind
-from ..core.resource import Resource
+from ..core.fields import Str, arg
+from ..core.formats import TEXT
+from ..core.state_only import StateOnly, StateOnlyKind
 from ..core.trees import Json
 
 
-class LastKnown(Resource, token="nodes:LastKnown"):
+class LastKnown(StateOnly, token="nodes:LastKnown"):
     """A secret as of the last `up`. It lives only in Pulumi's state."""
 
     value: Str = arg(TEXT, "The value; empty to keep the last one.", default=None, secret=True, sticky=True)
-    timeout: Int = arg(SECONDS, "Unused.", default=300, diff=False)
 
 
-class _LastKnown(Kind, resource=LastKnown):
-    marked = False
-
-    def find(self) -> list[Json]:
-        return []
-
-    def create(self) -> Json:
-        self.op.mark = self.op.mark.as_adopted()  # There is nothing outside the state to delete.
-        return self.get("kept")
-
-    def get(self, id_: str) -> Json:
-        return {"id": id_}
-
-    def update(self, live: Json, changed: set[str]) -> Json:
-        return live
+class _LastKnown(StateOnlyKind, resource=LastKnown):
+    def generate(self) -> Json:
+        return {"id": "kept"}
 
 
 def last_known(

@@ -1,5 +1,7 @@
 """Takes the machines from what they run to what is declared. It plans from what it finds, so any run can resume."""
 
+import re
+
 from ..core.kind import Operation
 from ..core.trees import Json
 from ..errors import Failed, InputError, NotYet, listing
@@ -187,8 +189,9 @@ class Rollout:
         if machine.role == "server" and not Kube.is_serving(machine):
             raise NotYet(f"the API server and etcd on {machine}")
         node = self._kube.nodes().get(machine.name)
+        version = re.sub(r"-rc\d+", "", self._op.want["version"])  # A candidate's kubelet reports the final name.
         # With no CNI of RKE2's, nodes turn Ready only after the program has used our kubeconfig to install one.
-        if not (node and node.version == self._op.want["version"] and (node.ready or "none" in self._op.want["cni"])):
+        if not (node and node.version == version and (node.ready or "none" in self._op.want["cni"])):
             raise NotYet(f"the node {machine} to be Ready")
 
     def _await_quorum_without(self, name: str, *, for_good: bool = False) -> None:

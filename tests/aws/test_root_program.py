@@ -1,0 +1,40 @@
+"""The root program with `aws` config, under the real engine. `aws` is a stand-in plugin, and nothing is created."""
+
+import os
+
+import pytest
+
+from tests.aws.account import Account
+from tests.aws.plugin import AwsPlugin
+from tests.support.pulumi_cli import ROOT
+from tests.support.tools import require
+
+
+@pytest.fixture
+def stack(new_stack, tmp_path):
+    with AwsPlugin(Account()).installed(tmp_path / "plugins") as stand_in:
+        stack = new_stack(ROOT, env={"KUBECONFIG": os.devnull})
+        plugins = [stand_in, require("pulumi-resource-kubernetes").parent]
+        stack.env["PATH"] = os.pathsep.join(map(str, [*plugins, stack.env["PATH"]]))
+        yield stack
+
+
+def test_the_first_preview_lists_the_nodes_and_the_app(stack):
+    app = {"catalog": "rancher-charts", "chart": "longhorn", "namespace": "storage"}
+    stack.configure(
+        {"aws.admin_cidrs[0]": "127.0.0.1", "aws.nodes": 3, **{f"apps.disks.{key}": app[key] for key in app}}
+    )
+
+    planned = stack.preview().changes
+
+    instances = {name for name in planned if name.startswith("Instance:")}
+    assert instances == {f"Instance:rancher-server-{number}" for number in (1, 2, 3)}
+    assert {planned[name] for name in ("Rke2Nodes:rancher", "Release:rancher-rancher", "App:disks")} == {"create"}
+
+
+def test_a_misspelt_key_is_refused(stack):
+    stack.configure({"aws.admin_cidr[0]": "127.0.0.1"})
+
+    output = stack.preview(fails=True).output
+
+    assert "Stack config `aws`: there is no key `admin_cidr`; did you mean `admin_cidrs`?" in output
