@@ -40,9 +40,13 @@ test-aws: .venv/installed-dev ## The AWS components, on mocks and a stand-in plu
 	scripts/tools.sh pulumi system kube pulumi-kubernetes
 	$(PYTEST) tests/aws
 
-test-terraform test-adopt: test-%: .venv/installed-dev
+test-terraform: .venv/installed-dev ## The simulator under the real Terraform provider
+	scripts/tools.sh tofu
+	$(PYTEST) tests/terraform
+
+test-adopt: .venv/installed-dev ## Moving in from Terraform
 	scripts/tools.sh pulumi tofu
-	$(PYTEST) tests/$*
+	$(PYTEST) tests/adopt
 
 test-packaging: .venv/installed-dev ## Install from a wheel and from git, then run a program
 	scripts/tools.sh pulumi

@@ -173,6 +173,7 @@ class RancherServer(pulumi.ComponentResource):
             ca_certs=ca_certs,
             initial_password=self.initial_password,
             password=password,
+            server_url=self.url,  # The ingress serves no other name, so agents must follow a new `hostname`.
             timeout=timeout,
             opts=child,
         )

@@ -26,8 +26,9 @@ PAGES = {
 INTRODUCTION = """\
 Everything in `{module}`. `make reference` writes this page from the source; do not edit it.
 
-Each class takes the Pulumi name first, then keyword arguments, then `opts`. Any argument may be an Output. A resource's
-arguments are also its outputs, beside `id`. A change updates in place unless the notes say that it replaces.
+Each class takes the Pulumi name first, then keyword arguments, then `opts`. Any argument may be an Output, unless it
+decides which resources a component has. A resource's arguments are also its outputs, beside `id`. A change updates in
+place unless the notes say that it replaces.
 """
 
 

@@ -16,7 +16,7 @@ login = {"user": config.get("user", "root"), "private_key": config.require_secre
 cluster = rancher.Rke2Cluster(
     "main",
     nodes=[login | node for node in config.require_object("nodes")],
-    version=config.get("version", "v1.33.4+rke2r1"),
+    version=config.get("version"),
     ingress="traefik",
     api_address=config.get("api_address"),
 )

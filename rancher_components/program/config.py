@@ -12,7 +12,18 @@ from rancher_providers.errors import InputError, suggestion
 # Pulumi says only that a section holds a secret somewhere, so all of it but these is then treated as secret.
 _NEVER_SECRET = {
     *("name", "cluster_id", "namespace", "namespaces", "catalog", "chart", "version", "environment", "catalog_id"),
-    *("system", "adopt", "wait", "timeout", "nodes"),
+    *("system", "adopt", "wait", "timeout"),
+    *(
+        "nodes",
+        "admin_cidrs",
+        "web_cidrs",
+        "vpc_cidr",
+        "zones",
+        "subnet_ids",
+        "ssh_port",
+        "port",
+        "install_cert_manager",
+    ),
 }
 
 
@@ -63,12 +74,20 @@ class StackConfig:
         if not isinstance(entry, dict):
             raise InputError(f"Stack config: `{where}` must be a mapping of arguments.")
         _refuse_unknown(f"Stack config `{where}`", entry, known)
-        hidden = entry.keys() - _NEVER_SECRET if self._is_secret(key) else set()
-        return {name: pulumi.Output.secret(value) if name in hidden else value for name, value in entry.items()}
+        return _hidden(entry) if self._is_secret(key) else entry
 
     def _is_secret(self, key: str) -> bool:
         name = self._prefix + key
         return engine_config.is_config_secret(name) or name in engine_config.get_config_secret_keys_env()
+
+
+def _hidden(arguments: dict[str, Any]) -> dict[str, Any]:
+    def hide(name: str, value: Any) -> Any:
+        if name.endswith("_args") and isinstance(value, dict):  # The arguments of an inner component.
+            return _hidden(value)
+        return value if name in _NEVER_SECRET else pulumi.Output.secret(value)
+
+    return {name: hide(name, value) for name, value in arguments.items()}
 
 
 def _refuse_unknown(subject: str, given: Collection[str], known: Collection[str]) -> None:

@@ -22,7 +22,8 @@ def stack(new_stack, tmp_path):
 def test_the_first_preview_lists_the_nodes_and_the_app(stack):
     app = {"catalog": "rancher-charts", "chart": "longhorn", "namespace": "storage"}
     stack.configure(
-        {"aws.admin_cidrs[0]": "127.0.0.1", "aws.nodes": 3, **{f"apps.disks.{key}": app[key] for key in app}}
+        {"aws.admin_cidrs[0]": "127.0.0.1", "aws.nodes": 3, **{f"apps.disks.{key}": app[key] for key in app}},
+        secrets={"aws.password": "a-secret-among-plain-values", "aws.server_args.values.token": "another"},
     )
 
     planned = stack.preview().changes

@@ -21,6 +21,7 @@ def test_one_run_from_machines_to_an_app(new_stack, new_hosts, rancher_sim, tmp_
     ):
         (machine,) = new_hosts(1, kubeconfig=kube.kubeconfig)
         settings = {
+            "version": "v1.33.4+rke2r1",
             "nodes[0].address": machine.address,
             "nodes[0].port": machine.port,
             "nodes[0].roles[0]": "server",
