@@ -26,7 +26,7 @@ _TAG = "tag:yaml.org,2002:"
 class _HelmLoader(yaml.CSafeLoader):
     """Reads scalars as Go's parser does: `2026-01-01`, `12:30` and `=` stay text, and `n` and `1e3` do not."""
 
-    bool_values: ClassVar[dict[str, bool]] = {**yaml.CSafeLoader.bool_values, "y": True, "n": False}  # type: ignore[misc]
+    bool_values: ClassVar[dict[str, bool]] = {**yaml.CSafeLoader.bool_values, "y": True, "n": False}
 
     def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
         tag = super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]

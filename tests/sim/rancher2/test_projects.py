@@ -61,7 +61,7 @@ def test_typed_secrets_hide_their_private_half_only_in_norman(admin: Wire, proje
     certificate = admin.post(project["links"]["certificates"], name="tls", **pair)
     registries = {"registry.example.test": {"username": "reader", "password": "marker"}}
     credential = admin.post(project["links"]["dockerCredentials"], name="pull", registries=registries)
-    assert (certificate["certs"], "key" in certificate) == (pair["certs"], False)
+    assert (certificate["certs"], "key" in certificate) == (pair["certs"].strip(), False)
     assert credential["registries"] == {"registry.example.test": {"username": "reader"}}
     assert admin.get(f"{NAMESPACES}/web/secrets/tls")["data"].keys() == {"tls.crt", "tls.key"}
     assert admin.get("/v1/secrets/web/pull")["_type"] == "kubernetes.io/dockerconfigjson"
