@@ -68,5 +68,5 @@ def _publishable(node):
         return node
     if _SECRET.items() <= node.items():
         return {**_SECRET, "plaintext": '"removed"'}
-    dropped = ("sourcePosition", "stackTrace", "secrets_providers", "manifest")
+    dropped = ("sourcePosition", "stackTrace", "secrets_providers")
     return {key: _publishable(value) for key, value in node.items() if key not in dropped}
