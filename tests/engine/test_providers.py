@@ -78,7 +78,8 @@ def test_a_change_of_provider_or_of_name_keeps_the_object(new_stack):
         stack.up()
         project_id = stack.resources()["Project:old"]["id"]
         stack.set(provider="new", project="new")
-        assert stack.up().changes["App:hello"] == "replace"
+        stack.up()  # To older CLIs, another provider means a replacement.
+        assert "::new::" in stack.resources()["App:hello"]["provider"]
         assert len(sim.rancher.releases("hello", "hello")) == 1
         assert stack.resources()["Project:new"]["id"] == project_id
         assert projects(sim) == {"web"}

@@ -21,7 +21,7 @@ def test_a_users_program_runs(source, tmp_path, new_stack, rancher_sim):
         run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT)
         (requirement,) = tmp_path.glob("*.whl")
     else:
-        requirement = f"rancher-components @ git+{ROOT.as_uri()}"
+        requirement = f"git+{ROOT.as_uri()}"
     run(sys.executable, "-m", "venv", tmp_path / "venv")
     python = tmp_path / "venv/bin/python"
     run(python, "-m", "pip", "install", "--no-compile", requirement)

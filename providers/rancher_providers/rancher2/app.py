@@ -91,7 +91,7 @@ class _App(KubeKind, resource=App):
     def update(self, live: Json, changed: set[str]) -> Json:
         if "system" in changed:
             prepare_namespace(self.kube, self.want["namespace"], self.want["system"])
-        if changed <= {"system", "name"} and _status(live) != "failed":
+        if changed <= {"system"} and _status(live) != "failed":
             return dict(live)  # A new object, so that it is observed anew.
         helm.await_earlier_operations(self.kube, self.want["namespace"], {live["metadata"]["name"]})
         current = self.get(self.id_of(live)) or live
@@ -115,6 +115,7 @@ class _App(KubeKind, resource=App):
     def observe(self, live: Json) -> Json:
         chart = live["spec"]["chart"]["metadata"]
         observed = super().observe(live) | {"chart": chart["name"], "version": chart["version"]}
+        observed["name"] = self.want["name"]  # The release may go by its chart's name instead.
         observed["catalog"] = catalog_of(live) or self.want["catalog"]
         observed["system"] = self.want["system"] and is_system_namespace(self.kube, self.want["namespace"])
         if declared := self.want.get("values"):
