@@ -51,6 +51,10 @@ resource "rancher2_namespace" "web" {
       limits_memory = "1Gi"
     }
   }
+  # Rancher copies the project's here, which Terraform would otherwise plan to remove.
+  container_resource_limit {
+    limits_cpu = "500m"
+  }
 }
 
 resource "rancher2_namespace" "keyword" {

@@ -92,7 +92,8 @@ def test_a_rancher_2_that_terraform_filled(sim, tmp_path):
     stack.destroy()
     assert everything() == (before, 0)
     assert {method for method, _ in writes(sim)} == {"PUT", "PATCH"}
-    assert tofu.plan().returncode == 0
+    plan = tofu.plan()
+    assert plan.returncode == 0, plan.stdout
 
 
 def test_a_rancher_1_6_that_was_filled_by_hand(cattle_sim, tmp_path):
