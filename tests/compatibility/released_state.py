@@ -21,15 +21,20 @@ def swap_in_released_state(stack, example):
     if os.environ.get("RECORD_STATE") and not recording.exists():
         recording.write_text(json.dumps(_publishable(export), indent=1, sort_keys=True) + "\n")
 
-    today = {each["urn"]: each for each in export["deployment"]["resources"]}
+    today = {_key(each): each for each in export["deployment"]["resources"]}
     for released in json.loads(recording.read_text())["deployment"]["resources"]:
-        assert released["urn"] in today, "a type token or a child's name has changed"
+        assert _key(released) in today, "a type token or a child's name has changed"
         if "pulumi-python" in released["type"] and "inputs" in released:
-            _restore(released, today[released["urn"]])
+            _restore(released, today[_key(released)])
     swapped = stack.directory / "released.json"
     swapped.write_text(json.dumps(export))
     stack.run("stack", "import", "--file", str(swapped))
     assert set(stack.preview().steps.values()) <= {"same", "read"}
+
+
+def _key(resource):
+    """A firewall rule is named after its port, which a test picks at random."""
+    return re.sub(r"-[0-9]{5}-from-", "-port-from-", resource["urn"])
 
 
 def _restore(released, today):
