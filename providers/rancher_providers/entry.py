@@ -17,9 +17,10 @@ class Entry(dynamic.ResourceProvider):
     def configure(self, req: dynamic.ConfigureRequest) -> None:
         # Imported late: the dispatcher needs the resource classes, which need this one.
         from .core import host
-        from .core.dispatch import Dispatcher
 
         host.tune()
+        from .core.dispatch import Dispatcher
+
         self._dispatcher = Dispatcher(req.config.get)
 
     def check(self, _olds: dict[str, Any], news: dict[str, Any]) -> dynamic.CheckResult:

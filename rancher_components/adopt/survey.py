@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from rancher_providers.core import diffing
-from rancher_providers.core.kind import KINDS, Operation
+from rancher_providers.core import diffing, registry
+from rancher_providers.core.kind import Operation
 from rancher_providers.core.marks import Mark
 from rancher_providers.core.resource import Resource
 from rancher_providers.core.trees import Json, dig, is_empty
@@ -73,7 +73,7 @@ class Survey:
         want = {key: resource.arguments[key].format.from_state(value) for key, value in stored.items()}
         api = self.server.api()
         operation = Operation(want, Mark(label="", owner="", claim=""), api.waiter, api.session)
-        kind = KINDS[resource.type_token].variant(want)(operation)
+        kind = registry.kind_of(resource.type_token).variant(want)(operation)
         twins = kind.find()
         if len(twins) > 1:
             raise Skip(f"its name is not unique ({listing(map(kind.id_of, twins))}); rename all but one")

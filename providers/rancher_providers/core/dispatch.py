@@ -1,7 +1,6 @@
 """The boundary with Pulumi: decode its property bags once, run the lifecycle, and word its failures."""
 
 import contextlib
-import importlib
 import os
 import traceback
 from collections.abc import Callable, Iterator
@@ -12,13 +11,13 @@ from pulumi import dynamic
 from pulumi.output import contains_unknowns
 
 from ..errors import InputError, RancherError
-from . import diffing, lifecycle
+from . import diffing, lifecycle, registry
 from .fields import UNKNOWN
-from .kind import KINDS, Kind, Operation
+from .kind import Kind, Operation
 from .marks import Mark
 from .redaction import Redactor
 from .resource import META, Resource
-from .sessions import Session, Settings
+from .sessions import Settings
 from .trees import Json
 from .waiting import Waiter
 
@@ -28,9 +27,6 @@ STATE = "__state"
 DEBUG_VARIABLE = "RANCHER_COMPONENTS_DEBUG"
 READ_SECONDS = 60
 _LONGEST_ERROR = 6000
-
-# A type token's module, and the package whose import registers its kinds.
-_PACKAGES = {"rancher": "rancher2", "cattle": "cattle", "nodes": "nodes", "local": "generated"}
 
 ProviderError = type("RancherError", (Exception,), {"__module__": "builtins"})
 """The host prints an exception's module before its message, unless that is `builtins`."""
@@ -42,8 +38,7 @@ class Dispatcher:
     def __init__(self, config: Callable[[str], Any]) -> None:
         self._session = None
         if family := config("rancher:family"):
-            _load(family)
-            self._session = Session.by_family[family](Settings.from_config(config))
+            self._session = registry.session_of(family)(Settings.from_config(config))
 
     def check(self, news: Json) -> dynamic.CheckResult:
         resource = _kind(news).resource
@@ -107,14 +102,8 @@ class Dispatcher:
             raise ProviderError(op.waiter.redact(_explain(error))[:_LONGEST_ERROR]) from None
 
 
-def _load(family: str) -> None:
-    importlib.import_module(f"rancher_providers.{_PACKAGES[family]}")
-
-
 def _kind(props: Json) -> type[Kind]:
-    token = props[META]["kind"]
-    _load(token.partition(":")[0])
-    return KINDS[token]
+    return registry.kind_of(props[META]["kind"])
 
 
 def _decode(resource: type[Resource], props: Json) -> Json:
@@ -131,10 +120,8 @@ def _stored_inputs(outputs: Json) -> Json:
 
 
 def _outputs(kind: Kind, live: Json, props: Json) -> Json:
-    fields, arguments = kind.resource.fields, kind.resource.arguments
-    observed = kind.seen(live)
-    computed = [name for name in fields if name not in arguments or arguments[name].sticky]
-    values = {name: observed.get(name, kind.had.get(name)) for name in computed}
+    fields, observed = kind.resource.fields, kind.seen(live)
+    values = {name: observed.get(name, kind.had.get(name)) for name in kind.resource.computed}
     declared = diffing.as_declared(kind.resource, observed, kind.want)
     values |= {name: value for name, value in declared.items() if value or values.get(name) is None}
     # A null output would stay unknown in every later preview, and make its dependants look changed.

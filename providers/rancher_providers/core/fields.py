@@ -47,7 +47,9 @@ class Out(Generic[Got]):
     def __get__(self, resource: object, owner: type) -> Any:
         if resource is None:
             return self
-        stored: pulumi.Output[Any] = vars(resource)[self.name]
+        stored: pulumi.Output[Any] | None = vars(resource).get(self.name)
+        if stored is None:  # An argument that was left out. Pulumi would call it unknown in every preview.
+            return pulumi.Output.from_input(None)
         return stored.apply(lambda value: None if value is None else self.format.from_state(value))
 
     def __set__(self, resource: object, value: Any) -> None:

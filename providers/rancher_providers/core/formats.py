@@ -62,13 +62,13 @@ class Text(Format):
     describes = "str"
 
     def __init__(self, pattern: str | None = None, rule: str = "") -> None:
-        self._pattern = re.compile(pattern) if pattern else None
+        self._pattern = pattern  # Compiled on first use: most are never used, and every run imports them three times.
         self._rule = rule
 
     def parse(self, value: Any) -> str:
         if not isinstance(value, str):
             raise Invalid(f"must be text, not {type(value).__name__}; put it in quotes.")
-        if self._pattern and not self._pattern.fullmatch(value):
+        if self._pattern and not re.fullmatch(self._pattern, value):
             raise Invalid(f"must be {self._rule}.")
         return value
 

@@ -5,6 +5,7 @@ On an SDK built differently each of these does nothing; `tests/engine/test_host.
 
 import contextlib
 import functools
+import gc
 import sys
 import threading
 from collections.abc import Callable
@@ -22,6 +23,7 @@ cancelled = threading.Event()
 def tune() -> None:
     """Fit the host to resources that spend their time waiting."""
     sys.tracebacklimit = 0  # The host formats every failure as a traceback.
+    gc.freeze()  # Or each full collection walks all of the SDK, and our imports alone set one off.
     server = _grpc_server()
     with contextlib.suppress(AttributeError):
         _serve_many_calls(server._state.thread_pool)

@@ -42,6 +42,8 @@ class Resource(dynamic.Resource, _Declarative):
     type_token: ClassVar[str]
     fields: ClassVar[dict[str, Out[Any]]] = {}
     arguments: ClassVar[dict[str, Arg[Any, Any]]] = {}
+    computed: ClassVar[list[str]] = []
+    """The fields whose value may come from the server alone."""
     default_options: ClassVar[pulumi.ResourceOptions] = pulumi.ResourceOptions()
 
     timeout: Int = arg(SECONDS, "Seconds that one create, update or delete may take.", default=300)
@@ -54,6 +56,7 @@ class Resource(dynamic.Resource, _Declarative):
         names = [name for base in cls.__mro__ for name, value in vars(base).items() if isinstance(value, Out)]
         cls.fields = {name: field for name in names if isinstance(field := getattr(cls, name), Out)}
         cls.arguments = {name: field for name, field in cls.fields.items() if isinstance(field, Arg)}
+        cls.computed = [name for name, field in cls.fields.items() if not isinstance(field, Arg) or field.sticky]
         cls.__annotations__ = {}  # The SDK would check outputs against these, and knows nothing of `Arg`.
         cls.__signature__ = _signature(cls.arguments)  # type: ignore[attr-defined]
 
@@ -74,11 +77,8 @@ class Resource(dynamic.Resource, _Declarative):
             additional_secret_outputs=secret,
             provider=None if _has_provider(opts) else self.default_provider(resource_name),
         )
-        all_props = {**dict.fromkeys(self.fields), **props, META: meta}
+        all_props = {**dict.fromkeys(self.computed), **props, META: meta}
         super().__init__(Entry(), resource_name, all_props, pulumi.ResourceOptions.merge(opts, ours))
-        for name, field in self.arguments.items():
-            if name not in props and not field.sticky:  # Pulumi would call it unknown in every preview.
-                setattr(self, name, pulumi.Output.from_input(None))
         self.add_children(resource_name)
 
     @classmethod

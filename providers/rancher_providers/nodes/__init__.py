@@ -1,4 +1,4 @@
-"""RKE2 on machines reached over SSH. Importing this package registers its kinds."""
+"""RKE2 on machines reached over SSH."""
 
 from .cluster import Rke2Nodes
 from .key_pair import KeyPair
