@@ -13,7 +13,7 @@ import pytest
 from tests.support.tofu import TofuError
 
 from .server import BenchmarkError
-from .sides import Measurement, warm_up
+from .sides import Measurement, Method, warm_up
 from .usage import Usage
 
 Life = Mapping[str, Measurement]
@@ -22,16 +22,19 @@ Report = tuple[str, Mapping[str, float]]
 """Markdown, and the figures for the last line."""
 
 
-def run(name: str, description: str | None, benchmark: Callable[[Path, int, int], Report], *, runs: int) -> None:
-    """`benchmark` is given a scratch folder, the size and the number of runs."""
+def run(name: str, description: str | None, benchmark: Callable[[Path, Method, int], Report], *, runs: int) -> None:
+    """`benchmark` is given a scratch folder, the method and the number of runs."""
     parser = argparse.ArgumentParser(prog=f"python -m {name}", description=description)
-    parser.add_argument("--size", type=_count, default=20, help="projects, namespaces, secrets and apps (%(default)s)")
+    parser.add_argument("--size", type=_count, default=Method.size, help="of each kind of object (%(default)s)")
+    parser.add_argument("--parallel", type=_count, default=Method.parallel, help="for every tool (%(default)s)")
+    parser.add_argument("--skip-preview", action="store_true", help="pass that to `pulumi up` and `pulumi destroy`")
     parser.add_argument("--runs", type=_count, default=runs, help="runs to take the median of (%(default)s)")
     options = parser.parse_args()
+    method = Method(options.size, options.parallel, options.skip_preview)
     try:
         with tempfile.TemporaryDirectory(prefix="rancher-benchmark-") as scratch:
             warm_up(Path(scratch))
-            tables, figures = benchmark(Path(scratch), options.size, options.runs)
+            tables, figures = benchmark(Path(scratch), method, options.runs)
     except (BenchmarkError, TofuError, pytest.skip.Exception) as error:  # A skip is a tool that is not installed.
         sys.exit(str(error))
     print(f"{tables}\n\n{json.dumps({name: round(value, 3) for name, value in figures.items()})}")

@@ -8,40 +8,42 @@ from pulumi import dynamic
 from rancher_providers.core.program import await_registrations_first
 
 
-class _Idle(dynamic.ResourceProvider):
+class Idle(dynamic.ResourceProvider):
     serialize_as_secret_always = False  # As ours, or the floor would pay for encryption that we do not.
 
     def create(self, props: dict[str, Any]) -> dynamic.CreateResult:
         return dynamic.CreateResult("nothing", props)
 
 
-class _Nothing(dynamic.Resource):
+class Nothing(dynamic.Resource):
+    implementation = Idle()
+
     def __init_subclass__(cls) -> None:
         super().__init_subclass__(module="floor", name=cls.__name__)
 
     def __init__(self, resource_name: str, *, opts: pulumi.ResourceOptions, **props: Any) -> None:
-        super().__init__(_Idle(), resource_name, props, opts)
+        super().__init__(self.implementation, resource_name, props, opts)
 
 
-class AdminSetup(_Nothing): ...
+class AdminSetup(Nothing): ...
 
 
-class AdminToken(_Nothing): ...
+class AdminToken(Nothing): ...
 
 
-class Catalog(_Nothing): ...
+class Catalog(Nothing): ...
 
 
-class Project(_Nothing): ...
+class Project(Nothing): ...
 
 
-class Namespace(_Nothing): ...
+class Namespace(Nothing): ...
 
 
-class Secret(_Nothing): ...
+class Secret(Nothing): ...
 
 
-class App(_Nothing): ...
+class App(Nothing): ...
 
 
 class Bootstrap(pulumi.ComponentResource):

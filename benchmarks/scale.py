@@ -1,12 +1,13 @@
 """Our requests, CPU time and memory at one size and at ten times that, with the engine's checkpoints apart."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from . import command
 from .command import Life, Report, medians, show_progress, table
 from .server import fresh_server
-from .sides import DESTROY, PREVIEW, REFRESH, STEPS, UP, Measurement, Pulumi, measure
+from .sides import DESTROY, PREVIEW, REFRESH, STEPS, UP, Measurement, Method, Pulumi, measure
 
 FACTOR = 10
 NO_CHECKPOINTS = "up without checkpoints"
@@ -14,21 +15,22 @@ NO_CHECKPOINTS = "up without checkpoints"
 _Figure = Callable[[Life], float]
 
 
-def benchmark(scratch: Path, size: int, runs: int) -> Report:
+def benchmark(scratch: Path, method: Method, runs: int) -> Report:
+    size = method.size
     lives: dict[int, list[Life]] = {size: [], size * FACTOR: []}
     for run in range(1, runs + 1):
         for each, so_far in lives.items():
-            so_far.append(_life(scratch, f"{each}-{run}", each))
+            so_far.append(_life(scratch, f"{each}-{run}", replace(method, size=each)))
             show_progress(f"size {each}, run {run}", so_far[-1])
     return report(size, medians(lives[size]), medians(lives[size * FACTOR]))
 
 
-def _life(scratch: Path, name: str, size: int) -> Life:
+def _life(scratch: Path, name: str, method: Method) -> Life:
     with fresh_server() as server:
-        life = measure(Pulumi(scratch / name, server, size, watched=True), server, size)
+        life = measure(Pulumi(scratch / name, server, method, watched=True), server, method.size)
     with fresh_server() as server:
-        unsaved = Pulumi(scratch / f"{name}-unsaved", server, size, watched=True, checkpoints=False)
-        return life | {NO_CHECKPOINTS: measure(unsaved, server, size, [UP])[UP]}
+        unsaved = Pulumi(scratch / f"{name}-unsaved", server, method, watched=True, checkpoints=False)
+        return life | {NO_CHECKPOINTS: measure(unsaved, server, method.size, [UP])[UP]}
 
 
 def report(size: int, small: Life, large: Life) -> Report:

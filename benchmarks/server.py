@@ -8,8 +8,9 @@ from multiprocessing.managers import BaseManager
 from rancher_sim import Simulator, Timing
 from rancher_sim.rancher2.objects import dig
 
-TIMING = Timing(latency=0.02, settle=1, app_install=3)
-"""A project, a namespace and a catalog each settle in one step."""
+from . import delays
+
+TIMING = Timing(latency=delays.LATENCY, settle=delays.SETTLE, app_install=delays.HELM, removal=delays.REMOVAL)
 
 PASSWORD = "chosen-by-the-benchmark"
 _PREFIX = "bench"

@@ -13,14 +13,21 @@ from tests.support.tofu import Tofu
 from .server import BenchmarkError, Server, fresh_server
 from .usage import Usage, watch
 
-PARALLELISM = 10
-OURS, FLOOR = "rancher_components", "benchmarks.floor"
+OURS, FLOOR, IDEAL = "rancher_components", "benchmarks.floor", "benchmarks.ideal"
 """The packages that the Pulumi program can run on."""
 
 UP, PREVIEW, REFRESH, DESTROY = STEPS = ("up", "preview", "preview --refresh", "destroy")
 
 _HERE = Path(__file__).parent
 _LONGEST_TOFU_RUN = 3600
+
+
+@dataclass(frozen=True)
+class Method:
+    size: int = 20
+    parallel: int = 10
+    skip_preview: bool = False
+    """By default `up` and `destroy` include their preview, as `tofu apply` and `tofu destroy` include their plan."""
 
 
 @dataclass(frozen=True)
@@ -31,29 +38,28 @@ class Measurement:
 
 
 class Pulumi:
-    """`up` and `destroy` include their preview, as `tofu apply` and `tofu destroy` include their plan."""
-
     def __init__(
         self,
         directory: Path,
         server: Server,
-        size: int,
+        method: Method,
         package: str = OURS,
         *,
         watched: bool = False,
         checkpoints: bool = True,
     ) -> None:
         self.writes = package == OURS
-        self._watched = watched
+        self._method, self._watched = method, watched
         # Runs in one folder share the bytecode that `warm_up` compiles.
         env = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(directory.parent / "bytecode")}
         if not checkpoints:
             env |= {"PULUMI_EXPERIMENTAL": "true", "PULUMI_SKIP_CHECKPOINTS": "true"}
-        self.stack = Stack(directory, _HERE / "program", env=env, package=package, size=size, **server.access())
+        self.stack = Stack(directory, _HERE / "program", env=env, package=package, size=method.size, **server.access())
 
     def run(self, step: str) -> Mapping[str, Usage]:
-        flag = "--yes" if step in (UP, DESTROY) else "--expect-no-changes"
-        with self.stack.start(*step.split(), flag, "--parallel", str(PARALLELISM)) as cli:
+        applying = ["--yes", f"--skip-preview={self._method.skip_preview}"]
+        flags = applying if step in (UP, DESTROY) else ["--expect-no-changes"]
+        with self.stack.start(*step.split(), *flags, "--parallel", str(self._method.parallel)) as cli:
             try:
                 output, usage = watch(cli) if self._watched else (cli.communicate()[0], {})
             except KeyboardInterrupt:
@@ -67,12 +73,12 @@ class Pulumi:
 class Terraform:
     writes = True
 
-    def __init__(self, directory: Path, server: Server, size: int) -> None:
+    def __init__(self, directory: Path, server: Server, method: Method) -> None:
         directory.mkdir()
         shutil.copy(_HERE / "main.tf", directory)
         team = (_HERE / "team.tf.in").read_text()
-        (directory / "teams.tf").write_text("".join(team.replace("INDEX", str(index)) for index in range(size)))
-        self.tofu = Tofu(directory, variables=server.access(), parallelism=PARALLELISM, timeout=_LONGEST_TOFU_RUN)
+        (directory / "teams.tf").write_text("".join(team.replace("INDEX", str(each)) for each in range(method.size)))
+        self.tofu = Tofu(directory, variables=server.access(), parallelism=method.parallel, timeout=_LONGEST_TOFU_RUN)
         self.tofu.init()
 
     def run(self, step: str) -> Mapping[str, Usage]:
@@ -104,4 +110,5 @@ def measure(
 def warm_up(scratch: Path) -> None:
     """Compile every module that a run imports, as `pip install` does for a user."""
     with fresh_server(Timing.instant()) as server:
-        Pulumi(scratch / "warm-up", server, 1).run(UP)
+        Pulumi(scratch / "warm-up", server, Method(size=1)).run(UP)
+        Pulumi(scratch / "warm-up-ideal", server, Method(size=1), IDEAL).stack.preview()

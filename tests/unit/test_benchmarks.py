@@ -7,10 +7,25 @@ import pytest
 from benchmarks import comparison, scale
 from benchmarks.command import medians
 from benchmarks.server import BenchmarkError, fresh_server
-from benchmarks.sides import DESTROY, FLOOR, PREVIEW, REFRESH, STEPS, UP, Measurement, Pulumi, Terraform, measure
+from benchmarks.sides import (
+    DESTROY,
+    FLOOR,
+    IDEAL,
+    PREVIEW,
+    REFRESH,
+    STEPS,
+    UP,
+    Measurement,
+    Method,
+    Pulumi,
+    Terraform,
+    measure,
+)
 from benchmarks.usage import Usage
 from rancher_sim import Timing
 from tests.support.pulumi_cli import ROOT
+
+SMALLEST = Method(size=1, skip_preview=True)
 
 
 def timed(up, preview, refresh, destroy):
@@ -26,7 +41,8 @@ def watched(requests, provider, engine, engine_without_checkpoints):
 
 
 def compared():
-    return comparison.report(ours=timed(10, 3, 4, 12), terraform=timed(40, 1, 2, 20), floor=timed(5, 2, 3, 4))
+    floor, ideal = timed(5, 2, 3, 4), timed(8, 2, 3, 11)
+    return comparison.report(ours=timed(10, 3, 4, 12), terraform=timed(40, 1, 2, 20), floor=floor, ideal=ideal)
 
 
 def scaled():
@@ -52,10 +68,12 @@ def test_the_ratios_and_their_verdicts():
         "destroy_vs_terraform": 0.6,
         "preview_vs_floor": 1.5,
         "refresh_vs_terraform": 2,
+        "ideal_up_vs_terraform": 0.2,
+        "ideal_destroy_vs_terraform": 0.55,
     }
-    assert "| `up` / `apply` | 10.0 s | 40.0 s | 5.0 s | 100 | 400 |" in tables
-    assert "| `up_vs_terraform` | 0.25 | at most 0.5: met |" in tables
-    assert "| `destroy_vs_terraform` | 0.60 | at most 0.5: missed |" in tables
+    assert "| `up` / `apply` | 10.0 s | 40.0 s | 5.0 s | 8.0 s | 100 | 400 |" in tables
+    assert "| `up_vs_terraform` | 0.25 | 0.20 | at most 0.5: met |" in tables
+    assert "| `destroy_vs_terraform` | 0.60 | 0.55 | at most 0.5: missed |" in tables
 
 
 def test_growth_leaves_the_checkpoints_apart():
@@ -82,7 +100,7 @@ def test_the_workload_runs_and_is_checked(scratch):
         with pytest.raises(BenchmarkError, match="holds 0 of the workload's projects, not 1"):
             server.expect_workload(1)
 
-        up = measure(Pulumi(scratch / "ours", server, 1, watched=True), server, 1, [UP])[UP]
+        up = measure(Pulumi(scratch / "ours", server, SMALLEST, watched=True), server, 1, [UP])[UP]
         assert up.requests == server.requests() > 0
         for role in ("engine", "program", "provider"):
             assert up.usage[role].cpu_seconds > 0 and up.usage[role].peak_mb > 10
@@ -91,10 +109,11 @@ def test_the_workload_runs_and_is_checked(scratch):
             server.expect_nothing()
 
 
-def test_the_floor_and_terraform_accept_the_workload(scratch):
+def test_the_other_sides_accept_the_workload(scratch):
     with fresh_server(Timing.instant()) as server:
-        floor = Pulumi(scratch / "floor", server, 1, FLOOR).stack.preview()
-        plan = Terraform(scratch / "terraform", server, 1).tofu.plan()
+        floor, ideal = (Pulumi(scratch / each, server, SMALLEST, each).stack.preview() for each in (FLOOR, IDEAL))
+        plan = Terraform(scratch / "terraform", server, SMALLEST).tofu.plan()
     kinds = {name.partition(":")[0] for name in floor.changes}
     assert kinds >= {"Bootstrap", "Catalog", "Project", "Namespace", "Secret", "App"}
+    assert ideal.changes == floor.changes
     assert "6 to add" in plan.stdout
