@@ -1,7 +1,12 @@
 """Faults, kills and lost credentials, through the real CLI, for both generations."""
 
+import os
 import random
+import re
+import signal
 import subprocess
+import threading
+import time
 from dataclasses import dataclass
 
 import pytest
@@ -9,6 +14,7 @@ import pytest
 from rancher_sim import Simulator, Timing
 from tests.faults import programs
 from tests.faults.steering import FAULTS, census
+from tests.support.admin import eventually
 from tests.support.pulumi_cli import Stack
 
 PROGRAM = """
@@ -75,33 +81,62 @@ def test_a_seeded_sample_of_faults(site):
     assert sum(fault.hits for fault in faults) >= 20
 
 
-def test_kill_9_after_each_write(site):
-    """Every run dies after the first write that no earlier run got to, until one gets through."""
+def killed_after_each_write(site, command):
+    """Every run dies after the first write that no earlier run got to, until one gets through. Gives the deaths."""
     seen, runs = set(), []
 
     def kill(request):
-        write = (request.method, request.path, request.query_string)
+        path = re.sub(r"token-\w+", "", request.path)  # Each run ends the last one's login, whose id is always new.
+        write = (request.method, path, request.query_string)
         if write not in seen:
             seen.add(write)
             subprocess.run(["pkill", "-9", "--session", str(runs[-1].pid)], check=False)
 
-    site.sim.faults.after(kill, method="POST|PUT|PATCH", times=None)
+    site.sim.faults.after(kill, method="POST|PUT|PATCH|DELETE", times=None)
     while not runs or runs[-1].returncode == -9:
         for torn in site.stack.directory.glob("state/.pulumi/stacks/*/*.attrs"):
             if not torn.stat().st_size:  # The local backend does not write this side file atomically.
                 torn.unlink()
         site.stack.run("cancel", "--yes")  # The local backend's lock outlives the process.
-        runs.append(site.stack.start("up", "--yes", "--skip-preview"))
+        runs.append(site.stack.start(command, "--yes", "--skip-preview"))
         output, _ = runs[-1].communicate(timeout=120)
         assert len(runs) < 40
     assert runs[-1].returncode == 0, output
-    assert len(runs) > 6
-    assert site.apps == 1
-    assert site.signs_in(programs.PASSWORDS[False])
     site.sim.faults.clear()
-    site.stack.preview("--expect-no-changes")
-    site.stack.destroy()
+    return len(runs) - 1
+
+
+def test_kill_9_after_each_write(site):
+    for edited in (False, True):  # The edit also changes the password and rotates the token.
+        site.stack.set(edited=edited)
+        assert killed_after_each_write(site, "up") >= 5
+        assert site.apps == 1
+        assert site.signs_in(programs.PASSWORDS[edited])
+        site.stack.preview("--expect-no-changes")
+    assert killed_after_each_write(site, "destroy") >= 3
     assert (site.credentials, site.apps) == (0, 0)
+    assert site.signs_in(programs.PASSWORDS[True])
+
+
+@pytest.mark.parametrize("server", ["fails", "hangs"])
+def test_ctrl_c_ends_a_run_within_seconds(site, server):
+    released, where = threading.Event(), {"method": "GET", "path": "/namespaces/|/stacks", "times": None}
+    if server == "hangs":  # As Rancher's proxy does, for up to 40 s, when a cluster's agent has just gone.
+        fault = site.sim.faults.before(lambda request: released.wait(60), **where)
+    else:
+        fault = site.sim.faults.bad_gateway(**where)
+    up = site.stack.start("up", "--yes", "--skip-preview")
+    eventually(lambda: fault.hits)
+    pressed = time.monotonic()
+    os.killpg(up.pid, signal.SIGINT)
+    output, _ = up.communicate(timeout=60)
+    assert time.monotonic() - pressed < 10
+    assert "Cancelled; the next run picks up from here." in output
+
+    fault.cancel()
+    released.set()
+    site.stack.up()
+    assert site.apps == 1
 
 
 def test_revoked_credentials_recover_through_the_password(site):
@@ -116,6 +151,21 @@ def test_revoked_credentials_recover_through_the_password(site):
     assert "using the password" in site.stack.up().output
     site.stack.destroy()
     assert (site.credentials, site.apps) == (0, 0)
+
+
+def test_an_expired_token_stops_no_command(new_stack):
+    with Simulator(timing=Timing.instant(), initial_password=programs.FIRST_PASSWORD) as sim:
+        server = {"url": sim.url, "ca_certs": sim.ca_certs, "initial_password": sim.initial_password}
+        stack = new_stack(PROGRAM, generation=2, edited=False, **server)
+        stack.up()
+        sim.rancher.expire_tokens()
+        assert "using the password" in stack.refresh().output
+        stack.up()
+
+        sim.faults.before(lambda request: sim.rancher.expire_tokens(), method="POST", path="action=uninstall")
+        assert "using the password" in stack.destroy().output
+        assert not sim.rancher.objects("apps")
+        assert not stack.resources()
 
 
 def test_the_way_back_from_a_password_changed_in_the_ui(site):

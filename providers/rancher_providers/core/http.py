@@ -10,6 +10,7 @@ import httpx
 
 from ..errors import ApiError, InputError, LookAgain, NotFound, Unauthorized, Unavailable
 from .trees import Json
+from .waiting import interruptibly
 
 _CONNECT_SECONDS = 10.0
 _REPLY_SECONDS = 45.0  # Rancher holds some calls for up to 40 s.
@@ -66,7 +67,9 @@ def send(
 ) -> httpx.Response:
     timeout = httpx.Timeout(min(_REPLY_SECONDS, max(patience, 2)), connect=min(_CONNECT_SECONDS, max(patience, 2)))
     try:
-        return client.request(method, target, json=body, params=params, headers=headers, timeout=timeout)
+        return interruptibly(
+            lambda: client.request(method, target, json=body, params=params, headers=headers, timeout=timeout)
+        )
     except (httpx.ConnectError, httpx.ConnectTimeout) as error:
         _refuse_untrusted(client, error)
         raise Unavailable(f"{client.base_url} to answer ({error or 'timed out'})") from None

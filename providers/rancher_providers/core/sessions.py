@@ -13,7 +13,7 @@ from ..errors import NotFound, RancherError, Unauthorized, Unavailable
 from . import http
 from .caching import cached
 from .trees import Json
-from .waiting import Waiter
+from .waiting import Waiter, sleep
 
 T = TypeVar("T")
 
@@ -92,6 +92,7 @@ class Session:
         """Fetch once a run, however many operations ask at the same moment."""
         with self._fetching.setdefault(key, threading.Lock()):
             if key not in self.cache:
+                sleep(0)  # After Ctrl-C, those in line must not each take a turn at a server that hangs.
                 self.cache[key] = fetch()
             value: T = self.cache[key]
             return value
@@ -138,6 +139,7 @@ class Session:
                 "The provider's credentials turned out empty; give it a token or a password.", status=401
             )
         for password in self.settings.passwords:
+            sleep(0)  # As in `remember`.
             if login := waiter.until(functools.partial(self.log_in, waiter, password)):
                 self.password_in_force = password
                 return login

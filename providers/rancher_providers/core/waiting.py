@@ -1,8 +1,10 @@
 """One deadline, one back-off and one status line for everything an operation waits for."""
 
 import random
+import threading
 import time
 from collections.abc import Callable
+from concurrent import futures
 from typing import TypeVar
 
 import tenacity
@@ -16,6 +18,29 @@ T = TypeVar("T")
 SHORTEST_PAUSE = 0.25
 LONGEST_PAUSE = 5.0
 _STATUS_WIDTH = 200
+_CANCEL_SECONDS = 2  # Long enough for a healthy server to answer, so that Ctrl-C seldom loses a reply.
+
+
+def sleep(seconds: float) -> None:
+    """Ctrl-C ends it, so `sleep(0)` is the way to start nothing more after that."""
+    if host.cancelled.wait(seconds):
+        raise Cancelled("Cancelled; the next run picks up from here.")
+
+
+def interruptibly(call: Callable[[], T]) -> T:
+    """Make a call that blocks on the network. After Ctrl-C, one that hangs is left behind."""
+    outcome: futures.Future[T] = futures.Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()  # An executor's threads would hold up the exit.
+    while not futures.wait([outcome], _CANCEL_SECONDS).done:
+        sleep(0)
+    return outcome.result()
 
 
 class Waiter:
@@ -39,16 +64,12 @@ class Waiter:
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(again_on),
             wait=lambda state: self._pause(state, SHORTEST_PAUSE * (2 if slow else 1)),
-            sleep=self.sleep,
+            sleep=sleep,
             stop=lambda _: self.remaining == 0,
             before_sleep=lambda state: self.status(f"waiting for {_reason(state)}"),
             retry_error_callback=self._give_up,
         )
         return retrying(attempt)
-
-    def sleep(self, seconds: float) -> None:
-        if host.cancelled.wait(seconds):
-            raise Cancelled("Cancelled; the next run picks up from here.")
 
     def status(self, text: str) -> None:
         if text != self._status:

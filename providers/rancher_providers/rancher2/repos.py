@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from ..core.caching import cached
 from ..core.http import path
 from ..core.trees import Json, dig
-from ..core.waiting import Grace
+from ..core.waiting import Grace, sleep
 from ..errors import Failed, InputError, NotYet, listing
 from .kube import ClusterApi, kube_path
 from .norman import condition
@@ -69,7 +69,7 @@ class Repo:
 
     def _force_download(self, repo: Json) -> None:
         while dig(repo, "spec", "forceUpdate") == dig(refetch(), "spec", "forceUpdate"):
-            self._kube.waiter.sleep(0.2)  # The same timestamp would be no change.
+            sleep(0.2)  # The same timestamp would be no change.
         self._kube.merge(self._url, refetch())
 
     @cached
