@@ -72,7 +72,9 @@ class Bootstrap(pulumi.ComponentResource):
         )
         # Rotation is a replacement, which `protect` would forbid.
         after_admin = pulumi.ResourceOptions(parent=self, depends_on=[admin], protect=False)
-        key = AdminKey(resource_name, **server, password=password, rotation=key_rotation, opts=after_admin)
+        key = AdminKey(
+            resource_name, **server, password=password, rotation=key_rotation, timeout=timeout, opts=after_admin
+        )
         self.url = inputs.after(admin, url)
         self.password = pulumi.Output.secret(inputs.after(admin, password))
         self.access_key = key.access_key

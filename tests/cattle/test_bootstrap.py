@@ -17,8 +17,8 @@ def set_up(sim, **args):
     )
 
 
-def make_key(sim, password="wanted one"):
-    return Direct().create(AdminKey, "admin", url=sim.url, username="admin", password=password)
+def make_key(sim, password="wanted one", **args):
+    return Direct().create(AdminKey, "admin", url=sim.url, username="admin", password=password, **args)
 
 
 def signs_in(sim, password):
@@ -114,6 +114,14 @@ def test_the_key_is_removed_with_those_of_killed_runs(sim):
     key.delete()
     sim.clock.advance(5)
     assert sim.cattle.rows("apiKey") == []
+
+
+def test_an_outage_does_not_pass_for_a_revoked_key(sim):
+    set_up(sim)
+    key = make_key(sim, timeout=2)
+    sim.faults.bad_gateway(times=None)
+    with pytest.raises(ProviderError, match=r"502.*pulumi state delete"):
+        key.delete()
 
 
 def test_a_key_that_outlived_its_password_is_deactivated_and_goes_with_its_successor(sim):

@@ -107,6 +107,32 @@ def test_from_first_boot_to_destroy(new_stack):
             assert secret not in stack.state_text()
 
 
+def test_a_key_is_left_behind_only_at_an_old_address(new_stack):
+    program = """
+        from rancher_components import cattle
+
+        admin = cattle.Bootstrap("admin", url=p.url, timeout=4)
+        if p.fail:
+            cattle.Environment("prod", template="none", opts=pulumi.ResourceOptions(provider=admin.provider))
+    """
+    with Simulator(generation=1, timing=Timing.instant()) as new:
+        with Simulator(generation=1, timing=Timing.instant()) as old:
+            stack = new_stack(program, url=old.url, fail=False)
+            stack.up()
+            old.faults.drop(times=None)
+
+            stack.set(url=new.url, fail=True)  # So the old key's delete falls to a later run than the new key.
+            stack.up(fails=True)
+            stack.set(fail=False)
+            assert "was not revoked at its old address" in stack.up().output
+
+        new.faults.bad_gateway(times=None)
+        assert "Gave up after 4 s" in stack.destroy(fails=True).output
+        new.faults.clear()
+        stack.destroy()
+        assert new.cattle.rows("apiKey", state="active") == []
+
+
 def test_the_example(tmp_path, cattle_sim):
     sim = cattle_sim
     stack = Stack(tmp_path, ROOT / "examples" / "cattle-nfs")

@@ -16,7 +16,7 @@ from ..core.resource import Resource
 from ..core.sessions import Api, Settings
 from ..core.trees import Json
 from ..core.waiting import Waiter
-from ..errors import InputError, LookAgain, NotYet, Unauthorized
+from ..errors import InputError, LookAgain, NotYet, TimedOut, Unauthorized
 from . import startup
 from .objects import act, retire
 from .scope import read_row, rows, url
@@ -24,6 +24,9 @@ from .session import LOGIN, CattleSession
 
 USERNAME = Text(r"[^\s:]+", "one word with no colon")
 PASSWORD = Text(r"(?s)\s*\S.*", "a password that is not blank")
+
+OLD_ADDRESS_SECONDS = 60
+"""The longest wait for an address that the program has moved away from."""
 
 _API_HOST = url("settings", "api.host")
 _LOCAL_AUTH = url("localauthconfigs")
@@ -148,6 +151,14 @@ class _AdminSetup(AdminSetupKind, resource=AdminSetup):
         return agent_address.settle(self.op, "api.host", self._api_host(api), write)
 
 
+def _address(args: Json) -> tuple[object, ...]:
+    return args["url"], args.get("ca_certs") or "", bool(args.get("insecure"))
+
+
+_declared_addresses: dict[str, set[tuple[object, ...]]] = {}
+"""Of this run's keys, by resource name. A delete is given only old state, and a destroy declares nothing."""
+
+
 class AdminKey(Resource, token="cattle:AdminKey"):
     """The admin's account API key. A new password does not touch it, so the provider's inputs stay known."""
 
@@ -161,10 +172,16 @@ class AdminKey(Resource, token="cattle:AdminKey"):
     access_key: Out[str] = out("The key's public half.")
     secret_key: Out[str] = out("Its secret half.", secret=True)
 
+    @classmethod
+    def check(cls, resource_name: str, args: Json) -> None:
+        """Every `up` gets here before it deletes, even one that only finishes an earlier run's replacement."""
+        super().check(resource_name, args)
+        _declared_addresses.setdefault(resource_name, set()).add(_address(args))
+
 
 class _AdminKey(Kind, resource=AdminKey):
     marked = False  # The secret is shown only once, so an earlier attempt is of no use.
-    lapses = True  # After a change of `url`, the old address may never answer again.
+    _is_out_of_reach = False
 
     def find(self) -> list[Json]:
         return []
@@ -187,26 +204,44 @@ class _AdminKey(Kind, resource=AdminKey):
             return key
 
     def get(self, id_: str) -> Json | None:
-        """Asked with the key itself, a 401 is the proof that it is gone."""
-        with contextlib.suppress(Unauthorized), self._using_own_key() as api:
-            return read_row(api, "apikeys", id_)
-        return None
+        """A key never expires, so it is given up only at an old address, which may never answer again."""
+        if not self._has_moved():
+            return self._read(id_, self.op.waiter)
+        try:
+            return self._read(id_, self.op.waiter.fresh(min(self.op.waiter.seconds, OLD_ADDRESS_SECONDS)))
+        except (TimedOut, InputError) as error:
+            self._is_out_of_reach = True
+            self.op.waiter.warn(
+                f"The API key {self.had['access_key']} was not revoked at its old address and never expires; "
+                f"if that server still exists, remove the key there. {error}"
+            )
+            return None
 
     def delete(self, live: Json) -> None:
         """A key can deactivate itself, but is then in no position to remove itself: `tidy` does that."""
-        with contextlib.suppress(Unauthorized), self._using_own_key() as api:
+        with contextlib.suppress(Unauthorized), self._using_own_key(self.op.waiter) as api:
             self._retire(api, self.op.memo.get("superseded", []))
             act(api, "apikeys", live, "deactivate")
 
     def tidy(self) -> None:
         """We hold the password that the key was made with. If that has changed, the key stays, deactivated."""
-        if not self.had:
+        if not self.had or self._is_out_of_reach:
             return
         with contextlib.suppress(InputError, Unauthorized), self._using_password() as api:
             self._retire(api, [self.had["access_key"], *self.op.memo.get("superseded", [])])
 
     def observe(self, live: Json) -> Json:
         return {"access_key": live["publicValue"], "secret_key": self.had.get("secret_key") or live["secretValue"]}
+
+    def _read(self, id_: str, waiter: Waiter) -> Json | None:
+        """Asked with the key itself, a 401 is the proof that it is gone."""
+        with contextlib.suppress(Unauthorized), self._using_own_key(waiter) as api:
+            return read_row(api, "apikeys", id_)
+        return None
+
+    def _has_moved(self) -> bool:
+        declared = _declared_addresses.get(self.op.waiter.urn.split("::", 3)[3])
+        return declared is not None and _address(self.had) not in declared
 
     def _require_active(self, api: Api, id_: str) -> None:
         if api.json("GET", url("apikeys", id_))["state"] != "active":
@@ -220,6 +255,6 @@ class _AdminKey(Kind, resource=AdminKey):
     def _using_password(self) -> contextlib.AbstractContextManager[Api]:
         return _connected(Settings.from_args(self.want), self.op.waiter)
 
-    def _using_own_key(self) -> contextlib.AbstractContextManager[Api]:
+    def _using_own_key(self, waiter: Waiter) -> contextlib.AbstractContextManager[Api]:
         token = f"{self.had['access_key']}:{self.had['secret_key']}"
-        return _connected(replace(Settings.from_args(self.had), token=token, passwords=()), self.op.waiter)
+        return _connected(replace(Settings.from_args(self.had), token=token, passwords=()), waiter)
