@@ -1,7 +1,9 @@
+import contextlib
+
 import pytest
 
 from rancher_components import cattle
-from rancher_providers.core import host, waiting
+from rancher_providers.core import host, http, waiting
 from rancher_sim import Simulator
 from rancher_sim.clock import Timing
 from tests.support.admin import Admin, eventually
@@ -9,6 +11,30 @@ from tests.support.direct import Direct
 
 QUICK = Timing(startup=0.2, settle=0.02, app_install=0.04, removal=0.02)
 NFS = {"NFS_SERVER": "nfs.example.test", "MOUNT_DIR": "/"}
+
+
+class Killed(BaseException):
+    """As after `kill -9`: no handler runs, and nothing is saved."""
+
+
+@contextlib.contextmanager
+def killed_after(method, ending):
+    """The operation dies once Rancher has applied the request whose path or action ends so."""
+    send, is_dead = http.send, False
+
+    def send_or_die(client, sent_method, target, **options):
+        nonlocal is_dead
+        if not is_dead:
+            response = send(client, sent_method, target, **options)
+            action = (options["params"] or {}).get("action")
+            is_dead = sent_method == method and (action or target).endswith(ending)
+        if is_dead:
+            raise Killed
+        return response
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(http, "send", send_or_die)
+        yield
 
 
 class Site:

@@ -15,7 +15,7 @@ from rancher_providers.cattle.admin import AdminKey, AdminSetup
 from rancher_providers.core import http, waiting
 from rancher_sim import Simulator
 from rancher_sim.clock import Timing
-from tests.cattle.conftest import NFS
+from tests.cattle.conftest import NFS, Killed
 from tests.cattle.pem import certificate
 from tests.support.direct import Direct
 
@@ -30,10 +30,6 @@ KINDS = {
     cattle.Stack: ({"docker_compose": "web: {image: one}"}, {"docker_compose": "web: {image: two}", "name": "next"}),
 }
 ROW_TYPES = ("stack", "volume", "storageDriver", "certificate", "registry", "registryCredential", "secret")
-
-
-class Killed(BaseException):
-    """As after `kill -9`: no handler runs, and nothing is saved."""
 
 
 def whole_life(sim, run):

@@ -194,13 +194,15 @@ class _Stack(ObjectKind, resource=Stack):
         # Until it has been active, the stored text is still the one it runs.
         is_as_made = live["state"] == "activating" and self.source.release(live).made(live)
         is_new_text = bool(changed & COMPOSE_FILES.keys()) and not is_as_made
-        if was_unfinished := live["state"] in stack_upgrade.UNFINISHED:
+        if live["state"] in stack_upgrade.UNFINISHED:
             self.op.waiter.warn(f"Found it in the middle of an upgrade ({progress(live)}); settling that first.")
-            live = stack_upgrade.recover(self.api, live)
-        if is_new_text or was_unfinished or self._is_resuming or changed & {"catalog_id", "answers"}:
-            release = self.source.release(live)
+            live, release = stack_upgrade.recover(self.api, live, self.source.release, self._upgrade_awaited)
             # There is no telling which text an unfinished upgrade left running.
-            if is_new_text or (was_unfinished and not release.revision) or not release.is_running_in(live):
+            if not release.revision or not release.is_running_in(live):
+                live = self._upgrade(live, release)
+        elif is_new_text or self._is_resuming or changed & {"catalog_id", "answers"}:
+            release = self.source.release(live)
+            if is_new_text or not release.is_running_in(live):
                 live = self._upgrade(live, release)
         self._is_resuming = False
         return super().update(live, changed)
@@ -303,12 +305,12 @@ class _Stack(ObjectKind, resource=Stack):
         moves = any(old.get(key) != release.answers.get(key) for key in ("NFS_SERVER", "MOUNT_DIR"))
         if moves and (volumes := self._volumes_served_by(live)):
             self.op.waiter.warn(f"The data of these volumes stays on the old export: {drivers.named(volumes)}.")
+        return stack_upgrade.upgrade(self.api, live, release.body(), self._upgrade_awaited)
 
-        def awaited(stack: Json) -> str | None:
-            host_ids = stack_health.active_host_ids(self.api)
-            return stack_health.awaited(self.api, stack, host_ids, started=False) if self.want["wait"] else None
-
-        return stack_upgrade.upgrade(self.api, live, release.body(), awaited)
+    def _upgrade_awaited(self, stack: Json) -> str | None:
+        if not self.want["wait"]:
+            return None
+        return stack_health.awaited(self.api, stack, stack_health.active_host_ids(self.api), started=False)
 
     def _volumes_served_by(self, live: Json) -> list[Json]:
         service_ids = live.get("serviceIds") if live.get("system") else None

@@ -7,6 +7,7 @@ from ..core.trees import Json
 from ..errors import Failed, NotYet, RancherError, TimedOut
 from .objects import act, progress
 from .scope import EnvironmentApi, read_row, rows
+from .stack_source import Release
 
 ROLLBACK_SECONDS = 300
 
@@ -15,21 +16,44 @@ UNFINISHED = ("upgrading", "upgraded", "finishing-upgrade", "canceling-upgrade",
 _ROLL_BACK = dict.fromkeys(("upgrading", "upgraded", "canceled-upgrade"), "rollback")
 _FINISH = {"upgraded": "finishupgrade"}
 
-
-def recover(api: Api, stack: Json) -> Json:
-    """Bring a stack that was left mid-upgrade back to `active`: forwards if the upgrade got through, else back."""
-    return _drive(api, stack["id"], _ROLL_BACK | _FINISH)
+Awaited = Callable[[Json], str | None]
+"""What keeps a stack from working, or None."""
 
 
-def upgrade(api: Api, stack: Json, body: Json, awaited: Callable[[Json], str | None]) -> Json:
-    """Confirm the upgrade only once `awaited` has nothing left to wait for. Otherwise roll it back."""
+def recover(api: Api, stack: Json, release_for: Callable[[Json], Release], awaited: Awaited) -> tuple[Json, Release]:
+    """Bring a stack that was left mid-upgrade back to `active`, and say what it should run.
 
+    Only an upgrade that is known to be the wanted one goes forwards, and compose text is never known.
+    """
+    if stack["state"] != "upgraded":
+        stack = _drive(api, stack["id"], _ROLL_BACK)
+        return stack, release_for(stack)
+    # Judged from the stack as it is now, the version and answers of an abandoned edit would be kept as someone else's.
+    release = release_for(_as_before_upgrade(stack))
+    if release.revision and release.is_running_in(stack):
+        return _confirm(api, stack, awaited), release
+    return _drive(api, stack["id"], _ROLL_BACK), release
+
+
+def upgrade(api: Api, stack: Json, body: Json, awaited: Awaited) -> Json:
     def start() -> None:
         current = _read(api, stack["id"])
         if current["state"] == "active":
             act(api, "stacks", current, "upgrade", body)
         elif current["state"] not in ("upgrading", "upgraded"):  # Those two mean that only the reply was lost.
             raise NotYet(f"it to be active before upgrading ({progress(current)})")
+
+    api.waiter.until(start)
+    return _confirm(api, stack, awaited)
+
+
+def _as_before_upgrade(stack: Json) -> Json:
+    external_id = stack.get("previousExternalId") or stack.get("externalId")
+    return stack | {"externalId": external_id, "environment": stack.get("previousEnvironment")}
+
+
+def _confirm(api: Api, stack: Json, awaited: Awaited) -> Json:
+    """Finish the upgrade only once `awaited` has nothing left to wait for. Otherwise roll it back."""
 
     def prove() -> None:
         current = _read(api, stack["id"])
@@ -38,7 +62,6 @@ def upgrade(api: Api, stack: Json, body: Json, awaited: Callable[[Json], str | N
         if reason := awaited(current):
             raise NotYet(reason)
 
-    api.waiter.until(start)
     try:
         api.waiter.until(prove)
     except TimedOut as error:

@@ -1,0 +1,58 @@
+"""What the next run does with the work of one that was killed or failed, also if the program has changed since."""
+
+import pytest
+
+from rancher_components import cattle
+from tests.cattle.conftest import NFS, killed_after
+from tests.support.direct import ProviderError
+
+
+def leave_upgraded(site, stack, **edit):
+    with killed_after("POST", "upgrade"):
+        stack.update(**edit)
+    site.await_state(site.path("stacks", stack.id), "upgraded")
+    site.sim.requests.clear()
+
+
+def test_a_killed_upgrade_that_works_is_only_finished(site):
+    nfs, edit = site.nfs(), {"answers": NFS | {"MOUNT_OPTS": "soft"}}
+    leave_upgraded(site, nfs, **edit)
+    nfs.update(**edit)
+
+    assert [each for each in site.writes() if each.startswith("POST")] == ["POST finishupgrade"]
+
+
+def test_a_killed_upgrade_whose_containers_crash_is_rolled_back(site):
+    nfs, edit = site.nfs(), {"answers": NFS | {"NFS_SERVER": "typo.example.test"}}
+    site.steer.crash_containers("nfs")
+    leave_upgraded(site, nfs, **edit)
+    with pytest.raises(ProviderError, match=r"containers of nfs-driver to run.*was rolled back"):
+        nfs.update(**edit, timeout=1)
+
+    assert site.row("stack", id=nfs.id)["environment"]["NFS_SERVER"] == NFS["NFS_SERVER"]
+
+
+def test_a_killed_upgrade_whose_answer_was_dropped_again_is_rolled_back(site):
+    nfs = site.nfs()
+    leave_upgraded(site, nfs, answers=NFS | {"ON_REMOVE": "purge"})
+
+    assert nfs.refresh().update().refresh().plan() == "same"
+    assert site.row("stack", id=nfs.id)["environment"]["ON_REMOVE"] == "retain"
+    assert "POST finishupgrade" not in site.writes()
+
+
+def test_a_killed_upgrade_whose_version_was_dropped_again_is_rolled_back(site):
+    wiki = site.wiki("1.0.0").update(catalog_id="community:wiki")
+    leave_upgraded(site, wiki, catalog_id="community:wiki:1")
+
+    assert wiki.refresh().update()["version"] == "1.0.0"
+
+
+def test_a_killed_upgrade_of_compose_text_never_becomes_what_a_rollback_returns_to(site):
+    web = site.make(cattle.Stack, "web", docker_compose="web: {image: one}")
+    leave_upgraded(site, web, docker_compose="web: {image: two}")
+    site.steer.crash_containers("web")
+    with pytest.raises(ProviderError, match="was rolled back"):
+        web.update(docker_compose="web: {image: two}", timeout=2)
+
+    assert site.row("service", name="web")["launchConfig"]["imageUuid"] == "docker:one"
