@@ -3,8 +3,11 @@
 import pytest
 
 from rancher_components import cattle
+from rancher_sim.web import Response
 from tests.cattle.conftest import NFS, killed_after
 from tests.support.direct import ProviderError
+
+SERVER_ERROR = Response.json({"type": "error", "status": 500, "code": "Server Error"}, 500)
 
 
 def leave_upgraded(site, stack, **edit):
@@ -56,3 +59,22 @@ def test_a_killed_upgrade_of_compose_text_never_becomes_what_a_rollback_returns_
         web.update(docker_compose="web: {image: two}", timeout=2)
 
     assert site.row("service", name="web")["launchConfig"]["imageUuid"] == "docker:one"
+
+
+def test_a_failed_create_takes_back_its_labels_and_leaves_the_host(site):
+    before = site.row("host", accountId=site.id)
+    site.sim.faults.inject(lambda request, proceed: proceed() and SERVER_ERROR, method="PUT", path="hosts/")
+    with pytest.raises(ProviderError, match="500"):
+        site.make(cattle.Host, before["hostname"], labels={"a": "b"}, remove_on_destroy=True)
+
+    after = site.row("host", id=before["id"])
+    assert (after["state"], after["labels"], after["description"]) == ("active", before["labels"], "")
+
+
+def test_a_failed_replacement_leaves_the_registration_token_in_use(site):
+    token = site.make(cattle.RegistrationToken, "join")
+    site.sim.faults.respond(SERVER_ERROR, method="POST", path="registrationtokens$")
+    with pytest.raises(ProviderError, match="500"):
+        site.make(cattle.RegistrationToken, "join", description="next")
+
+    assert site.row("registrationToken", id=token.id)["state"] == "active"

@@ -35,7 +35,7 @@ class _Host(ObjectKind, resource=Host):
         live = super().get(id_)
         labels = (live or {}).get("labels") or {}
         has_ours = live and (self.mark_of(live) or any(key in labels for key in self.had.get("labels", {})))
-        return live if has_ours or self.want["remove_on_destroy"] else None
+        return live if has_ours or self._removes_host() else None
 
     def create(self) -> Json:
         hosts = self.twins()
@@ -49,8 +49,12 @@ class _Host(ObjectKind, resource=Host):
         return self.put(hosts[0], {**self.body(), "description": with_mark(description, self.op.mark)})
 
     def delete(self, live: Json) -> None:
-        if self.want["remove_on_destroy"]:
+        if self._removes_host():
             retire(self.api, self.collection, live["id"])
             return
         labels = dict.fromkeys(self.want.get("labels", {}))
         self.put(live, {"description": split_mark(live.get("description"))[0], "labels": labels})
+
+    def _removes_host(self) -> bool:
+        """The host was there before us, so undoing a failed create leaves it."""
+        return bool(self.had and self.want["remove_on_destroy"])

@@ -56,6 +56,8 @@ class _RegistrationToken(RowKind, resource=RegistrationToken):
         retire(self.api, self.collection, live["id"])
 
     def tidy(self) -> None:
+        if not self.had:
+            return  # A failed create supersedes nothing: the token it was to replace is still in use.
         with contextlib.suppress(EnvironmentGone):
             for uuid in self.op.memo.get("superseded", []):
                 for token in rows(self.api, self.collection, uuid=uuid):
