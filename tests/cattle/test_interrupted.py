@@ -3,8 +3,9 @@
 import pytest
 
 from rancher_components import cattle
+from rancher_sim import Simulator, Timing
 from rancher_sim.web import Response
-from tests.cattle.conftest import NFS, killed_after
+from tests.cattle.conftest import NFS, Site, killed_after
 from tests.support.direct import ProviderError
 
 SERVER_ERROR = Response.json({"type": "error", "status": 500, "code": "Server Error"}, 500)
@@ -78,3 +79,13 @@ def test_a_failed_replacement_leaves_the_registration_token_in_use(site):
         site.make(cattle.RegistrationToken, "join", description="next")
 
     assert site.row("registrationToken", id=token.id)["state"] == "active"
+
+
+def test_a_resumed_environment_waits_for_its_system_stacks():
+    with Simulator(generation=1, timing=Timing(startup=0.2, settle=1)) as sim:
+        site = Site(sim)
+        with killed_after("POST", "projects"):
+            site.make(cattle.Environment, "prod")
+        prod = site.make(cattle.Environment, "prod")
+
+        assert "healthcheck" in [each["name"] for each in site.steer.rows("stack", accountId=prod.id)]

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..core.fields import RESOURCE_NAME, Out, Str, StrMap, arg, out
 from ..core.formats import Choice, MapOf, Text
+from ..core.marks import Mark
 from ..core.trees import Json, merge_patch, patched
 from ..core.waiting import Grace
 from ..errors import ApiError, Failed, InputError, NotYet, listing, suggestion
@@ -70,11 +71,15 @@ class _Environment(ObjectKind, resource=Environment):
         startup.require_environment_templates(self.api)
         template = {"projectTemplateId": self._template_id()} if self.want.get("template") else {}
         live = self.post(self.body() | template)
-        grace = Grace(self.op.waiter, SYSTEM_STACKS_SECONDS)
-        self.op.waiter.until(lambda: self._require_system_stacks(live, grace))
+        self._await_system_stacks(live)
         if self.want.get("members"):
             self.op.waiter.until(functools.partial(self._set_members, live))
         return self.api.json("GET", self.url(live["id"]))
+
+    def stamp(self, live: Json, mark: Mark | None) -> Json:
+        if not self.had and self.is_ours(live):  # The attempt that made it may not have seen this wait through.
+            self._await_system_stacks(live)
+        return super().stamp(live, mark)
 
     def update(self, live: Json, changed: set[str]) -> Json:
         if "members" in changed:
@@ -111,6 +116,10 @@ class _Environment(ObjectKind, resource=Environment):
     def _template_of(self, live: Json) -> Json | None:
         template_id = live.get("projectTemplateId")
         return read_row(self.api, "projecttemplates", template_id) if template_id else None
+
+    def _await_system_stacks(self, live: Json) -> None:
+        grace = Grace(self.op.waiter, SYSTEM_STACKS_SECONDS)
+        self.op.waiter.until(lambda: self._require_system_stacks(live, grace))
 
     def _require_system_stacks(self, live: Json, grace: Grace) -> None:
         """Until they are listed, a `Stack` that means to adopt one would make its own."""
