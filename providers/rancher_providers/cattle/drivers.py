@@ -70,5 +70,5 @@ def fate_of_data(volumes: list[Json]) -> str:
     return "Each has `onRemove: retain`, so Rancher NFS keeps their data."
 
 
-def named(volumes: list[Json]) -> str:
-    return listing(f"{volume['name']} ({volume['id']})" for volume in volumes)
+def named(found: list[Json]) -> str:
+    return listing(f"{row['name']} ({row['id']})" for row in found)

@@ -1,14 +1,19 @@
 """What Cattle's rows have in common: states, actions, and a description to carry the owner mark."""
 
+import contextlib
+from collections.abc import Callable
 from typing import ClassVar
 
+from ..core.caching import cached
 from ..core.fields import Str, arg
 from ..core.formats import Text
 from ..core.marks import Mark, split_mark, with_mark
 from ..core.resource import Adoptable
 from ..core.sessions import Api
 from ..core.trees import Json, patched
-from ..errors import ApiError, Failed, LookAgain, NotYet
+from ..core.waiting import Grace
+from ..errors import ApiError, Failed, InputError, LookAgain, NotYet, TimedOut
+from .blockers import SEE_PROCESSES, SLOW_SECONDS
 from .provider import CattleKind, OnCattle
 from .scope import EnvironmentGone, read_row, rows, url
 
@@ -46,8 +51,11 @@ class RowKind(CattleKind):
         return None if live and live["id"] == known_id and live["uuid"] != known_uuid else live
 
     def observe(self, live: Json) -> Json:
-        self.op.memo["identity"] = [live["id"], live["uuid"]]
+        self.note_identity(live)
         return super().observe(live)
+
+    def note_identity(self, live: Json) -> None:
+        self.op.memo["identity"] = [live["id"], live["uuid"]]
 
 
 class ObjectKind(RowKind):
@@ -133,7 +141,24 @@ class ObjectKind(RowKind):
         return None if live["state"] in self.at_rest else f"it to be ready ({progress(live)})"
 
     def removing(self, live: Json) -> str | None:
-        return progress(live) if live["state"] == "removing" else None
+        if live["state"] != "removing":
+            return None
+        return self.explained(progress(live), lambda: self.blockers(live))
+
+    def blockers(self, live: Json) -> str:
+        """What holds up its removal, and the way out."""
+        return SEE_PROCESSES
+
+    def explained(self, wait: str, explain: Callable[[], str]) -> str:
+        """`wait`, and once it has gone on for long or the time is up, why."""
+        if self._slow_removal.over():
+            with contextlib.suppress(TimedOut, Failed, InputError):  # The wait is still the thing to report.
+                return f"{wait}; {explain()}"
+        return wait
+
+    @cached
+    def _slow_removal(self) -> Grace:
+        return Grace(self.op.waiter, SLOW_SECONDS)
 
     def _description(self, args: Json) -> str:
         return with_mark(args.get("description"), self.op.mark)

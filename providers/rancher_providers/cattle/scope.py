@@ -55,6 +55,10 @@ def is_removed(row: Json) -> bool:
     return bool(row.get("removed")) or row.get("state") in ("removed", "purging", "purged")
 
 
+def is_active_host(host: Json) -> bool:
+    return host["state"] == "active" and host.get("agentState") in (None, "active")
+
+
 def rows(api: Api, collection: str, **filters: str) -> list[Json]:
     """The rows that are not removed and have these values, in any letter case. Rancher ignores some filters."""
     found = api.list(url(collection), {**filters, "removed_null": "1", "limit": "1000"})

@@ -13,11 +13,12 @@ from ..core.formats import FLAG, SECONDS, Invalid, Text
 from ..core.marks import Mark
 from ..core.trees import Json, dig
 from ..errors import ApiError, Failed, InputError, NotYet, listing
-from . import drivers, stack_health, stack_upgrade, startup
+from . import drivers, stack_health, stack_removal, stack_upgrade, startup
 from .answers import ANSWERS, FILE_NAME, read_answers
+from .blockers import way_out
 from .catalog_id import CATALOG_ID, INFRA, CatalogId
 from .objects import InEnvironment, ObjectKind, progress
-from .scope import EnvironmentGone, read_row, url
+from .scope import url
 from .stack_source import Release, Source, installed_id
 
 STACK_NAME = Text(r"(?!-)[A-Za-z0-9-]{1,63}(?<!-)", "1 to 63 letters, digits and dashes, with no dash at either end")
@@ -135,7 +136,6 @@ class _Stack(ObjectKind, resource=Stack):
     collection = "stacks"
     _is_new = False
     _is_resuming = False
-    _leaving_service_ids: tuple[str, ...] = ()
 
     @classmethod
     def expired(cls, stored: Json) -> bool:
@@ -208,34 +208,29 @@ class _Stack(ObjectKind, resource=Stack):
         return super().update(live, changed)
 
     def delete(self, live: Json) -> None:
-        self._leaving_service_ids = tuple(live.get("serviceIds") or ())
+        self.note_identity(live)  # For `tidy`, also when a create is undone.
         volumes = self._volumes_served_by(live)
-        if any(volume["state"] == "removing" for volume in volumes):
-            raise NotYet("its driver's volumes to be removed")
+        if leaving := [volume for volume in volumes if volume["state"] == "removing"]:
+            wait = f"its driver's volumes to be removed: {drivers.named(leaving)}"
+            raise NotYet(self.explained(wait, lambda: way_out(self.api)))
         try:
             super().delete(live)
         except ApiError as error:
             if error.code != "DRIVER_IN_USE":
                 raise
-            ids = str(dig(error.body, "detail")).replace(" ", "").split(",")
-            blockers = [volume for volume in volumes if volume["id"] in ids] or volumes
-            raise InputError(
-                f"Its storage driver still has volumes (DRIVER_IN_USE): {drivers.named(blockers)}. Remove their "
-                f"containers and then the volumes. {drivers.fate_of_data(blockers)}"
-            ) from None
+            raise stack_removal.driver_in_use(error, volumes) from None
         if orphans := [volume for volume in volumes if volume.get("stackId") != live["id"]]:
             self.op.waiter.warn(f"These volumes lose their driver and will never mount: {drivers.named(orphans)}.")
 
+    def blockers(self, live: Json) -> str:
+        left = stack_removal.remains(self.api, live["id"], live["uuid"])
+        return f"it still has {drivers.named(left)}; {way_out(self.api)}" if left else way_out(self.api)
+
     def tidy(self) -> None:
         """The stack goes before its services and drivers do."""
-        ids = list(self._leaving_service_ids)
-        try:
-            services = [service for id_ in ids if (service := read_row(self.api, "services", id_))]
-            left = [f"{each['name']} ({each['id']})" for each in services + drivers.of_services(self.api, ids)]
-        except EnvironmentGone:
-            return
-        if left:
-            raise NotYet(f"what it ran to go: {listing(left)}")
+        identity = self.op.memo.get("identity")
+        if identity and (left := stack_removal.remains(self.api, *identity)):
+            raise NotYet(self.explained(f"what it ran to go: {drivers.named(left)}", lambda: way_out(self.api)))
 
     def observe(self, live: Json) -> Json:
         installed, wanted = installed_id(live), CatalogId.parse(self.want.get("catalog_id"))

@@ -5,11 +5,11 @@ from ..core.trees import Json, dig
 from ..errors import listing
 from . import drivers
 from .objects import progress
-from .scope import is_removed, rows, url
+from .scope import is_active_host, is_removed, rows, url
 
 
 def active_host_ids(api: Api) -> set[str]:
-    return {host["id"] for host in rows(api, "hosts", state="active") if host.get("agentState") in (None, "active")}
+    return {host["id"] for host in rows(api, "hosts", state="active") if is_active_host(host)}
 
 
 def awaited(api: Api, stack: Json, host_ids: set[str], *, started: bool) -> str | None:

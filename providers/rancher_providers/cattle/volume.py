@@ -8,6 +8,7 @@ from ..core.trees import Json, dig
 from ..core.waiting import Grace
 from ..errors import InputError, NotYet, listing
 from . import drivers
+from .blockers import way_out
 from .objects import InEnvironment, ObjectKind
 from .scope import read_row, rows
 
@@ -68,10 +69,15 @@ class _Volume(ObjectKind, resource=Volume):
 
     def delete(self, live: Json) -> None:
         if live["state"] == "active":
-            raise NotYet("the containers that mount it to stop")
+            mounters = sorted({each.get("instanceName") or each["instanceId"] for each in live.get("mounts") or []})
+            wait = "the containers that mount it to stop" + (f" ({listing(mounters)})" if mounters else "")
+            raise NotYet(self.explained(wait, lambda: self.blockers(live)))
         if self.want["on_remove"] != "purge":
             self._protect_data(live)
         super().delete(live)
+
+    def blockers(self, live: Json) -> str:
+        return way_out(self.api)
 
     def observe(self, live: Json) -> Json:
         # An orphan shows no driver, and so the next `up` replaces it.
