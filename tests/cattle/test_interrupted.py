@@ -6,7 +6,7 @@ from rancher_components import cattle
 from rancher_sim import Simulator, Timing
 from rancher_sim.web import Response
 from tests.cattle.conftest import NFS, Site, killed_after
-from tests.support.direct import ProviderError
+from tests.support.direct import Direct, ProviderError
 
 SERVER_ERROR = Response.json({"type": "error", "status": 500, "code": "Server Error"}, 500)
 
@@ -89,3 +89,36 @@ def test_a_resumed_environment_waits_for_its_system_stacks():
         prod = site.make(cattle.Environment, "prod")
 
         assert "healthcheck" in [each["name"] for each in site.steer.rows("stack", accountId=prod.id)]
+
+
+def test_a_resumed_registry_loses_a_dropped_login_but_not_that_of_someone_else(site):
+    with killed_after("POST", "registrycredentials"):
+        site.make(cattle.Registry, "r", server_address="r.example.test", username="ours", password="dropped")
+    theirs = {"registryId": site.row("registry")["id"], "publicValue": "theirs", "secretValue": "kept"}
+    site.admin.post(site.path("registrycredentials"), theirs)
+    site.make(cattle.Registry, "r", server_address="r.example.test")
+    site.sim.clock.advance(5)
+
+    assert [each["publicValue"] for each in site.steer.rows("registryCredential")] == ["theirs"]
+
+
+@pytest.mark.parametrize("scope", [{}, {"environment_id": None}])
+def test_a_resumed_catalog_loses_a_dropped_login_but_an_adopted_one_keeps_it(site, scope):
+    def stored():
+        return site.admin.get(f"/v1-catalog/catalogs/c?projectId={site.id}")["url"]
+
+    args = {"url": "https://git.example.test/c.git", **scope}
+    site.make(cattle.Catalog, "c", **args, username="u", password="dropped")  # Never saved.
+    assert site.make(cattle.Catalog, "c", **args).refresh().plan() == "same"
+    assert stored() == args["url"]
+
+    site.make(cattle.Catalog, "c", **args, username="u", password="kept")
+    site.make(cattle.Catalog, "c", **args, provider=Direct.on(site.sim, stack="heir"), adopt=True)
+    assert "u:kept@" in stored()
+
+
+def test_a_resumed_catalog_stack_that_is_now_compose_text_is_made_again(site):
+    site.wiki()  # Never saved.
+    wiki = site.make(cattle.Stack, "wiki", docker_compose="mine: {image: one}")
+
+    assert [each["name"] for each in site.steer.rows("service", stackId=wiki.id)] == ["mine"]

@@ -88,6 +88,11 @@ class _Catalog(SideMarked, resource=Catalog):
         self.op.waiter.redact.add(stored["password"])  # It may not be the declared one, and clone errors quote it.
         return super().observe(live) | stored
 
+    def broken(self, live: Json) -> bool:
+        """Whether an earlier attempt at this create stored a login that the program has dropped since."""
+        is_our_attempt = not self.had and not self.op.mark.adopted
+        return is_our_attempt and not self.want.get("username") and bool(split_login(live["url"])["username"])
+
     def pending(self, live: Json) -> str | None:
         """Rancher tries the address only when it is asked to refresh."""
         if (self.served() or {}).get("url") != live["url"]:

@@ -5,6 +5,7 @@ from typing import Any
 from ..core.addresses import Trimmed
 from ..core.fields import RESOURCE_NAME, Str, arg
 from ..core.formats import TEXT
+from ..core.marks import with_mark
 from ..core.trees import Json
 from ..errors import InputError, NotYet
 from .objects import NAME, InEnvironment, ObjectKind, retire
@@ -49,6 +50,8 @@ class _Registry(ObjectKind, resource=Registry):
     def update(self, live: Json, changed: set[str]) -> Json:
         if changed & {"username", "password"}:
             self._set_login(live)
+        for login in self._abandoned_logins(live):
+            retire(self.api, _CREDENTIALS, login["id"])
         return dict(super().update(live, changed))  # A copy, so that the login is read again.
 
     def delete(self, live: Json) -> None:
@@ -58,12 +61,21 @@ class _Registry(ObjectKind, resource=Registry):
     def observe(self, live: Json) -> Json:
         return {**super().observe(live), "username": next((each["publicValue"] for each in self._logins(live)), None)}
 
+    def broken(self, live: Json) -> bool:
+        return bool(self._abandoned_logins(live))
+
     def pending(self, live: Json) -> str | None:
         is_registering = any(each["state"] in ("registering", "activating") for each in self._logins(live))
         return super().pending(live) or ("its login to be active" if is_registering else None)
 
     def _logins(self, live: Json) -> list[Json]:
         return [each for each in rows(self.api, _CREDENTIALS, registryId=live["id"]) if each["state"] != "removing"]
+
+    def _abandoned_logins(self, live: Json) -> list[Json]:
+        """Those that an earlier attempt at this create made, and that the program has dropped since."""
+        if self.had or self.want.get("username"):
+            return []
+        return [each for each in self._logins(live) if self.is_ours(each)]
 
     def _set_login(self, live: Json) -> None:
         if not self.want.get("username"):
@@ -75,7 +87,8 @@ class _Registry(ObjectKind, resource=Registry):
         elif reason := super().pending(self.api.json("GET", self.url(live["id"]))):
             raise NotYet(reason)
         else:
-            self.api.request("POST", url(_CREDENTIALS), {**body, "registryId": live["id"]})
+            body |= {"registryId": live["id"], "description": with_mark(None, self.op.mark)}
+            self.api.request("POST", url(_CREDENTIALS), body)
 
     def _remove_logins(self, live: Json) -> None:
         for login in self._logins(live):

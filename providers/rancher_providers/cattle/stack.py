@@ -152,6 +152,8 @@ class _Stack(ObjectKind, resource=Stack):
     def is_dead_end(self, twin: Json) -> bool:
         if twin["state"] in ("erroring", "error"):
             return True
+        if self.is_ours(twin) and installed_id(twin) and not self.want.get("catalog_id"):
+            return True  # An upgrade to compose text would keep the template's services running.
         if bool(twin.get("system")) == self._should_be_system(installed_id(twin)):
             # One that never became active cannot be upgraded to the program's corrected files or answers.
             return twin["state"] == "activating" and self.is_ours(twin) and not self.first_release.made(twin)
