@@ -116,6 +116,27 @@ def test_the_key_is_removed_with_those_of_killed_runs(sim):
     assert sim.cattle.rows("apiKey") == []
 
 
+def test_the_key_of_a_killed_rotation_that_was_reverted_goes_with_the_one_in_use(sim):
+    set_up(sim)
+    key = make_key(sim)
+    make_key(sim, rotation="reverted")  # Never saved.
+    secret = key["secret_key"]
+    assert (key.refresh().update().refresh().plan(), key["secret_key"]) == ("same", secret)
+
+    key.delete()
+    sim.clock.advance(5)
+    assert sim.cattle.rows("apiKey") == []
+
+
+def test_a_replaced_key_spares_its_successor_even_after_a_refresh(sim):
+    set_up(sim)
+    old, new = make_key(sim), make_key(sim, rotation="next")
+    assert new.refresh().plan() == "same"
+    old.refresh().delete()
+
+    assert new.refresh().plan() == "same"
+
+
 def test_an_outage_does_not_pass_for_a_revoked_key(sim):
     set_up(sim)
     key = make_key(sim, timeout=2)

@@ -217,6 +217,11 @@ class _AdminKey(Kind, resource=AdminKey):
             )
             return None
 
+    def update(self, live: Json, changed: set[str]) -> Json:
+        """Pulumi updates only the current key, so none of the strays can be its recorded successor."""
+        self.op.memo["superseded"] = [*self.op.memo.get("superseded", []), *self._strays()]
+        return live
+
     def delete(self, live: Json) -> None:
         """A key can deactivate itself, but is then in no position to remove itself: `tidy` does that."""
         with contextlib.suppress(Unauthorized), self._using_own_key(self.op.waiter) as api:
@@ -232,6 +237,17 @@ class _AdminKey(Kind, resource=AdminKey):
 
     def observe(self, live: Json) -> Json:
         return {"access_key": live["publicValue"], "secret_key": self.had.get("secret_key") or live["secretValue"]}
+
+    def broken(self, live: Json) -> bool:
+        return bool(self.had and self._strays())
+
+    def _strays(self) -> list[str]:
+        """Working keys of this resource that its delete would miss, as a killed rotation leaves one."""
+        known = {self.had["access_key"], *self.op.memo.get("superseded", [])}
+        with self._using_own_key(self.op.waiter) as api:
+            working = [key for key in rows(api, "apikeys") if key["state"] not in ("inactive", "removing")]
+        marks = {key["publicValue"]: split_mark(key.get("description"))[1] for key in working}
+        return [key for key, mark in marks.items() if mark and mark.owner == self.op.mark.owner and key not in known]
 
     def _read(self, id_: str, waiter: Waiter) -> Json | None:
         """Asked with the key itself, a 401 is the proof that it is gone."""
