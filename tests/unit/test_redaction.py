@@ -39,3 +39,10 @@ def test_a_short_secret_does_not_blank_out_other_words():
 
 def test_tokens_are_masked_even_if_nobody_named_them():
     assert redacted("x", f"got token-abcde:{'k' * 54}") == "got token-abcde:[secret]"
+
+
+def test_a_secret_that_is_only_a_slash_leaves_addresses_readable():
+    assert (
+        redacted({"MOUNT_DIR": "/"}, "waiting for http://127.0.0.1/ to answer")
+        == "waiting for http://127.0.0.1/ to answer"
+    )
