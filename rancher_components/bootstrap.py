@@ -77,7 +77,13 @@ class Bootstrap(pulumi.ComponentResource):
         # Rotation is a replacement, which `protect` would forbid.
         after_admin = pulumi.ResourceOptions(parent=self, depends_on=[admin], protect=False)
         token = AdminToken(
-            resource_name, **server, password=password, ttl=token_ttl, rotation=token_rotation, opts=after_admin
+            resource_name,
+            **server,
+            password=password,
+            ttl=token_ttl,
+            rotation=token_rotation,
+            timeout=timeout,
+            opts=after_admin,
         )
         self.url = inputs.after(admin, url)
         self.password = pulumi.Output.secret(inputs.after(admin, password))

@@ -4,7 +4,8 @@ import time
 
 import pytest
 
-from rancher_providers.rancher2 import admin as admin_module
+from rancher_components import Project
+from rancher_providers.rancher2 import session
 from rancher_providers.rancher2.admin import AdminSetup, AdminToken
 from rancher_sim import Simulator, Timing
 from rancher_sim.web import Response
@@ -49,7 +50,7 @@ def test_a_wrong_password_on_a_used_server_fails_at_once(sim):
 
 
 def test_a_wrong_password_at_first_boot_fails_once_start_up_cannot_be_the_cause(sim, monkeypatch):
-    monkeypatch.setattr(admin_module, "FIRST_LOGIN_SECONDS", 0.5)
+    monkeypatch.setattr(session, "FIRST_LOGIN_SECONDS", 0.5)
     with pytest.raises(ProviderError, match="refused both `password` and `initial_password`"):
         set_up(sim, initial_password="not-the-password")
 
@@ -131,3 +132,25 @@ def test_a_killed_runs_token_goes_with_its_successor():
         other = Direct(stack="other").create(AdminToken, "admin", **server(sim))
         Direct().create(AdminToken, "admin", **server(sim)).delete()
         assert [token["metadata"]["name"] for token in sim.rancher.tokens()] == [other.id]
+
+
+def test_a_refresh_finds_the_token_of_a_rotation_that_was_killed_and_then_called_off():
+    with Simulator(timing=Timing.instant(), initial_password=WANTED) as sim:
+        token = Direct().create(AdminToken, "admin", **server(sim))
+        assert token.refresh().plan() == "same"
+        Direct().create(AdminToken, "admin", **server(sim), rotation="2")  # Never reaches the state.
+        assert token.refresh().plan() == "replace"
+        successor = Direct().create(AdminToken, "admin", **server(sim))
+        token.delete()
+        assert successor.refresh().plan() == "same"
+        successor.delete()
+        assert sim.rancher.tokens() == []
+
+
+def test_the_provider_waits_for_a_reinstalled_server_to_make_its_admin(sim):
+    login = {"username": "admin", "password": WANTED, "initial_password": sim.initial_password}
+    project = Direct.on(sim, **login).create(Project, "web", cluster_id="local")
+    sim.reinstall()
+    refusal = {"type": "error", "status": 401, "code": "Unauthorized", "message": "authentication failed"}
+    sim.faults.respond(Response.json(refusal, 401), method="POST", path="login", times=4)
+    assert project.refresh() is None

@@ -148,6 +148,13 @@ def test_lists_are_read_to_the_end_and_credentials_never_follow_a_link(sim, prov
         assert elsewhere.requests == []
 
 
+def test_a_list_that_never_ends_is_bounded_by_the_timeout(sim, provider):
+    first_page = {"data": [], "pagination": {"next": f"{sim.url}/v3/projects?marker=a"}}
+    sim.faults.respond(Response.json(first_page), method="GET", path="/v3/projects", times=None)
+    with pytest.raises(ProviderError, match="Gave up after 1 s waiting for the last page of /v3/projects"):
+        provider.create(Project, "web", cluster_id="local", timeout=1)
+
+
 def test_what_someone_made_under_our_name_is_not_ours(sim, provider, admin):
     namespace = provider.create(Namespace, "shop", cluster_id="local")
     admin.delete("/k8s/clusters/local/api/v1/namespaces/shop")

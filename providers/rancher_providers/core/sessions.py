@@ -9,7 +9,7 @@ from typing import Any, ClassVar, TypeVar
 
 import httpx
 
-from ..errors import NotFound, RancherError, Unauthorized, Unavailable
+from ..errors import NotFound, RancherError, TimedOut, Unauthorized, Unavailable
 from . import http
 from .caching import cached
 from .trees import Json
@@ -29,6 +29,8 @@ class Settings:
     username: str = ""
     passwords: tuple[str, ...] = field(default=(), repr=False)
     """Tried in order."""
+    may_be_new: bool = False
+    """Whether one of them is a first boot's."""
 
     @classmethod
     def from_config(cls, config: Callable[[str], Any]) -> "Settings":
@@ -45,6 +47,7 @@ class Settings:
             token=args.get("token") or "",
             username=args.get("username") or "",
             passwords=tuple(dict.fromkeys(password for password in passwords if password)),
+            may_be_new=bool(args.get("initial_password")),
         )
 
 
@@ -77,6 +80,9 @@ class Session:
 
     def log_out(self, waiter: Waiter, authorization: str) -> None:
         raise NotImplementedError
+
+    def await_first_boot(self, waiter: Waiter) -> None:
+        """After every password was refused: raise `NotYet` if that may be because the server is still starting."""
 
     def check_generation(self, response: httpx.Response) -> None:
         """Raise `InputError` if the other generation of Rancher answered."""
@@ -118,7 +124,7 @@ class Session:
         if self._token_works:
             return self.token_header(self.settings.token)
         with self._lock:
-            self._login = self._login or self._try_passwords(waiter)
+            self._login = self._login or waiter.until(lambda: self._try_passwords(waiter))
             waiter.redact.add(self._login.partition(" ")[2])
             return self._login
 
@@ -130,7 +136,8 @@ class Session:
             elif self._token_works and self.settings.passwords:
                 self._token_works = False
                 waiter.warn(
-                    "The API token has expired or was revoked; using the password. `pulumi up --refresh` renews it."
+                    "The API token has expired or was revoked; using the password. "
+                    "Give the provider a new token; a Bootstrap gets one from `pulumi up --refresh`."
                 )
 
     def _try_passwords(self, waiter: Waiter) -> str:
@@ -143,6 +150,7 @@ class Session:
             if login := waiter.until(functools.partial(self.log_in, waiter, password)):
                 self.password_in_force = password
                 return login
+        self.await_first_boot(waiter)
         problem = f'{self.settings.url} refused the password of "{self.settings.username}"'
         raise Unauthorized(f"{problem}. {_NEW_CREDENTIALS}", status=401)
 
@@ -218,6 +226,9 @@ class Api:
         page = self.json("GET", target, params=filters or None, **options)
         items = list(page.get("data") or [])
         while link := (page.get("pagination") or {}).get("next"):
+            sleep(0)
+            if self.waiter.remaining == 0:  # A proxy that drops the query serves the first page for ever.
+                raise TimedOut(f"Gave up after {self.waiter.seconds:g} s waiting for the last page of {target}.")
             page = self.json("GET", http.local_part(link), **options)
             items.extend(page.get("data") or [])
         return items

@@ -17,11 +17,8 @@ from ..core.trees import Json
 from ..core.waiting import Grace
 from ..errors import ApiError, InputError, NotYet, Unauthorized
 from .project import built_in_project
-from .session import Rancher2Session
+from .session import FIRST_LOGIN_SECONDS, Rancher2Session
 from .token import Renewing, TokenKind
-
-FIRST_LOGIN_SECONDS = 45
-"""How long a first boot may refuse the right password: Rancher listens before it has made its admin."""
 
 PASSWORD = Text(r"\S(.*\S)?", "one line with no space or line break at either end")
 
@@ -45,7 +42,7 @@ class AdminSetup(Resource, token="rancher:AdminSetup"):
 class _AdminSetup(AdminSetupKind, resource=AdminSetup):
     def __init__(self, op: Operation) -> None:
         super().__init__(op)
-        self._first_login = Grace(op.waiter, FIRST_LOGIN_SECONDS)
+        self._first_role = Grace(op.waiter, FIRST_LOGIN_SECONDS)
 
     def get(self, id_: str) -> Json:
         try:
@@ -64,7 +61,7 @@ class _AdminSetup(AdminSetupKind, resource=AdminSetup):
         except PlaceholderCertificate as error:
             raise NotYet(f"Rancher's certificate to be issued: {error}") from None
         except ApiError as error:
-            if error.status == 403 and not self._first_login.over():
+            if error.status == 403 and not self._first_role.over():
                 raise NotYet("the admin to be given its role") from None
             raise
         return {"server_url": server_url, "password": self.want["password"]}
@@ -80,18 +77,10 @@ class _AdminSetup(AdminSetupKind, resource=AdminSetup):
         try:
             api.session.authorization(self.op.waiter)
         except Unauthorized:
-            if self._may_be_starting(api) and not self._first_login.over():
-                raise NotYet("Rancher to accept `initial_password` (it may still be making its admin)") from None
             raise InputError(
                 f'{self.want["url"]} refused both `password` and `initial_password` for "{self.want["username"]}"; '
                 "set `initial_password` to the password that signs in now."
             ) from None
-
-    def _may_be_starting(self, api: Api) -> bool:
-        try:
-            return bool(api.json("GET", "/v3/settings/first-login", authorization="")["value"] != "false")
-        except ApiError:
-            return True
 
     def _set_password(self, api: Api) -> None:
         current, wanted = api.session.password_in_force, self.want["password"]

@@ -7,8 +7,11 @@ import httpx
 from ..core.http import json_of, path
 from ..core.sessions import Api, Session, Settings
 from ..core.trees import Json
-from ..core.waiting import Waiter
+from ..core.waiting import Grace, Waiter
 from ..errors import ApiError, InputError, LookAgain, NotFound, NotYet, Unauthorized, Unavailable
+
+FIRST_LOGIN_SECONDS = 45
+"""How long a first boot may refuse the right password: Rancher listens before it has made its admin."""
 
 
 class Rancher2Session(Session, family="rancher"):
@@ -17,6 +20,7 @@ class Rancher2Session(Session, family="rancher"):
         super().__init__(settings)
         self._description = f"rancher-components login {owner or secrets.token_hex(6)}"
         self._may_have_strays = owner is not None
+        self._first_login: Grace | None = None
 
     def token_header(self, token: str) -> str:
         return f"Bearer {token}"
@@ -41,12 +45,23 @@ class Rancher2Session(Session, family="rancher"):
     def log_out(self, waiter: Waiter, authorization: str) -> None:
         Api(self, waiter).once("POST", "/v3/tokens?action=logout", authorization=authorization)
 
+    def await_first_boot(self, waiter: Waiter) -> None:
+        self._first_login = self._first_login or Grace(waiter, FIRST_LOGIN_SECONDS)
+        if self.settings.may_be_new and not self._first_login.over() and self._is_unused(Api(self, waiter)):
+            raise NotYet("Rancher to accept `initial_password` (it may still be making its admin)")
+
     def check_generation(self, response: httpx.Response) -> None:
         if response.headers.get("X-Rancher-Version", "").startswith("v1."):
             raise InputError(
                 f"{self.settings.url} is Rancher 1.6; use `cattle.Bootstrap` or `cattle.Provider` "
                 "from `rancher_components.cattle`."
             )
+
+    def _is_unused(self, api: Api) -> bool:
+        try:
+            return bool(api.json("GET", "/v3/settings/first-login", authorization="")["value"] != "false")
+        except ApiError:
+            return True
 
     def _post_login(self, api: Api, password: str) -> Json:
         """`/v1-public` is missing before 2.13, and `/v3-public` can be switched off from 2.14."""

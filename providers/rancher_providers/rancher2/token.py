@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from ..core.fields import Int, Out, Str, arg, out
 from ..core.formats import SECONDS, TEXT, Whole
 from ..core.http import path
-from ..core.marks import split_mark, with_mark
+from ..core.marks import Mark, split_mark, with_mark
 from ..core.resource import Resource
 from ..core.trees import Json
 from .formats import CLUSTER_ID
@@ -49,11 +49,10 @@ class TokenKind(RancherKind):
 
     def create(self) -> Json:
         superseded = []
-        for token in self.api.list("/v3/tokens"):
-            mark = split_mark(token.get("description"))[1]
+        for token, mark in self._same_owners():
             if mark == self.op.mark:  # Our reply was lost.
                 self.delete(token)
-            elif mark and mark.owner == self.op.mark.owner:  # The one being replaced, or a killed run's.
+            else:  # The one being replaced, or a killed run's.
                 superseded.append(token["id"])
         body = {"description": with_mark(self.want.get("description"), self.op.mark), "ttl": self.want["ttl"] * 1000}
         scope = {"clusterId": self.want["cluster_id"]} if self.want.get("cluster_id") else {}
@@ -71,13 +70,27 @@ class TokenKind(RancherKind):
 
     def observe(self, live: Json) -> Json:
         if not live.get("token"):
-            return {}
+            # Only a successor can revoke such a token, so one is due.
+            return {"renew_at": _moment(datetime.now(UTC))} if self._has_unrecorded_successor(live) else {}
         # `expiresAt` is still empty in this reply, and `ttl` is what the server clamped ours to.
         life, now = timedelta(milliseconds=live.get("ttl") or 0), datetime.now(UTC)
         moments = {"expires_at": now + life, "renew_at": now + life * RENEW_AFTER}
-        times = {name: moment.isoformat(timespec="seconds") if life else "" for name, moment in moments.items()}
+        times = {name: _moment(moment) if life else "" for name, moment in moments.items()}
         access_key, _, secret_key = live["token"].partition(":")
         return {"token": live["token"], "access_key": access_key, "secret_key": secret_key, **times}
+
+    def _same_owners(self) -> list[tuple[Json, Mark]]:
+        marked = [(token, split_mark(token.get("description"))[1]) for token in self.api.list("/v3/tokens")]
+        return [(token, mark) for token, mark in marked if mark and mark.owner == self.op.mark.owner]
+
+    def _has_unrecorded_successor(self, live: Json) -> bool:
+        """A rotation that was killed and then called off leaves one."""
+        known = {live["id"], *self.op.memo.get("superseded", [])}
+        return any(token["id"] not in known and not token.get("expired") for token, _ in self._same_owners())
+
+
+def _moment(moment: datetime) -> str:
+    return moment.isoformat(timespec="seconds")
 
 
 class Token(OnRancher, Renewing, token="rancher:Token"):
