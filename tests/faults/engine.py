@@ -45,6 +45,22 @@ class Engine(pulumi.runtime.Mocks):
         self._dispatchers = {}
         self._delete(list(self._state))
 
+    def refresh(self):
+        self._dispatchers = {}
+        for key, each in self._state.items():
+            read = self._dispatcher(each.provider).read(each.id, each.outputs)
+            self._state[key] = Stored(read.id, over_the_wire(read.outs), each.provider)
+
+    def up_unrecorded(self, program):
+        """As when Pulumi dies just before it saves the result."""
+        before = dict(self._state)
+        self.up(program)
+        self._state = before
+
+    def outputs(self, resource, name):
+        stored = self._state[f"pulumi-python:dynamic/{resource.type_token}", name]
+        return {**stored.outputs, "id": stored.id}
+
     async def _run(self, program):
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(1))  # So that request n is always the same.
         pulumi.runtime.set_mocks(self, project="tests", stack="faults", preview=False)

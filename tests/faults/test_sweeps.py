@@ -1,5 +1,6 @@
 """A fault at every request, in turn. Each run must succeed and leave the server as a run without faults does."""
 
+import contextlib
 import itertools
 from functools import partial
 
@@ -72,8 +73,9 @@ def test_the_main_programs(generation, fault):
     sweep(attempt, expected=attempt(0, None)[0])
 
 
-@pytest.mark.parametrize("row", all_rows(), ids=lambda row: row.name)
-def test_every_kind(row):
+@contextlib.contextmanager
+def site_of(row):
+    """A simulator, and a program that declares the row with an edit; with None, only what the row builds on."""
     with simulator(1 if row.family == "cattle" else 2) as sim:
         access_key, _, secret_key = sim.admin_token().partition(":")
         if sim.generation == 2:
@@ -86,6 +88,38 @@ def test_every_kind(row):
             if edit is not None:
                 row.resource(row.name, **{"timeout": 30} | args | edit, opts=given.opts)
 
+        yield sim, program
+
+
+def can_be_called_off(row):
+    """Left out, a sticky argument stays as it is. App's row counts revisions, so App has tests of its own."""
+    return row.edit and row.resource is not rancher.App and not any(row.resource.arguments[n].sticky for n in row.edit)
+
+
+@pytest.mark.parametrize("row", [*filter(can_be_called_off, all_rows())], ids=lambda row: row.name)
+@pytest.mark.parametrize("is_edited", [False, True], ids=["edit lost", "undo lost"])
+def test_an_update_that_was_never_recorded_and_then_called_off(row, is_edited):
+    declared, lost = (row.edit, {}) if is_edited else ({}, row.edit)
+    with site_of(row) as (sim, program):
+        engine = Engine()
+        engine.up(partial(program, declared))
+        engine.up_unrecorded(partial(program, lost))
+        path = row.url(engine.outputs(row.resource, row.name))
+        assert bool(row.edited(Admin.of(sim).get(path))) != is_edited
+
+        engine.refresh()
+        engine.up(partial(program, declared))
+        assert bool(row.edited(Admin.of(sim).get(path))) == is_edited
+
+        engine.refresh()
+        sim.requests.clear()
+        engine.up(partial(program, declared))
+        assert sim.requests == []
+
+
+@pytest.mark.parametrize("row", all_rows(), ids=lambda row: row.name)
+def test_every_kind(row):
+    with site_of(row) as (sim, program):
         engine = Engine()
         edits = {"create": {}, "update": row.edit or {}, "delete": None}
         phases = {name: partial(engine.up, partial(program, edit)) for name, edit in edits.items()}

@@ -81,6 +81,13 @@ def test_a_seeded_sample_of_faults(site):
     assert sum(fault.hits for fault in faults) >= 20
 
 
+def unlock(stack):
+    for torn in stack.directory.glob("state/.pulumi/stacks/*/*.attrs"):
+        if not torn.stat().st_size:  # The local backend does not write this side file atomically.
+            torn.unlink()
+    stack.run("cancel", "--yes")  # The local backend's lock outlives the process.
+
+
 def killed_after_each_write(site, command):
     """Every run dies after the first write that no earlier run got to, until one gets through. Gives the deaths."""
     seen, runs = set(), []
@@ -94,10 +101,7 @@ def killed_after_each_write(site, command):
 
     site.sim.faults.after(kill, method="POST|PUT|PATCH|DELETE", times=None)
     while not runs or runs[-1].returncode == -9:
-        for torn in site.stack.directory.glob("state/.pulumi/stacks/*/*.attrs"):
-            if not torn.stat().st_size:  # The local backend does not write this side file atomically.
-                torn.unlink()
-        site.stack.run("cancel", "--yes")  # The local backend's lock outlives the process.
+        unlock(site.stack)
         runs.append(site.stack.start(command, "--yes", "--skip-preview"))
         output, _ = runs[-1].communicate(timeout=120)
         assert len(runs) < 40
@@ -112,10 +116,29 @@ def test_kill_9_after_each_write(site):
         assert killed_after_each_write(site, "up") >= 5
         assert site.apps == 1
         assert site.signs_in(programs.PASSWORDS[edited])
-        site.stack.preview("--expect-no-changes")
+        site.stack.refresh("--clear-pending-creates")
+        assert "pending operations" not in site.stack.preview("--expect-no-changes").output
     assert killed_after_each_write(site, "destroy") >= 3
     assert (site.credentials, site.apps) == (0, 0)
     assert site.signs_in(programs.PASSWORDS[True])
+
+
+def test_the_way_back_from_a_killed_destroy(site):
+    site.stack.up()
+    before = census(site.sim)
+
+    def kill(request):
+        subprocess.run(["pkill", "-9", "--session", str(destroy.pid)], check=False)
+
+    site.sim.faults.after(kill, method="POST|DELETE", path="action=uninstall|/stacks/")
+    destroy = site.stack.start("destroy", "--yes", "--skip-preview")
+    destroy.communicate(timeout=120)
+    assert site.apps == 0
+    unlock(site.stack)
+    site.stack.up("--refresh")
+    assert site.apps == 1
+    assert census(site.sim).keys() == before.keys()
+    assert "pending operations" not in site.stack.preview("--expect-no-changes").output
 
 
 @pytest.mark.parametrize("server", ["fails", "hangs"])

@@ -75,6 +75,7 @@ class Dispatcher:
             if live is None:
                 return dynamic.ReadResult("", {})
             outputs = _outputs(kind, live, olds)
+            outputs[STATE]["broken"] |= lifecycle.is_unsettled(kind, live)
             return dynamic.ReadResult(id_, outputs, _stored_inputs(outputs))
 
     def delete(self, id_: str, olds: Json) -> None:

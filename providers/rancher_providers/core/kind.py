@@ -114,6 +114,10 @@ class Kind:
         """Whether the object needs an `update` even though no argument differs."""
         return False
 
+    def never_worked(self, live: Json) -> bool:
+        """Whether it is certain that the object was never ready, so that nothing can depend on it."""
+        return False
+
     def removing(self, live: Json) -> str | None:
         """If the object is on its way out, what its removal is waiting for."""
         return None

@@ -1,25 +1,36 @@
 """The order of things, for every kind: claim, converge, wait, undo, remove."""
 
 import contextlib
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from ..errors import Failed, InputError, LookAgain, NotYet, RancherError, TimedOut, listing
-from . import diffing
+from . import attempts, diffing
 from .kind import Kind
 from .trees import Json
 
 UNDO_SECONDS = 60
 
+_RESUMED = (
+    "Took up the object that an earlier run of this project and stack name made. "
+    "What that run set and you have since dropped may still be on it."
+)
+_UNRECORDED = (
+    "Run `pulumi up` again to carry on, or raise `timeout=`. "
+    "Until one succeeds, `pulumi destroy` leaves whatever this run made of it."
+)
+
 
 def create(kind: Kind) -> Json:
     """Make the object, resume an earlier attempt at it, or adopt it; then wait until it is ready."""
-    made = False
+    made = resumed = False
 
     def claim() -> Json:
-        nonlocal made
+        nonlocal made, resumed
         if twin := _claimable_twin(kind, made):
             if not made and not kind.op.mark.adopted:
-                kind.op.waiter.warn("Took up the object that an earlier run of this project and stack name made.")
+                resumed = True
+                kind.op.waiter.warn(_RESUMED)
             return twin if made else _converge(kind, twin)
         made = True
         return kind.create()
@@ -27,10 +38,10 @@ def create(kind: Kind) -> Json:
     try:
         live = _await_ready(kind, kind.op.waiter.until(claim))
     except TimedOut as error:
-        raise TimedOut(f"{error} Run `pulumi up` again to carry on, or raise `timeout=`.") from None
+        raise TimedOut(f"{error} {_UNRECORDED}") from None
     except Failed:
-        if made:
-            _undo_create(kind)
+        if made or resumed:
+            _undo_create(kind, made)
         raise
     if ignored := _ignored(kind, live):
         kind.op.waiter.warn(f"Rancher did not keep {ignored} as given, so the next preview will show a change.")
@@ -39,8 +50,9 @@ def create(kind: Kind) -> Json:
 
 def update(kind: Kind, id_: str) -> Json:
     try:
-        live = _await_ready(kind, kind.op.waiter.until(lambda: _converge(kind, _existing(kind, id_))))
+        live = _await_ready(kind, kind.op.waiter.until(lambda: _apply_edit(kind, _existing(kind, id_))))
     except (Failed, TimedOut) as error:
+        _undo_rename(kind, id_)
         advice = "If you undo your edit instead of fixing it, apply that with `pulumi up --refresh`."
         raise RancherError(f"{error}\n{advice}") from error
     if ignored := _ignored(kind, live):
@@ -51,6 +63,12 @@ def update(kind: Kind, id_: str) -> Json:
 def read(kind: Kind, id_: str) -> Json | None:
     live = kind.op.waiter.until(lambda: _stored_object(kind, id_))
     return None if live is None or kind.removing(live) else live
+
+
+def is_unsettled(kind: Kind, live: Json) -> bool:
+    """Whether a run that the state has no record of has been at the object, so that an update is due."""
+    holder, ours = kind.mark_of(live) if kind.marked else None, kind.op.mark
+    return bool(holder and holder.owner == ours.owner and (holder != ours or attempts.lost_note(holder, ours)))
 
 
 def delete(kind: Kind, id_: str) -> None:
@@ -133,10 +151,24 @@ def _existing(kind: Kind, id_: str) -> Json:
     return live
 
 
-def _converge(kind: Kind, live: Json) -> Json:
+def _apply_edit(kind: Kind, live: Json) -> Json:
+    """Note the edit on the object first, and take back what a lost attempt added that is no longer declared."""
+    if not kind.marked:
+        return _converge(kind, live)
+    op, observed = kind.op, kind.seen(live)
+    lost = attempts.lost_note(kind.mark_of(live), op.stored_mark)
+    note = attempts.note_for(kind.resource, observed, op.had, kind.want, lost)
+    op.mark = replace(op.mark, note=note or op.mark.note)
+    if note != lost:
+        live = kind.stamp(live, op.mark)
+    op.had.update(attempts.with_additions(kind.resource, observed, op.had, lost))
+    return _converge(kind, live, also_write=attempts.unseen_writes(kind.resource, observed, lost))
+
+
+def _converge(kind: Kind, live: Json, also_write: Collection[str] = ()) -> Json:
     if kind.marked and kind.mark_of(live) != kind.op.mark:
         live = kind.stamp(live, kind.op.mark)
-    changed = diffing.to_write(kind.resource, kind.seen(live), kind.had, kind.want)
+    changed = diffing.to_write(kind.resource, kind.seen(live), kind.had, kind.want).union(also_write)
     return kind.update(live, changed) if changed or kind.broken(live) else live
 
 
@@ -176,11 +208,31 @@ def _remove(kind: Kind, id_: str, live: Json | None) -> None:
     kind.op.waiter.until(gone)
 
 
-def _undo_create(failed: Kind) -> None:
-    """Pulumi records nothing of a failed create, so anything left behind would be an orphan."""
-    kind = type(failed)(replace(failed.op, waiter=failed.op.waiter.fresh(UNDO_SECONDS)))
-    with contextlib.suppress(RancherError):  # The first failure is the one to report; the mark lets a rerun resume.
+def _undo_create(failed: Kind, made: bool) -> None:
+    """Pulumi records nothing of a failed create, so anything left behind would be an orphan.
+
+    An object that was only taken up may be in use, by a stack that lost its state; it goes only if it never worked.
+    """
+    with _undoing(failed) as kind:
         for twin in kind.op.waiter.until(kind.find):
-            if kind.marked and kind.mark_of(twin) == kind.op.mark:
+            if kind.marked and kind.mark_of(twin) == kind.op.mark and (made or kind.never_worked(twin)):
                 _remove(kind, kind.id_of(twin), twin)
-        kind.op.waiter.until(kind.tidy)
+                made = True
+        if made:
+            kind.op.waiter.until(kind.tidy)
+
+
+def _undo_rename(failed: Kind, id_: str) -> None:
+    """The state keeps the old mark, so a destroy would take the new one for another resource's."""
+    stored = failed.op.stored_mark
+    if failed.marked and stored and stored != failed.op.mark:
+        with _undoing(failed) as kind:
+            kind.op.mark = replace(stored, note=failed.op.mark.note)
+            if live := kind.op.waiter.until(lambda: kind.get(id_)):
+                kind.stamp(live, kind.op.mark)
+
+
+@contextlib.contextmanager
+def _undoing(failed: Kind) -> Iterator[Kind]:
+    with contextlib.suppress(RancherError):  # The first failure is the one to report; the mark lets a rerun resume.
+        yield type(failed)(replace(failed.op, waiter=failed.op.waiter.fresh(UNDO_SECONDS)))

@@ -3,11 +3,15 @@
 import hashlib
 import re
 import secrets
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 ANNOTATION = "rancher-components/owner"
 
-_MARK = re.compile(r"pulumi:(?P<label>[\w./-]*):(?P<owner>[0-9a-f]{12}):(?P<claim>[0-9a-f]{8})(?P<adopted>:adopted)?")
+_MARK = re.compile(
+    r"pulumi:(?P<label>[\w./-]*):(?P<owner>[0-9a-f]{12}):(?P<claim>[0-9a-f]{8})(?P<adopted>:adopted)?"
+    r"(?:\+(?P<note>[0-9a-f]+))?"
+)
+_LONGEST_DESCRIPTION = 1024  # What Rancher 1.6 stores.
 _IN_DESCRIPTION = re.compile(rf" ?\[({_MARK.pattern})\]$")
 
 
@@ -20,6 +24,8 @@ class Mark:
     claim: str
     """New with each create, so that the delete half of a replacement spares what the create half took over."""
     adopted: bool = False
+    note: str = field(default="", compare=False)
+    """Where the latest update wrote; see `attempts`."""
 
     @classmethod
     def new(cls, urn: str) -> "Mark":
@@ -30,18 +36,24 @@ class Mark:
     @classmethod
     def parse(cls, text: str | None) -> "Mark | None":
         match = _MARK.fullmatch(text or "")
-        return cls(match["label"], match["owner"], match["claim"], bool(match["adopted"])) if match else None
+        if match is None:
+            return None
+        return cls(match["label"], match["owner"], match["claim"], bool(match["adopted"]), match["note"] or "")
 
     def as_adopted(self) -> "Mark":
         return replace(self, adopted=True)
 
     def __str__(self) -> str:
-        return f"pulumi:{self.label}:{self.owner}:{self.claim}{':adopted' if self.adopted else ''}"
+        suffix = (":adopted" if self.adopted else "") + (f"+{self.note}" if self.note else "")
+        return f"pulumi:{self.label}:{self.owner}:{self.claim}{suffix}"
 
 
 def with_mark(description: str | None, mark: Mark | None) -> str:
     """For objects that have no annotations, the mark rides at the end of the description."""
-    return f"{description or ''} [{mark}]".removeprefix(" ") if mark else description or ""
+    text = f"{description or ''} [{mark}]".removeprefix(" ") if mark else description or ""
+    if mark and mark.note and len(text) > _LONGEST_DESCRIPTION:
+        return with_mark(description, replace(mark, note=""))
+    return text
 
 
 def split_mark(description: str | None) -> tuple[str, Mark | None]:

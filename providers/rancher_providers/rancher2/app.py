@@ -71,7 +71,7 @@ class _App(KubeKind, resource=App):
     def find(self) -> list[Json]:
         if installed := self._installed_by_others():
             return [installed]
-        releases = {self._release, chart_annotations.companion(self._chart(None))[0]}
+        releases = {self._release, chart_annotations.companion(self._chart())[0]}
         self._has_history = helm.await_earlier_operations(self.kube, self.want["namespace"], releases)
         live = self.get(self._release)
         return [live] if live else []
@@ -86,7 +86,8 @@ class _App(KubeKind, resource=App):
     def create(self) -> Json:
         prepare_namespace(self.kube, self.want["namespace"], self.want["system"])
         # "upgrade" also installs, and does not trip over a release whose App has yet to appear.
-        return self._deploy("upgrade" if self._has_history else "install", None, self.want.get("values") or {})
+        action = "upgrade" if self._has_history else "install"
+        return self._deploy(action, None, self._chart(), self.want.get("values") or {})
 
     def update(self, live: Json, changed: set[str]) -> Json:
         if "system" in changed:
@@ -97,9 +98,14 @@ class _App(KubeKind, resource=App):
         current = self.get(self.id_of(live)) or live
         if current["spec"]["version"] != live["spec"]["version"]:
             raise NotYet("the result of an earlier Helm operation")
-        owns_values = self.want.get("values") or self.had.get("values")
-        values = self.want.get("values") or {} if owns_values else helm.installed_values(self.kube, live)
-        return self._deploy("upgrade", live, values)
+        # What is not declared stays as it last worked, not as a failed attempt left it.
+        working = helm.last_working_release(self.kube, live) if _status(live) == "failed" else None
+        chart = self._chart(dig(working or live["spec"], "chart", "metadata", "version"))
+        if self.want.get("values") or self.had.get("values") or ("values" in changed and not working):
+            values = self.want.get("values")
+        else:
+            values = working.get("config") if working else helm.installed_values(self.kube, live)
+        return self._deploy("upgrade", live, chart, values or {})
 
     def delete(self, live: Json) -> None:
         namespace, release = live["metadata"]["namespace"], live["metadata"]["name"]
@@ -111,6 +117,11 @@ class _App(KubeKind, resource=App):
     def mark_of(self, live: Json) -> Mark | None:
         """An install can mark only the chart; a later claim marks the App, which needs no Helm run."""
         return super().mark_of(live) or Mark.parse(_chart_annotations(live).get(ANNOTATION))
+
+    def stamp(self, live: Json, mark: Mark | None) -> Json:
+        """A new note alone rides with the Helm run: not everyone who may run Helm may edit an App."""
+        is_in_the_chart = mark is not None and not super().mark_of(live) and mark == self.mark_of(live)
+        return live if is_in_the_chart else super().stamp(live, mark)
 
     def observe(self, live: Json) -> Json:
         chart = live["spec"]["chart"]["metadata"]
@@ -134,14 +145,16 @@ class _App(KubeKind, resource=App):
     def broken(self, live: Json) -> bool:
         return _status(live) != "deployed"
 
+    def never_worked(self, live: Json) -> bool:
+        return _status(live) == "failed" and not helm.last_working_release(self.kube, live)
+
     def _installed_by_others(self) -> Json | None:
         """Adoption asks no catalog: the version may have left the index, and Helm ignores a chart's fixed name."""
         live = self.get(self.want["name"]) if self.want.get("adopt") else None
         is_at_rest = live and _status(live) == "deployed"
         return live if is_at_rest and dig(live, "spec", "chart", "metadata", "name") == self.want["chart"] else None
 
-    def _deploy(self, action: str, live: Json | None, values: Json) -> Json:
-        chart = self._chart(live)
+    def _deploy(self, action: str, live: Json | None, chart: Json, values: Json) -> Json:
         release = live["metadata"]["name"] if live else self._release
         main = self._request(chart, release, values)
         if not self.op.mark.adopted:
@@ -167,13 +180,12 @@ class _App(KubeKind, resource=App):
     def _repo(self) -> repos.Repo:
         return repos.Repo(self.kube, self.want["catalog"])
 
-    def _chart(self, live: Json | None) -> Json:
-        version = self.want.get("version") or dig(live, "spec", "chart", "metadata", "version")
-        return self._repo.chart(self.want["chart"], version)
+    def _chart(self, installed_version: str | None = None) -> Json:
+        return self._repo.chart(self.want["chart"], self.want.get("version") or installed_version)
 
     @cached
     def _release(self) -> str:
-        return chart_annotations.release_name(self._chart(None), self.want["namespace"], self.want["name"])
+        return chart_annotations.release_name(self._chart(), self.want["namespace"], self.want["name"])
 
     def _companions(self, chart: Json) -> list[Json]:
         """The CRD chart, unless it is there. If someone else's, it keeps its values and a newer version."""

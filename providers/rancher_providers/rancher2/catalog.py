@@ -80,7 +80,7 @@ class _Catalog(KubeKind, resource=Catalog):
 
     def update(self, live: Json, changed: set[str]) -> Json:
         patch = self.patch(changed)
-        new_credentials = bool(changed & _CREDENTIALS.keys())
+        new_credentials = bool(changed & _CREDENTIALS.keys()) or self._has_dropped_credentials(live)
         if new_credentials:
             reference = self._write_credentials() if _credentials(self.want) else self.want.get("client_secret")
             patch.setdefault("spec", {})["clientSecret"] = reference
@@ -88,14 +88,13 @@ class _Catalog(KubeKind, resource=Catalog):
             patch = patched(patch, repos.refetch())
         live = self.merge(live, patch)
         if new_credentials and not _credentials(self.want):
-            self.tidy()
+            self.kube.delete(self._secret_url())
         return live
 
     def observe(self, live: Json) -> Json:
         observed = super().observe(live)
         if _credentials(self.want):
-            in_use = dig(live, "spec", "clientSecret") == self._secret_metadata()
-            data = (dig(self.kube.get(self._secret_url()), "data") if in_use else None) or {}
+            data = (dig(self.kube.get(self._secret_url()), "data") if self._uses_our_secret(live) else None) or {}
             observed |= {name: BASE64.from_wire(data.get(key, "")) for name, key in _CREDENTIALS.items()}
         return observed
 
@@ -103,11 +102,23 @@ class _Catalog(KubeKind, resource=Catalog):
         return repos.indexing(live)
 
     def broken(self, live: Json) -> bool:
-        return repos.download_error(live) is not None
+        return repos.download_error(live) is not None or self._has_dropped_credentials(live)
+
+    def delete(self, live: Json) -> None:
+        if self._has_dropped_credentials(live):
+            self.kube.delete(self._secret_url())
+        super().delete(live)
 
     def tidy(self) -> None:
         if _credentials(self.want) or _credentials(self.had):
             self.kube.delete(self._secret_url())
+
+    def _uses_our_secret(self, live: Json) -> bool:
+        return bool(dig(live, "spec", "clientSecret") == self._secret_metadata())
+
+    def _has_dropped_credentials(self, live: Json) -> bool:
+        """Those of a run that the state has no record of."""
+        return self._uses_our_secret(live) and not (_credentials(self.want) or self.want.get("client_secret"))
 
     def _write_credentials(self) -> Json:
         secret = {

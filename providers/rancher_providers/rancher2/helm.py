@@ -44,13 +44,26 @@ def await_earlier_operations(kube: ClusterApi, namespace: str, releases: set[str
 
 
 def installed_values(kube: ClusterApi, app: Json) -> Json:
-    """From 2.8.10 the App hides its values; Helm's own record has them, as base64 twice over gzip."""
+    """From 2.8.10 the App hides its values; Helm's own record has them."""
     record = f"sh.helm.release.v1.{app['metadata']['name']}.v{app['spec']['version']}"
     secret = kube.get(kube_path("v1", "secrets", app["metadata"]["namespace"], record))
     if secret is None:
         raise NotYet("Rancher to catch up with Helm")
-    release = json.loads(gzip.decompress(base64.b64decode(base64.b64decode(secret["data"]["release"]))))
-    return dict(release.get("config") or {})
+    return dict(_release_in(secret).get("config") or {})
+
+
+def last_working_release(kube: ClusterApi, app: Json) -> Json | None:
+    """Helm's record of the newest revision that was deployed, if one ever was."""
+    selector = {"labelSelector": f"owner=helm,name={app['metadata']['name']}"}
+    records = kube.json("GET", kube_path("v1", "secrets", app["metadata"]["namespace"]), params=selector)["items"]
+    working = [each for each in records if each["metadata"]["labels"]["status"] in ("deployed", "superseded")]
+    return _release_in(max(working, key=lambda each: int(each["metadata"]["labels"]["version"]))) if working else None
+
+
+def _release_in(record: Json) -> Json:
+    """Base64 twice over gzip."""
+    release: Json = json.loads(gzip.decompress(base64.b64decode(base64.b64decode(record["data"]["release"]))))
+    return release
 
 
 def _running(operation: Json) -> bool:

@@ -1,0 +1,113 @@
+"""Runs that failed or died, so that the state has no record of them, followed by another program."""
+
+import copy
+
+import pytest
+
+from rancher_components import App, Catalog, Project, Secret
+from tests.rancher2.test_apps import HELLO, URL, config
+from tests.support.direct import ProviderError
+
+SECRET = {"cluster_id": "local", "namespace": "default"}
+
+
+def unrecorded(managed, **edit):
+    copy.copy(managed).update(**edit)
+
+
+def keys(sim):
+    return sim.rancher.get("secrets", "default/db")["data"].keys()
+
+
+def catalog_secrets(sim):
+    return [each for each in sim.rancher.objects("secrets") if "catalog" in each["metadata"]["name"]]
+
+
+def test_keys_of_several_lost_updates_go_and_those_of_others_stay(sim, provider, admin):
+    secret = provider.create(Secret, "db", **SECRET, data={"user": "app"})
+    unrecorded(secret, data={"user": "app", "first": "1"})
+    unrecorded(secret, data={"user": "app", "first": "1", "second": "2"})
+    admin.patch("/k8s/clusters/local/api/v1/namespaces/default/secrets/db", {"data": {"theirs": "eA=="}})
+    assert keys(sim) == {"user", "first", "second", "theirs"}
+    assert secret.refresh().update().refresh().plan() == "same"
+    assert keys(sim) == {"user", "theirs"}
+
+
+def test_a_recorded_update_gives_no_claim_on_a_key_that_others_add_later(sim, provider, admin):
+    secret = provider.create(Secret, "db", **SECRET, data={"user": "app"})
+    secret.update(data={"user": "app", "passing": "1"}).update(data={"user": "app"})
+    admin.patch("/k8s/clusters/local/api/v1/namespaces/default/secrets/db", {"data": {"passing": "eA=="}})
+    assert secret.refresh().plan() == "same"
+    secret.update(data={"user": "other"})
+    assert keys(sim) == {"user", "passing"}
+
+
+def test_a_failed_first_use_of_an_argument_is_taken_back(sim, provider):
+    catalog = provider.create(Catalog, "charts", cluster_id="local", git_repo=URL)
+    sim.rancher.fail_repo(URL, "no such branch")
+    with pytest.raises(ProviderError, match="no such branch"):
+        catalog.update(git_branch="typo", username="me", password="catalog-password")
+    sim.rancher.fail_repo(URL, None)
+    catalog.refresh().update()
+    assert not {"gitBranch", "clientSecret"} & sim.rancher.get("clusterrepos", "charts")["spec"].keys()
+    assert catalog_secrets(sim) == []
+
+
+def test_credentials_of_a_lost_create_do_not_outlive_it(sim, provider):
+    provider.create(Catalog, "charts", cluster_id="local", url=URL, username="me", password="catalog-password")
+    assert len(catalog_secrets(sim)) == 1
+    provider.create(Catalog, "charts", cluster_id="local", url=URL)
+    assert catalog_secrets(sim) == []
+
+
+@pytest.mark.parametrize("edit", [{"values": {"bad": 1}}, {"version": "2.0.0"}])
+def test_a_failed_upgrade_that_is_called_off_returns_to_what_worked(sim, provider, edit):
+    app = provider.create(App, "hello", **HELLO, version="1.0.0")
+    app.args["version"] = None
+    sim.rancher.fail_install("hello", "rejected")
+    with pytest.raises(ProviderError, match="rejected"):
+        app.update(**edit)
+    app.refresh().update()
+    assert (app["status"], app["version"], config(sim)) == ("deployed", "1.0.0", {})
+
+
+def test_values_of_a_lost_upgrade_go_without_a_write_to_the_app(sim, provider):
+    app = provider.create(App, "hello", **HELLO)
+    unrecorded(app, values={"a": 1})
+    assert app.refresh().update().refresh().plan() == "same"
+    assert config(sim) == {}
+    assert "PATCH" not in {request.method for request in sim.requests}
+
+
+@pytest.mark.parametrize("had_worked", [False, True])
+def test_a_resumed_install_that_fails_is_removed_unless_it_ever_worked(sim, provider, had_worked):
+    if had_worked:
+        provider.create(App, "hello", **HELLO)  # And the state is lost.
+    else:
+        sim.rancher.fail_install("hello", "rejected")
+        sim.faults.bad_gateway(method="GET", path="operations/apps/", times=None)
+        with pytest.raises(ProviderError, match="`pulumi destroy` leaves whatever this run made"):
+            provider.create(App, "hello", **HELLO, timeout=1)
+        sim.faults.clear()
+    assert len(sim.rancher.objects("apps")) == 1
+    sim.rancher.fail_install("hello", "rejected")
+    with pytest.raises(ProviderError, match="rejected"):
+        provider.create(App, "hello", **HELLO, values={"a": 1})
+    assert len(sim.rancher.objects("apps")) == had_worked
+
+
+def test_a_lost_replacement_does_not_keep_destroy_from_the_object(sim, provider):
+    project = provider.create(Project, "web", cluster_id="local")
+    provider.create(Project, "web", cluster_id="local")  # Takes the same object over, and dies.
+    project.refresh().update().delete()
+    assert "web" not in [each["spec"]["displayName"] for each in sim.rancher.objects("projects")]
+
+
+def test_a_failed_rename_does_not_keep_destroy_from_the_object(sim, provider):
+    app = provider.create(App, "old", **HELLO, name="hello")
+    app.name = "new"
+    sim.rancher.fail_install("hello", "rejected")
+    with pytest.raises(ProviderError, match="rejected"):
+        app.update(values={"a": 1})
+    app.delete()
+    assert sim.rancher.objects("apps") == []
