@@ -6,7 +6,7 @@ import pytest
 
 from rancher_components import App, Catalog, Project, Secret
 from tests.rancher2.test_apps import HELLO, URL, config
-from tests.support.direct import ProviderError
+from tests.support.direct import Direct, ProviderError
 
 SECRET = {"cluster_id": "local", "namespace": "default"}
 
@@ -79,6 +79,14 @@ def test_values_of_a_lost_upgrade_go_without_a_write_to_the_app(sim, provider):
     assert "PATCH" not in {request.method for request in sim.requests}
 
 
+def test_a_note_that_no_helm_run_carried_is_not_taken_for_a_lost_update(provider):
+    app = provider.create(App, "hello", **HELLO).update(values={"a": 1})
+    del app.outputs["values"]  # As if they had been set by hand.
+    app.update(values={"a": 1})
+    assert app["revision"] == 2
+    assert app.refresh().plan() == "same"
+
+
 @pytest.mark.parametrize("had_worked", [False, True])
 def test_a_resumed_install_that_fails_is_removed_unless_it_ever_worked(sim, provider, had_worked):
     if had_worked:
@@ -101,6 +109,16 @@ def test_a_lost_replacement_does_not_keep_destroy_from_the_object(sim, provider)
     provider.create(Project, "web", cluster_id="local")  # Takes the same object over, and dies.
     project.refresh().update().delete()
     assert "web" not in [each["spec"]["displayName"] for each in sim.rancher.objects("projects")]
+
+
+def test_a_failed_rename_takes_nothing_back_from_another_stack(sim, provider):
+    project = provider.create(Project, "old", cluster_id="local", name="web")
+    adopted = Direct.on(sim, stack="other").create(Project, "web", cluster_id="local", adopt=True)
+    project.name = "new"
+    sim.faults.echo()
+    with pytest.raises(ProviderError, match="rejected"):
+        project.update()
+    assert adopted.update(description="still theirs")["description"] == "still theirs"
 
 
 def test_a_failed_rename_does_not_keep_destroy_from_the_object(sim, provider):

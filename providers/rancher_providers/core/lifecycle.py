@@ -57,6 +57,8 @@ def update(kind: Kind, id_: str) -> Json:
         raise RancherError(f"{error}\n{advice}") from error
     if ignored := _ignored(kind, live):
         raise Failed(f"Rancher accepted the update but ignored the change to {ignored}; undo that edit.")
+    if kind.marked and (holder := kind.mark_of(live)):  # Not every note reaches the object; store the one that did.
+        kind.op.mark = replace(kind.op.mark, note=holder.note)
     return live
 
 
@@ -228,7 +230,8 @@ def _undo_rename(failed: Kind, id_: str) -> None:
     if failed.marked and stored and stored != failed.op.mark:
         with _undoing(failed) as kind:
             kind.op.mark = replace(stored, note=failed.op.mark.note)
-            if live := kind.op.waiter.until(lambda: kind.get(id_)):
+            live = kind.op.waiter.until(lambda: kind.get(id_))
+            if live and kind.mark_of(live) == failed.op.mark:
                 kind.stamp(live, kind.op.mark)
 
 
