@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rancher_providers.core.addresses import CERTIFICATES, CREDENTIAL, SERVER_URL, Trimmed
+from rancher_providers.core.addresses import CERTIFICATES, CREDENTIAL, SERVER_URL, TOKEN
 from rancher_providers.core.formats import SECONDS, Format, Invalid
+from rancher_providers.core.provider import VARIABLES
 from rancher_providers.core.sessions import Settings
 from rancher_providers.errors import InputError
 
 COMMAND = "python -m rancher_components.adopt"
 
-_TOKEN = Trimmed(r"[!-~]+:[!-~]+", "the whole bearer token, such as `token-abcde:secret`")
 _FLAGS = ("--token", "--access-key", "--secret-key")
-_VARIABLES = ("RANCHER_TOKEN_KEY", "RANCHER_ACCESS_KEY", "RANCHER_SECRET_KEY")
+_VARIABLES = [VARIABLES[name] for name in ("token", "access_key", "secret_key")]
 
 
 def parser() -> argparse.ArgumentParser:
@@ -65,7 +65,7 @@ def _token(given: Mapping[str, str | None]) -> str:
     """From the names and values of a token, an access key and a secret key."""
     (token_name, token), *halves = given.items()
     if token:
-        return str(_parsed(token_name, _TOKEN, token))
+        return str(_parsed(token_name, TOKEN, token))
     if sum(bool(value) for _, value in halves) == 1:
         raise InputError(f"{' and '.join(name for name, _ in halves)} go together; give both.")
     return ":".join(_parsed(name, CREDENTIAL, value) for name, value in halves if value)

@@ -55,3 +55,4 @@ class Certificates(Trimmed):
 SERVER_URL = ServerUrl()
 CERTIFICATES = Certificates()
 CREDENTIAL = Trimmed(r"[!-~]+", "one word of plain ASCII, as Rancher showed it")
+TOKEN = Trimmed(r"[!-~]+:[!-~]+", "the whole bearer token, such as `token-abcde:secret`")

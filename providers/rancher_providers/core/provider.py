@@ -9,14 +9,14 @@ import pulumi
 
 from ..errors import InputError
 from . import inputs, program
-from .addresses import CERTIFICATES, CREDENTIAL, SERVER_URL, Trimmed
+from .addresses import CERTIFICATES, CREDENTIAL, SERVER_URL, TOKEN
 from .formats import FLAG, TEXT, Format, Invalid
 from .resource import PACKAGE
 from .trees import Json
 
 _FORMATS: dict[str, Format] = {
     "url": SERVER_URL,
-    "token": Trimmed(r"[!-~]+:[!-~]+", "the whole bearer token, such as `token-abcde:secret`"),
+    "token": TOKEN,
     "access_key": CREDENTIAL,
     "secret_key": CREDENTIAL,
     "username": TEXT,
@@ -29,7 +29,7 @@ _CREDENTIALS = ("token", "access_key", "secret_key", "username", "password", "in
 _SECRET = ("token", "secret_key", "password", "initial_password")
 
 # The variables that the Terraform providers read.
-_VARIABLES = {
+VARIABLES = {
     "url": "RANCHER_URL",
     "token": "RANCHER_TOKEN_KEY",
     "access_key": "RANCHER_ACCESS_KEY",
@@ -80,7 +80,7 @@ class BaseProvider(pulumi.ProviderResource):
         """Fill gaps from stack config, then the environment; but never with what belongs to another server."""
         config = pulumi.Config(cls.family)
         from_config = {name: config.get_secret(name) if name in _SECRET else config.get(name) for name in _FORMATS}
-        from_environment = {name: os.environ.get(variable) for name, variable in _VARIABLES.items()}
+        from_environment = {name: os.environ.get(variable) for name, variable in VARIABLES.items()}
         for source in (from_config, from_environment):
             ambient = {name: value for name, value in source.items() if isinstance(value, pulumi.Output) or value}
             if "url" in args and "url" in ambient and not _same_server(args["url"], ambient["url"]):
