@@ -99,6 +99,13 @@ def test_the_host_command_keeps_labels_as_text(site):
     assert "CATTLE_HOST_LABELS" not in token.update(host_labels=None)["command"]
 
 
+def test_an_adopted_host_that_registers_late_gets_its_labels(site):
+    site.sim.clock.after(0.5, lambda: site.steer.add_host(site.id, "late"))
+    site.make(cattle.Host, "late", labels={"tier": "db"}, adopt=True)
+
+    assert site.row("host", hostname="late")["labels"]["tier"] == "db"
+
+
 def test_a_host_is_waited_for_and_outlives_its_labels(site):
     with pytest.raises(ProviderError, match=r'"late" to register \(the hosts are: host-1\)'):
         site.make(cattle.Host, "late", timeout=1)

@@ -29,7 +29,10 @@ class _Host(ObjectKind, resource=Host):
         return rows(self.api, self.collection, hostname=self.want["hostname"])
 
     def find(self) -> list[Json]:
-        return [host for host in self.twins() if self.mark_of(host) or self.want.get("adopt")]
+        hosts = self.twins()
+        if self.want.get("adopt") and not hosts:
+            raise self._unregistered()  # One that turns up after `create` has begun would pass for already written.
+        return [host for host in hosts if self.mark_of(host) or self.want.get("adopt")]
 
     def get(self, id_: str) -> Json | None:
         live = super().get(id_)
@@ -43,8 +46,7 @@ class _Host(ObjectKind, resource=Host):
             ids = listing(host["id"] for host in hosts)
             raise InputError(f"Several hosts have this `hostname` ({ids}); remove the stale ones in Rancher.")
         if not hosts:
-            present = listing(host["hostname"] for host in rows(self.api, self.collection) if host.get("hostname"))
-            raise NotYet(f'the agent of "{self.want["hostname"]}" to register (the hosts are: {present})')
+            raise self._unregistered()
         description = self.want.get("description") or hosts[0].get("description")
         return self.put(hosts[0], {**self.body(), "description": with_mark(description, self.op.mark)})
 
@@ -54,6 +56,10 @@ class _Host(ObjectKind, resource=Host):
             return
         labels = dict.fromkeys(self.want.get("labels", {}))
         self.put(live, {"description": split_mark(live.get("description"))[0], "labels": labels})
+
+    def _unregistered(self) -> NotYet:
+        present = listing(host["hostname"] for host in rows(self.api, self.collection) if host.get("hostname"))
+        return NotYet(f'the agent of "{self.want["hostname"]}" to register (the hosts are: {present})')
 
     def _removes_host(self) -> bool:
         """The host was there before us, so undoing a failed create leaves it."""
