@@ -100,7 +100,12 @@ def test_the_host_command_keeps_labels_as_text(site):
 
 
 def test_an_adopted_host_that_registers_late_gets_its_labels(site):
-    site.sim.clock.after(0.5, lambda: site.steer.add_host(site.id, "late"))
+    def register(request):
+        if "hostname" not in request.query:  # The list for the status line, which ends an attempt.
+            hook.cancel()
+            site.steer.add_host(site.id, "late")
+
+    hook = site.sim.faults.after(register, method="GET", path="/hosts", times=None)
     site.make(cattle.Host, "late", labels={"tier": "db"}, adopt=True)
 
     assert site.row("host", hostname="late")["labels"]["tier"] == "db"
