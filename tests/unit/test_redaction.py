@@ -41,6 +41,10 @@ def test_tokens_are_masked_even_if_nobody_named_them():
     assert redacted("x", f"got token-abcde:{'k' * 54}") == "got token-abcde:[secret]"
 
 
+def test_a_short_password_of_punctuation_is_masked():
+    assert redacted("!@#$", "bad password !@#$") == "bad password [secret]"
+
+
 def test_a_secret_that_is_only_a_slash_leaves_addresses_readable():
     assert (
         redacted({"MOUNT_DIR": "/"}, "waiting for http://127.0.0.1/ to answer")

@@ -25,7 +25,7 @@ class Redactor:
         for spelling in sorted(spellings, key=len, reverse=True):
             if len(spelling) >= _SHORT:
                 text = text.replace(spelling, MASK)
-            elif spelling in text and re.search(r"\w", spelling):  # Masking a lone `/` would garble every URL.
+            elif spelling in text and (len(spelling) > 1 or spelling.isalnum()):  # A lone `/` is in every URL.
                 text = re.sub(rf"(?<![\w\[]){re.escape(spelling)}(?!\w)", MASK, text)
         return _AUTHORIZATION.sub(rf"\1 {MASK}", _RANCHER_TOKEN.sub(rf"\1:{MASK}", text))
 
