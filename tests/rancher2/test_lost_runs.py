@@ -4,7 +4,8 @@ import copy
 
 import pytest
 
-from rancher_components import App, Catalog, Project, Secret
+from rancher_components import App, Catalog, Manifest, Project, Secret
+from rancher_providers.core.trees import patched
 from tests.rancher2.test_apps import HELLO, URL, config
 from tests.support.direct import Direct, ProviderError
 
@@ -40,6 +41,23 @@ def test_a_recorded_update_gives_no_claim_on_a_key_that_others_add_later(sim, pr
     assert secret.refresh().plan() == "same"
     secret.update(data={"user": "other"})
     assert keys(sim) == {"user", "passing"}
+
+
+@pytest.mark.parametrize(("then", "ours"), [("repeated", [{"name": "ours"}]), ("called off", [])])
+def test_lists_that_a_lost_update_joined_keep_the_items_of_others(provider, admin, then, ours):
+    bare = {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "a", "namespace": "default"}}
+    path = "/k8s/clusters/local/api/v1/namespaces/default/serviceaccounts/a"
+
+    def with_lists(owner):
+        return {"metadata": {"finalizers": [f"example.test/{owner}"]}, "imagePullSecrets": [{"name": owner}]}
+
+    account = provider.create(Manifest, "a", cluster_id="local", manifest=bare)
+    admin.patch(path, with_lists("theirs"))
+    edit = {"manifest": patched(bare, with_lists("ours"))}
+    unrecorded(account, **edit)
+    account.refresh().update(**edit if then == "repeated" else {})
+    assert admin.get(path)["imagePullSecrets"] == [{"name": "theirs"}, *ours]
+    assert "example.test/theirs" in admin.get(path)["metadata"]["finalizers"]
 
 
 def test_a_failed_first_use_of_an_argument_is_taken_back(sim, provider):
