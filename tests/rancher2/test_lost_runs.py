@@ -78,6 +78,14 @@ def test_credentials_of_a_lost_create_do_not_outlive_it(sim, provider):
     assert catalog_secrets(sim) == []
 
 
+def test_an_adopted_catalog_keeps_the_login_that_another_stack_gave_it(sim, provider):
+    provider.create(Catalog, "charts", cluster_id="local", url=URL, username="me", password="catalog-password")
+    adopted = Direct.on(sim, stack="other").create(Catalog, "charts", cluster_id="local", url=URL, adopt=True)
+    assert adopted.refresh().plan() == "same"
+    assert "clientSecret" in sim.rancher.get("clusterrepos", "charts")["spec"]
+    assert len(catalog_secrets(sim)) == 1
+
+
 @pytest.mark.parametrize("edit", [{"values": {"bad": 1}}, {"version": "2.0.0"}])
 def test_a_failed_upgrade_that_is_called_off_returns_to_what_worked(sim, provider, edit):
     app = provider.create(App, "hello", **HELLO, version="1.0.0")

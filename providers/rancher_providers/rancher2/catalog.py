@@ -117,8 +117,9 @@ class _Catalog(KubeKind, resource=Catalog):
         return bool(dig(live, "spec", "clientSecret") == self._secret_metadata())
 
     def _has_dropped_credentials(self, live: Json) -> bool:
-        """Those of a run that the state has no record of."""
-        return self._uses_our_secret(live) and not (_credentials(self.want) or self.want.get("client_secret"))
+        """Those of a run that the state has no record of. An adopted catalog's may be another stack's."""
+        is_declared = _credentials(self.want) or self.want.get("client_secret")
+        return self._uses_our_secret(live) and not is_declared and not self.op.mark.adopted
 
     def _write_credentials(self) -> Json:
         secret = {
