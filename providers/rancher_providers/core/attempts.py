@@ -40,7 +40,8 @@ def note_for(resource: type[Resource], observed: Json, had: Json, want: Json, lo
 
 def with_additions(resource: type[Resource], observed: Json, had: Json, lost: str) -> Json:
     """`had` as if the lost update had been recorded, so that what the program has since dropped is removed."""
-    noted = set(_digests(lost))
+    if not (noted := set(_digests(lost))):
+        return had
 
     def recalled(place: Place, stored: Any, live: Any) -> Any:
         if is_empty(stored) and _digest(place) in noted:
