@@ -5,7 +5,7 @@ from typing import Any
 import pulumi
 from pulumi import dynamic
 
-from rancher_providers.core.program import await_registrations_first
+from rancher_providers.sdk.program import await_registrations_first
 
 
 class Idle(dynamic.ResourceProvider):

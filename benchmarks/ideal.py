@@ -8,7 +8,7 @@ from typing import Any
 
 from pulumi import dynamic
 
-from rancher_providers.core import host
+from rancher_providers.sdk import host
 
 from . import delays
 from .floor import Bootstrap, Idle, Nothing, Secret

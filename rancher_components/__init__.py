@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from rancher_providers.core import registry as _registry
+from rancher_providers import kinds as _kinds
 from rancher_providers.errors import InputError, RancherError
-from rancher_providers.rancher2.provider import Provider
+from rancher_providers.rancher2.api.provider import Provider
 
-from .bootstrap import Bootstrap
-from .kubeconfig import Kubeconfig
-from .server import RancherServer
+from .clusters.kubeconfig import Kubeconfig
+from .server.bootstrap import Bootstrap
+from .server.rancher_server import RancherServer
 from .team import Team
 
 __all__ = [
@@ -53,33 +53,33 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from rancher_providers.rancher2.api_object import ApiObject
-    from rancher_providers.rancher2.app import App
-    from rancher_providers.rancher2.auth_config import AuthConfig
-    from rancher_providers.rancher2.catalog import Catalog
-    from rancher_providers.rancher2.certificate import Certificate
-    from rancher_providers.rancher2.cloud_credential import CloudCredential
-    from rancher_providers.rancher2.cluster import Cluster
-    from rancher_providers.rancher2.config_map import ConfigMap
-    from rancher_providers.rancher2.feature import Feature
-    from rancher_providers.rancher2.git_repo import GitRepo
-    from rancher_providers.rancher2.lookups import ClusterLookup, ProjectLookup, SettingLookup
-    from rancher_providers.rancher2.machine_config import MachineConfig
-    from rancher_providers.rancher2.manifest import Manifest
-    from rancher_providers.rancher2.namespace import Namespace
-    from rancher_providers.rancher2.people_lookups import PrincipalLookup, RoleLookup, UserLookup
-    from rancher_providers.rancher2.pod_security import PodSecurityAdmissionTemplate
-    from rancher_providers.rancher2.project import Project
-    from rancher_providers.rancher2.registry_secret import RegistrySecret
-    from rancher_providers.rancher2.role_binding import RoleBinding
-    from rancher_providers.rancher2.roles import GlobalRole, RoleTemplate
-    from rancher_providers.rancher2.secret import Secret
-    from rancher_providers.rancher2.setting import Setting
-    from rancher_providers.rancher2.storage_class import StorageClass
-    from rancher_providers.rancher2.token import Token
-    from rancher_providers.rancher2.user import User
+    from rancher_providers.rancher2.access.auth_config import AuthConfig
+    from rancher_providers.rancher2.access.people_lookups import PrincipalLookup, RoleLookup, UserLookup
+    from rancher_providers.rancher2.access.role_binding import RoleBinding
+    from rancher_providers.rancher2.access.roles import GlobalRole, RoleTemplate
+    from rancher_providers.rancher2.access.token import Token
+    from rancher_providers.rancher2.access.user import User
+    from rancher_providers.rancher2.apps.app import App
+    from rancher_providers.rancher2.apps.catalog import Catalog
+    from rancher_providers.rancher2.apps.git_repo import GitRepo
+    from rancher_providers.rancher2.clusters.cloud_credential import CloudCredential
+    from rancher_providers.rancher2.clusters.cluster import Cluster
+    from rancher_providers.rancher2.clusters.machine_config import MachineConfig
+    from rancher_providers.rancher2.clusters.pod_security import PodSecurityAdmissionTemplate
+    from rancher_providers.rancher2.objects.api_object import ApiObject
+    from rancher_providers.rancher2.objects.certificate import Certificate
+    from rancher_providers.rancher2.objects.config_map import ConfigMap
+    from rancher_providers.rancher2.objects.feature import Feature
+    from rancher_providers.rancher2.objects.lookups import ClusterLookup, ProjectLookup, SettingLookup
+    from rancher_providers.rancher2.objects.manifest import Manifest
+    from rancher_providers.rancher2.objects.namespace import Namespace
+    from rancher_providers.rancher2.objects.project import Project
+    from rancher_providers.rancher2.objects.registry_secret import RegistrySecret
+    from rancher_providers.rancher2.objects.secret import Secret
+    from rancher_providers.rancher2.objects.setting import Setting
+    from rancher_providers.rancher2.objects.storage_class import StorageClass
 
-    from .rke2 import Rke2Cluster
+    from .clusters.rke2 import Rke2Cluster
 else:
 
     def __getattr__(name: str) -> type:
@@ -87,10 +87,10 @@ else:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         if name == "Rke2Cluster":
-            from .rke2 import Rke2Cluster
+            from .clusters.rke2 import Rke2Cluster
 
             return Rke2Cluster
-        return _registry.kind_of(f"rancher:{name}").resource
+        return _kinds.kind_of(f"rancher:{name}").resource
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

@@ -6,13 +6,13 @@ from typing import Any, TypedDict
 
 import pulumi
 
-from rancher_providers.core import inputs
-from rancher_providers.core.formats import ListOf
 from rancher_providers.errors import InputError, suggestion
-from rancher_providers.rancher2.formats import DNS_LABEL
-from rancher_providers.rancher2.namespace import Namespace
-from rancher_providers.rancher2.project import Project
-from rancher_providers.rancher2.role_binding import RoleBinding
+from rancher_providers.rancher2.access.role_binding import RoleBinding
+from rancher_providers.rancher2.api.formats import DNS_LABEL
+from rancher_providers.rancher2.objects.namespace import Namespace
+from rancher_providers.rancher2.objects.project import Project
+from rancher_providers.schema.formats import ListOf
+from rancher_providers.sdk import inputs
 
 
 class Member(TypedDict, total=False):

@@ -13,9 +13,9 @@ from typing import Any
 
 import pulumi
 
-from rancher_providers.core.fields import Arg, Sentinel
-from rancher_providers.core.formats import Format, ListOf, MapOf, Record
-from rancher_providers.core.resource import Resource
+from rancher_providers.schema.formats import Format, ListOf, MapOf, Record
+from rancher_providers.sdk.fields import Arg, Sentinel
+from rancher_providers.sdk.resource import Resource
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 PAGES = {

@@ -16,10 +16,10 @@ class Entry(dynamic.ResourceProvider):
 
     def configure(self, req: dynamic.ConfigureRequest) -> None:
         # Imported late: the dispatcher needs the resource classes, which need this one.
-        from .core import host
+        from .sdk import host
 
         host.tune()
-        from .core.dispatch import Dispatcher
+        from .sdk.dispatch import Dispatcher
 
         self._dispatcher = Dispatcher(req.config.get)
 

@@ -3,9 +3,9 @@
 import secrets
 import string
 
-from .core.fields import Out, out
-from .core.state_only import StateOnly, StateOnlyKind
-from .core.trees import Json
+from .lifecycle.state_only import StateOnly, StateOnlyKind
+from .schema.trees import Json
+from .sdk.fields import Out, out
 
 _LENGTH = 32
 _ALPHABET = string.ascii_letters + string.digits  # Safe to paste anywhere.

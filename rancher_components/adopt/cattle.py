@@ -10,10 +10,10 @@ from rancher_providers.cattle.objects import progress
 from rancher_providers.cattle.scope import EnvironmentApi, environments, read_row, rows, url
 from rancher_providers.cattle.stack import COMPOSE_FILES, Stack
 from rancher_providers.cattle.stack_source import installed_id
-from rancher_providers.core.documents import load_yaml
-from rancher_providers.core.formats import Invalid
-from rancher_providers.core.marks import split_mark
-from rancher_providers.core.trees import Json
+from rancher_providers.lifecycle.marks import split_mark
+from rancher_providers.schema.documents import load_yaml
+from rancher_providers.schema.formats import Invalid
+from rancher_providers.schema.trees import Json
 
 from . import secrecy
 from .program import Declaration, Reference, Secret, leaves

@@ -7,10 +7,10 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from rancher_providers.core.lookup import Lookup
-from rancher_providers.core.redaction import Redactor
-from rancher_providers.core.sessions import Settings
+from rancher_providers.client.sessions import Settings
 from rancher_providers.errors import InputError, RancherError, listing
+from rancher_providers.lifecycle.lookup import Lookup
+from rancher_providers.lifecycle.redaction import Redactor
 
 from . import cattle, options, project, rancher2, source
 from .server import Server

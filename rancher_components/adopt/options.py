@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rancher_providers.core.addresses import CERTIFICATES, CREDENTIAL, SERVER_URL, TOKEN
-from rancher_providers.core.formats import SECONDS, Format, Invalid
-from rancher_providers.core.provider import VARIABLES
-from rancher_providers.core.sessions import Settings
+from rancher_providers.client.sessions import Settings
 from rancher_providers.errors import InputError
+from rancher_providers.schema.addresses import CERTIFICATES, CREDENTIAL, SERVER_URL, TOKEN
+from rancher_providers.schema.formats import SECONDS, Format, Invalid
+from rancher_providers.sdk.provider import VARIABLES
 
 COMMAND = "python -m rancher_components.adopt"
 

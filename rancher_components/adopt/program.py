@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rancher_providers.core.resource import Resource
-from rancher_providers.core.trees import Json
+from rancher_providers.schema.trees import Json
+from rancher_providers.sdk.resource import Resource
 
 _LONGEST_SLUG = 80
 

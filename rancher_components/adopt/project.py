@@ -9,8 +9,8 @@ from pathlib import Path
 
 import yaml
 
-from rancher_providers.core.redaction import Redactor
 from rancher_providers.errors import InputError, RancherError, listing
+from rancher_providers.lifecycle.redaction import Redactor
 
 from .program import Secret, slug
 

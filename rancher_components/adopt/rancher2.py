@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 
-from rancher_providers.core.trees import Json, dig
-from rancher_providers.rancher2.lookups import ClusterLookup, ProjectLookup
-from rancher_providers.rancher2.namespace import Namespace, project_of
-from rancher_providers.rancher2.norman import condition, progress
-from rancher_providers.rancher2.project import Project
+from rancher_providers.rancher2.api.norman import condition, progress
+from rancher_providers.rancher2.objects.lookups import ClusterLookup, ProjectLookup
+from rancher_providers.rancher2.objects.namespace import Namespace, project_of
+from rancher_providers.rancher2.objects.project import Project
+from rancher_providers.schema.trees import Json, dig
 
 from . import rancher2_charts
 from .program import Reference

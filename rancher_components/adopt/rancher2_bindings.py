@@ -1,8 +1,8 @@
 """Reading who has which role: globally, in a cluster, and in its projects."""
 
-from rancher_providers.core.trees import Json
-from rancher_providers.rancher2.people_lookups import UserLookup
-from rancher_providers.rancher2.role_binding import RoleBinding
+from rancher_providers.rancher2.access.people_lookups import UserLookup
+from rancher_providers.rancher2.access.role_binding import RoleBinding
+from rancher_providers.schema.trees import Json
 
 from .program import Reference
 from .rancher2_cluster import Site, users_metadata

@@ -4,11 +4,11 @@ import functools
 import re
 from collections import Counter
 
-from rancher_providers.core.trees import Json, dig
 from rancher_providers.errors import RancherError, listing
-from rancher_providers.rancher2 import app_values, helm, repos
-from rancher_providers.rancher2.app import App, catalog_of
-from rancher_providers.rancher2.catalog import Catalog
+from rancher_providers.rancher2.apps import app_values, helm, repos
+from rancher_providers.rancher2.apps.app import App, catalog_of
+from rancher_providers.rancher2.apps.catalog import Catalog
+from rancher_providers.schema.trees import Json, dig
 
 from . import secrecy
 from .program import Reference

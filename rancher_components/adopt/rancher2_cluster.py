@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from rancher_providers.core.marks import ANNOTATION
-from rancher_providers.core.trees import Json, dig
-from rancher_providers.rancher2.kube import ClusterApi, kube_path
+from rancher_providers.lifecycle.marks import ANNOTATION
+from rancher_providers.rancher2.api.kube import ClusterApi, kube_path
+from rancher_providers.schema.trees import Json, dig
 
 from . import secrecy
 from .program import Reference

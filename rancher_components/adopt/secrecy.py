@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from rancher_providers.core.trees import is_empty
+from rancher_providers.schema.trees import is_empty
 
 Path = tuple[str, ...]
 Hide = Callable[[Path, Any], Any]

@@ -3,11 +3,11 @@
 import httpx
 
 from rancher_providers.cattle.session import CattleSession
-from rancher_providers.core import http
-from rancher_providers.core.sessions import Api, Session, Settings
-from rancher_providers.core.waiting import Waiter
+from rancher_providers.client import http
+from rancher_providers.client.sessions import Api, Session, Settings
 from rancher_providers.errors import InputError, RancherError, Unauthorized, Unavailable
-from rancher_providers.rancher2.session import Rancher2Session
+from rancher_providers.lifecycle.waiting import Waiter
+from rancher_providers.rancher2.api.session import Rancher2Session
 
 
 class WouldWrite(RancherError):

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from rancher_providers.core.lookup import Lookup
-from rancher_providers.core.sessions import Settings
+from rancher_providers.client.sessions import Settings
+from rancher_providers.lifecycle.lookup import Lookup
 
 from .program import Declaration, Program, Reference, Secret, leaves, numbered, slug
 

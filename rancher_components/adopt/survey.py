@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from rancher_providers.core import diffing, registry
-from rancher_providers.core.kind import Operation
-from rancher_providers.core.marks import Mark
-from rancher_providers.core.resource import Resource
-from rancher_providers.core.trees import Json, dig, is_empty
+from rancher_providers import kinds
 from rancher_providers.errors import RancherError, Unauthorized, listing
+from rancher_providers.lifecycle import diffing
+from rancher_providers.lifecycle.kind import Operation
+from rancher_providers.lifecycle.marks import Mark
+from rancher_providers.schema.trees import Json, dig, is_empty
+from rancher_providers.sdk.resource import Resource
 
 from . import secrecy
 from .program import Declaration, Program, Reference, resolved
@@ -73,7 +74,7 @@ class Survey:
         want = {key: resource.arguments[key].format.from_state(value) for key, value in stored.items()}
         api = self.server.api()
         operation = Operation(want, Mark(label="", owner="", claim=""), api.waiter, api.session)
-        kind = registry.kind_of(resource.type_token).variant(want)(operation)
+        kind = kinds.kind_of(resource.type_token).variant(want)(operation)
         twins = kind.find()
         if len(twins) > 1:
             raise Skip(f"its name is not unique ({listing(map(kind.id_of, twins))}); rename all but one")

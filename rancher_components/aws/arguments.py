@@ -5,12 +5,12 @@ import ipaddress
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from rancher_providers.core import inputs
-from rancher_providers.core.addresses import Trimmed
-from rancher_providers.core.formats import TEXT_MAP, Format, Invalid, ListOf, Whole
 from rancher_providers.errors import InputError, suggestion
+from rancher_providers.schema.addresses import Trimmed
+from rancher_providers.schema.formats import TEXT_MAP, Format, Invalid, ListOf, Whole
+from rancher_providers.sdk import inputs
 
-from ..server_chart import Hostname
+from ..server.chart import Hostname
 
 ANYWHERE = "0.0.0.0/0"
 LONGEST_HOSTNAME = 64

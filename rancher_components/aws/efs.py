@@ -5,8 +5,8 @@ from typing import Any
 
 import pulumi
 
-from rancher_providers.core.formats import FLAG, Choice
-from rancher_providers.rancher2.storage_class import StorageClass
+from rancher_providers.rancher2.objects.storage_class import StorageClass
+from rancher_providers.schema.formats import FLAG, Choice
 
 from ..cattle import NfsStorage
 from . import efs_driver

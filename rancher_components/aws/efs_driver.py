@@ -7,11 +7,11 @@ from typing import Any
 import pulumi
 import pulumi_aws as aws
 
-from rancher_providers.core.trees import Json
-from rancher_providers.rancher2.app import App
-from rancher_providers.rancher2.catalog import Catalog
+from rancher_providers.rancher2.apps.app import App
+from rancher_providers.rancher2.apps.catalog import Catalog
+from rancher_providers.schema.trees import Json
 
-from ..server_chart import merge_values
+from ..server.chart import merge_values
 from .scope import Scope, after
 
 CHART = "aws-efs-csi-driver"

@@ -6,11 +6,11 @@ from typing import Any
 import pulumi
 import pulumi_aws as aws
 
-from rancher_providers.core.ports import PORT
-from rancher_providers.rancher2.provider import Provider
+from rancher_providers.rancher2.api.provider import Provider
+from rancher_providers.schema.ports import PORT
 
-from ..rke2 import DEFAULT_VERSION, Rke2Cluster
-from ..server import RANCHER_VERSION, RancherServer
+from ..clusters.rke2 import DEFAULT_VERSION, Rke2Cluster
+from ..server.rancher_server import RANCHER_VERSION, RancherServer
 from .arguments import ANYWHERE, CIDRS, HOSTNAME, TAGS, ZONE_ID, Arguments, OneOf
 from .firewall import HTTP, HTTPS, KUBERNETES_API, SSH
 from .load_balancer import LoadBalancer

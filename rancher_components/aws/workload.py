@@ -5,13 +5,13 @@ from typing import Any
 
 import pulumi
 
-from rancher_providers.core.addresses import CERTIFICATES
-from rancher_providers.core.formats import Whole
-from rancher_providers.core.resource import PACKAGE
-from rancher_providers.rancher2.cluster import Cluster
-from rancher_providers.rancher2.registration import Registration
+from rancher_providers.rancher2.clusters.cluster import Cluster
+from rancher_providers.rancher2.clusters.registration import Registration
+from rancher_providers.schema.addresses import CERTIFICATES
+from rancher_providers.schema.formats import Whole
+from rancher_providers.sdk.resource import PACKAGE
 
-from ..rke2 import DEFAULT_VERSION
+from ..clusters.rke2 import DEFAULT_VERSION
 from . import user_data
 from .arguments import CIDRS, TAGS, Arguments, OneOf
 from .firewall import HTTP, HTTPS, SSH

@@ -6,10 +6,10 @@ import pulumi
 
 from rancher_providers.cattle.admin import AdminKey, AdminSetup
 from rancher_providers.cattle.provider import Provider
-from rancher_providers.core import inputs
-from rancher_providers.core.addresses import SERVER_URL
+from rancher_providers.schema.addresses import SERVER_URL
+from rancher_providers.sdk import inputs
 
-from ..admin_password import admin_passwords
+from ..server.admin_password import admin_passwords
 
 
 class Bootstrap(pulumi.ComponentResource):

@@ -7,10 +7,10 @@ import pulumi
 
 from rancher_providers.cattle.stack import Stack
 from rancher_providers.cattle.volume import ON_REMOVE, VOLUME_NAME, Volume
-from rancher_providers.core import inputs
-from rancher_providers.core.addresses import Trimmed
-from rancher_providers.core.formats import Format, Invalid, ListOf
 from rancher_providers.errors import InputError
+from rancher_providers.schema.addresses import Trimmed
+from rancher_providers.schema.formats import Format, Invalid, ListOf
+from rancher_providers.sdk import inputs
 
 DRIVER = "rancher-nfs"
 

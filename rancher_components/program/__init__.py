@@ -2,9 +2,9 @@
 
 import pulumi
 
-from rancher_providers.core.formats import Choice
-from rancher_providers.core.inputs import parse
 from rancher_providers.errors import InputError
+from rancher_providers.schema.formats import Choice
+from rancher_providers.sdk.inputs import parse
 
 from . import rancher1, rancher2
 from .config import StackConfig

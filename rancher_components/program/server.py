@@ -7,8 +7,8 @@ from typing import Any
 
 import pulumi
 
-from rancher_providers.core.provider import BaseProvider
 from rancher_providers.errors import InputError
+from rancher_providers.sdk.provider import BaseProvider
 
 from .. import Bootstrap, cattle
 from .config import StackConfig

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from rancher_components.adopt.server import Server, WouldWrite
-from rancher_providers.core.sessions import Settings
+from rancher_providers.client.sessions import Settings
 from rancher_sim.web import Response
 from tests.adopt.test_rancher2 import install
 from tests.support.tools import require

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from rancher_providers.core.marks import ANNOTATION
+from rancher_providers.lifecycle.marks import ANNOTATION
 from tests.adopt.estate_cattle import fill
 from tests.sim.cattle.wire import Wire
 from tests.support.pulumi_cli import ROOT, Stack

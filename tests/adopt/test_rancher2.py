@@ -3,7 +3,7 @@
 import pytest
 
 from rancher_components import App, Catalog, Cluster, Namespace, Project, RoleBinding, User
-from rancher_providers.core.marks import ANNOTATION
+from rancher_providers.lifecycle.marks import ANNOTATION
 from rancher_sim import Simulator, Timing
 from tests.support.admin import Admin, eventually
 from tests.support.direct import Direct

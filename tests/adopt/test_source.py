@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from rancher_components import App, Project
 from rancher_components.adopt import secrecy, source
 from rancher_components.adopt.program import Program, Reference, resolved
-from rancher_providers.core.sessions import Settings
+from rancher_providers.client.sessions import Settings
 from tests.support.strategies import documents
 
 names = st.text(min_size=1) | st.sampled_from([*keyword.kwlist, "config", "provider", "2fa", "a::b", "web", "Web"])

@@ -6,7 +6,7 @@ import pytest
 
 from rancher_components import InputError
 from rancher_components.aws import EfsStorage, RancherOnAws, WorkloadCluster
-from rancher_providers.rancher2.app import App
+from rancher_providers.rancher2.apps.app import App
 from tests.aws.mocked import Mocked, on_rancher
 
 NETWORK = {"vpc_id": "vpc-own", "subnet_ids": ["subnet-a", "subnet-b"], "client_security_group_ids": ["sg-hosts"]}

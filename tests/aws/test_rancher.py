@@ -8,7 +8,7 @@ import pytest
 
 from rancher_components import InputError, Project
 from rancher_components.aws import RancherOnAws
-from rancher_components.rke2 import DEFAULT_VERSION
+from rancher_components.clusters.rke2 import DEFAULT_VERSION
 from tests.aws.mocked import Mocked
 
 OFFICE = "203.0.113.0/24"

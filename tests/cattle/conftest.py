@@ -3,7 +3,9 @@ import contextlib
 import pytest
 
 from rancher_components import cattle
-from rancher_providers.core import host, http, waiting
+from rancher_providers.client import http
+from rancher_providers.lifecycle import waiting
+from rancher_providers.sdk import host
 from rancher_sim import Simulator
 from rancher_sim.clock import Timing
 from tests.support.admin import Admin, eventually

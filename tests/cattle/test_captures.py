@@ -12,8 +12,8 @@ from rancher_providers.cattle.catalog_id import CatalogId
 from rancher_providers.cattle.session import CattleSession
 from rancher_providers.cattle.stack_source import Release
 from rancher_providers.cattle.templates import Templates
-from rancher_providers.core.sessions import Api, Settings
-from rancher_providers.core.waiting import Waiter
+from rancher_providers.client.sessions import Api, Settings
+from rancher_providers.lifecycle.waiting import Waiter
 
 CAPTURES = {
     "templates": "templates-infra-storage",

@@ -12,7 +12,8 @@ import pytest
 
 from rancher_components import cattle
 from rancher_providers.cattle.admin import AdminKey, AdminSetup
-from rancher_providers.core import http, waiting
+from rancher_providers.client import http
+from rancher_providers.lifecycle import waiting
 from rancher_sim import Simulator
 from rancher_sim.clock import Timing
 from tests.cattle.conftest import NFS, Killed

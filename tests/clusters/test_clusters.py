@@ -7,7 +7,7 @@ import pytest
 import trustme
 
 import rancher_components as rancher
-from rancher_providers.rancher2 import provisioning
+from rancher_providers.rancher2.clusters import provisioning
 from rancher_sim.web import Response
 from tests.support.admin import eventually
 from tests.support.direct import ProviderError

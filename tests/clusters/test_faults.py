@@ -5,8 +5,8 @@ import itertools
 import pytest
 
 import rancher_components as rancher
-from rancher_providers.core import waiting
-from rancher_providers.rancher2 import provisioning
+from rancher_providers.lifecycle import waiting
+from rancher_providers.rancher2.clusters import provisioning
 from tests.clusters.test_clusters import NEW, live, pool, pools_of, settled
 from tests.faults.steering import FAULTS
 

@@ -10,7 +10,7 @@ import pulumi
 import pytest
 
 from rancher_components.program import rancher1, rancher2
-from rancher_providers.core.resource import Resource
+from rancher_providers.sdk.resource import Resource
 from scripts import reference
 
 PINNED = Path(__file__).with_name("public_api.json")

@@ -1,4 +1,4 @@
-"""What `core/host.py` gets from the private workings of Pulumi's host. A new SDK that breaks it fails here."""
+"""What `sdk/host.py` gets from the private workings of Pulumi's host. A new SDK that breaks it fails here."""
 
 import os
 import signal
@@ -6,7 +6,7 @@ import time
 
 from pulumi.runtime.settings import _get_rpc_manager
 
-from rancher_providers.core.program import await_registrations_first
+from rancher_providers.sdk.program import await_registrations_first
 from rancher_sim import Simulator, Timing
 from tests.faults.engine import Engine
 from tests.support.admin import Admin, eventually

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import pulumi
 from pulumi.runtime import rpc, settings, stack
 
-from rancher_providers.core.dispatch import Dispatcher, ProviderError
+from rancher_providers.sdk.dispatch import Dispatcher, ProviderError
 from tests.support.direct import over_the_wire
 
 PROVIDER = "pulumi:providers:pulumi-python"

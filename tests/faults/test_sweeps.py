@@ -8,7 +8,8 @@ import pytest
 
 import rancher_components as rancher
 from rancher_components import cattle
-from rancher_providers.core import host, waiting
+from rancher_providers.lifecycle import waiting
+from rancher_providers.sdk import host
 from rancher_sim import Simulator, Timing
 from tests.contract.given import Given
 from tests.contract.row import all_rows

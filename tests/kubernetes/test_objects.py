@@ -219,7 +219,7 @@ def test_storage_classes(site):
 
 PROGRAM = """
     import pulumi_kubernetes as k8s
-    from rancher_components.kubeconfig import Kubeconfig
+    from rancher_components.clusters.kubeconfig import Kubeconfig
     from rancher_providers.generated import GeneratedPassword
 
     opts = pulumi.ResourceOptions(provider=rancher.Provider("r", **p.connection))

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 
 import rancher_components as rancher
-from rancher_providers.core.trees import equal, patched
-from rancher_providers.rancher2.manifest_format import MANIFEST
-from rancher_providers.rancher2.ownership import our_part, patch_for
+from rancher_providers.rancher2.api.ownership import our_part, patch_for
+from rancher_providers.rancher2.objects.manifest_format import MANIFEST
+from rancher_providers.schema.trees import equal, patched
 from tests.support.strategies import documents
 
 METADATA = {"metadata": {"resourceVersion": "1"}}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rancher_providers.nodes import Rke2Nodes
+from rancher_providers.nodes.cluster import Rke2Nodes
 from tests.support.direct import Direct, ProviderError
 
 OLD, NEW = "v1.33.4+rke2r1", "v1.34.1+rke2r1"

@@ -10,12 +10,13 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rancher_components.rke2 import Rke2Cluster
-from rancher_providers.core.documents import DOCUMENT
-from rancher_providers.core.formats import Invalid
+from rancher_components.clusters.rke2 import Rke2Cluster
 from rancher_providers.errors import InputError
-from rancher_providers.nodes import Rke2Nodes, formats, keys
+from rancher_providers.nodes import formats, keys
+from rancher_providers.nodes.cluster import Rke2Nodes
 from rancher_providers.nodes.settings import as_yaml, supervisor_url
+from rancher_providers.schema.documents import DOCUMENT
+from rancher_providers.schema.formats import Invalid
 from tests.nodes.driving import nodes
 from tests.support.hosts import FILES, key_pair
 from tests.support.tools import require

@@ -3,7 +3,7 @@ import base64
 import pytest
 
 import rancher_components as rancher
-from rancher_providers.rancher2.auth_providers import PROVIDERS
+from rancher_providers.rancher2.access.auth_providers import PROVIDERS
 from tests.support.direct import ProviderError
 
 GITHUB = {"settings": {"client_id": "id"}, "secrets": {"client_secret": "first secret"}}

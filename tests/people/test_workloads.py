@@ -64,7 +64,7 @@ def test_a_feature_that_is_not_ours_to_set(admin, provider, name, message):
 
 
 def test_a_repository_that_fleet_cannot_read_fails_and_is_removed(sim, provider, monkeypatch):
-    monkeypatch.setattr("rancher_providers.rancher2.git_repo.ERROR_SECONDS", 0.2)
+    monkeypatch.setattr("rancher_providers.rancher2.apps.git_repo.ERROR_SECONDS", 0.2)
     sim.rancher.fail_repo(REPO, "authentication required")
     with pytest.raises(ProviderError, match="could not read the repository: authentication required"):
         provider.create(rancher.GitRepo, "apps", repo=REPO)

@@ -1,6 +1,6 @@
 import pytest
 
-from rancher_providers.core import host
+from rancher_providers.sdk import host
 from rancher_sim import Simulator, Timing
 from tests.support.admin import Admin
 from tests.support.direct import Direct

@@ -2,7 +2,7 @@ import pytest
 import trustme
 
 from rancher_components import App, Catalog, Cluster, Namespace, Project
-from rancher_providers.rancher2 import repos
+from rancher_providers.rancher2.apps import repos
 from tests.support.direct import Direct, ProviderError
 
 HELLO = {"cluster_id": "local", "chart": "hello", "namespace": "apps"}

@@ -5,8 +5,8 @@ import time
 import pytest
 
 from rancher_components import Project
-from rancher_providers.rancher2 import session
-from rancher_providers.rancher2.admin import AdminSetup, AdminToken
+from rancher_providers.rancher2.access.admin import AdminSetup, AdminToken
+from rancher_providers.rancher2.api import session
 from rancher_sim import Simulator, Timing
 from rancher_sim.web import Response
 from tests.support.direct import Direct, ProviderError

@@ -3,7 +3,8 @@
 import pytest
 
 from rancher_components import Cluster, ClusterLookup, Namespace, Project, ProjectLookup, Secret, Setting
-from rancher_providers.core import dispatch, lookup
+from rancher_providers.lifecycle import lookup
+from rancher_providers.sdk import dispatch
 from rancher_sim import Simulator, Timing
 from rancher_sim.web import Response
 from tests.support.direct import Direct, ProviderError

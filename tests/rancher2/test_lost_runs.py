@@ -5,7 +5,7 @@ import copy
 import pytest
 
 from rancher_components import App, Catalog, Manifest, Project, Secret
-from rancher_providers.core.trees import patched
+from rancher_providers.schema.trees import patched
 from tests.rancher2.test_apps import HELLO, URL, config
 from tests.support.direct import Direct, ProviderError
 

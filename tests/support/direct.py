@@ -3,8 +3,8 @@
 import json
 from dataclasses import dataclass
 
-from rancher_providers.core.dispatch import Dispatcher, ProviderError
-from rancher_providers.core.resource import META
+from rancher_providers.sdk.dispatch import Dispatcher, ProviderError
+from rancher_providers.sdk.resource import META
 
 __all__ = ["Direct", "Managed", "ProviderError"]
 

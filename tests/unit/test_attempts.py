@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rancher_components import Project
-from rancher_providers.core import attempts
-from rancher_providers.core.marks import Mark, split_mark, with_mark
+from rancher_providers.lifecycle import attempts
+from rancher_providers.lifecycle.marks import Mark, split_mark, with_mark
 
 MARK = Mark.new("urn:pulumi:test::tests::pulumi-python:dynamic/rancher:Project::web")
 LABELS = st.dictionaries(st.sampled_from("abcdefgh"), st.sampled_from(["x", "y"]))

@@ -7,11 +7,11 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import rancher_components as rancher
-from rancher_providers.core import diffing
-from rancher_providers.core.documents import DOCUMENT, PARTIAL_DOCUMENT
-from rancher_providers.core.fields import UNKNOWN
-from rancher_providers.core.trees import equal, merge_patch, patched
-from rancher_providers.rancher2 import app_values
+from rancher_providers.lifecycle import diffing
+from rancher_providers.rancher2.apps import app_values
+from rancher_providers.schema.documents import DOCUMENT, PARTIAL_DOCUMENT
+from rancher_providers.schema.trees import equal, merge_patch, patched
+from rancher_providers.sdk.fields import UNKNOWN
 from tests.support.strategies import documents, labels, values
 
 PROJECT = {"cluster_id": "local", "name": "web", "timeout": 300, "adopt": False}

@@ -17,10 +17,10 @@ TOKENS = sorted(token for file in SOURCES for token in re.findall(r'(?m)^class .
 # A fork for each token is far quicker than an interpreter for each.
 FIND_EACH_ALONE = """
 import os, sys
-from rancher_providers.core import registry
+from rancher_providers import kinds
 for token in sys.argv[1:]:
     if os.fork() == 0:
-        print(registry.kind_of(token).resource.type_token, flush=True)
+        print(kinds.kind_of(token).resource.type_token, flush=True)
         os._exit(0)
     os.wait()
 """
@@ -41,8 +41,8 @@ def test_every_kind_is_found_alone():
 def test_a_program_imports_only_the_kinds_that_it_uses():
     code = "import json, sys, rancher_components as rancher; rancher.App; print(json.dumps(list(sys.modules)))"
     imported = set(json.loads(run_python(code)))
-    assert "rancher_providers.rancher2.app" in imported
-    assert not imported & {"rancher_providers.rancher2.cluster", "rancher_providers.cattle", "paramiko"}
+    assert "rancher_providers.rancher2.apps.app" in imported
+    assert not imported & {"rancher_providers.rancher2.clusters.cluster", "rancher_providers.cattle", "paramiko"}
 
 
 def test_names_that_are_imported_late_behave_like_any_other():

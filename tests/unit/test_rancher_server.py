@@ -8,8 +8,8 @@ import pulumi
 import pytest
 import trustme
 
-from rancher_components.rke2 import DEFAULT_VERSION
-from rancher_components.server import RancherServer
+from rancher_components.clusters.rke2 import DEFAULT_VERSION
+from rancher_components.server.rancher_server import RancherServer
 from rancher_providers.errors import InputError
 from tests.support.pulumi_cli import ROOT
 
@@ -211,7 +211,7 @@ def test_without_the_extra_the_error_names_it(monkeypatch):
 
 
 def test_importing_the_component_does_not_need_the_extra():
-    program = "import sys; sys.modules['pulumi_kubernetes'] = None; import rancher_components.server"
+    program = "import sys; sys.modules['pulumi_kubernetes'] = None; import rancher_components.server.rancher_server"
     env = {"PYTHONPATH": f"{ROOT}:{ROOT / 'providers'}"}
 
     assert subprocess.run([sys.executable, "-c", program], env=env).returncode == 0

@@ -4,7 +4,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rancher_providers.core.redaction import Redactor
+from rancher_providers.lifecycle.redaction import Redactor
 
 
 def redacted(secret, text):

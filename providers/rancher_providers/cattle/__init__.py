@@ -1,1 +1,1 @@
-"""Rancher 1.6 (Cattle): one kind a file, which `core.registry` finds by itself."""
+"""Rancher 1.6 (Cattle), one kind a file."""

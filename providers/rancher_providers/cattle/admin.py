@@ -5,18 +5,18 @@ import functools
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..core import agent_address
-from ..core.addresses import CERTIFICATES, SERVER_URL
-from ..core.admin_setup import AdminSetupKind
-from ..core.fields import Bool, Int, Out, Str, arg, out
-from ..core.formats import FLAG, SECONDS, TEXT, Text
-from ..core.kind import Kind
-from ..core.marks import split_mark, with_mark
-from ..core.resource import Resource
-from ..core.sessions import Api, Settings
-from ..core.trees import Json
-from ..core.waiting import Waiter
+from ..client import agent_address
+from ..client.admin_setup import AdminSetupKind
+from ..client.sessions import Api, Settings
 from ..errors import InputError, LookAgain, NotYet, TimedOut, Unauthorized
+from ..lifecycle.kind import Kind
+from ..lifecycle.marks import split_mark, with_mark
+from ..lifecycle.waiting import Waiter
+from ..schema.addresses import CERTIFICATES, SERVER_URL
+from ..schema.formats import FLAG, SECONDS, TEXT, Text
+from ..schema.trees import Json
+from ..sdk.fields import Bool, Int, Out, Str, arg, out
+from ..sdk.resource import Resource
 from . import startup
 from .objects import act, retire
 from .scope import read_row, rows, url

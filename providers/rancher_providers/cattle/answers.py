@@ -10,8 +10,8 @@ from typing import Any
 
 import yaml
 
-from ..core.documents import MAX_SIZE, load_yaml
-from ..core.formats import Invalid, MapOf, Scalar, Text
+from ..schema.documents import MAX_SIZE, load_yaml
+from ..schema.formats import Invalid, MapOf, Scalar, Text
 
 MAX_ANSWERS = 1000
 

@@ -1,6 +1,6 @@
 """What to tell the operator about a removal that is stuck."""
 
-from ..core.sessions import Api
+from ..client.sessions import Api
 from ..errors import listing
 from .scope import is_active_host, rows
 

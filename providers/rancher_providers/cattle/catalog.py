@@ -6,14 +6,14 @@ import threading
 from typing import Any
 from urllib.parse import quote, unquote
 
-from ..core.addresses import Trimmed
-from ..core.fields import RESOURCE_NAME, Str, arg
-from ..core.formats import TEXT, Invalid, Text
-from ..core.http import path
-from ..core.kind import Kind
-from ..core.resource import Adoptable
-from ..core.trees import Json
+from ..client.http import path
 from ..errors import ApiError, Failed, InputError
+from ..lifecycle.kind import Kind
+from ..schema.addresses import Trimmed
+from ..schema.formats import TEXT, Invalid, Text
+from ..schema.trees import Json
+from ..sdk.fields import RESOURCE_NAME, Str, arg
+from ..sdk.resource import Adoptable
 from . import templates
 from .objects import ENVIRONMENT_ID
 from .provider import OnCattle

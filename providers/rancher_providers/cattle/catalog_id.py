@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from ..core.addresses import Trimmed
-from ..core.formats import Invalid
+from ..schema.addresses import Trimmed
+from ..schema.formats import Invalid
 
 INFRA = "infra"
 

@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
-from ..core.addresses import Certificates, Trimmed
-from ..core.fields import RESOURCE_NAME, Out, Str, arg, out
-from ..core.formats import TEXTS
-from ..core.resource import Resource
-from ..core.trees import Json
 from ..errors import ApiError, InputError
+from ..schema.addresses import Certificates, Trimmed
+from ..schema.formats import TEXTS
+from ..schema.trees import Json
+from ..sdk.fields import RESOURCE_NAME, Out, Str, arg, out
+from ..sdk.resource import Resource
 from .objects import NAME, InEnvironment, ObjectKind
 
 

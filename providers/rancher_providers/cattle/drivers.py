@@ -1,10 +1,10 @@
 """Storage drivers. A plugin starts only if exactly one driver has its name, and serves only that driver's volumes."""
 
-from ..core.documents import load_yaml
-from ..core.formats import Invalid
-from ..core.sessions import Api
-from ..core.trees import Json, dig
+from ..client.sessions import Api
 from ..errors import InputError, NotYet, listing
+from ..schema.documents import load_yaml
+from ..schema.formats import Invalid
+from ..schema.trees import Json, dig
 from .scope import read_row, rows
 
 _DRIVER_SERVICE = "storageDriverService"

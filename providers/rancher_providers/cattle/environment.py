@@ -3,12 +3,12 @@
 import functools
 from typing import Any
 
-from ..core.fields import RESOURCE_NAME, Out, Str, StrMap, arg, out
-from ..core.formats import Choice, MapOf, Text
-from ..core.marks import Mark
-from ..core.trees import Json, merge_patch, patched
-from ..core.waiting import Grace
 from ..errors import ApiError, Failed, InputError, NotYet, listing, suggestion
+from ..lifecycle.marks import Mark
+from ..lifecycle.waiting import Grace
+from ..schema.formats import Choice, MapOf, Text
+from ..schema.trees import Json, merge_patch, patched
+from ..sdk.fields import RESOURCE_NAME, Out, Str, StrMap, arg, out
 from . import startup
 from .objects import NAME, Described, ObjectKind, act
 from .scope import EnvironmentApi, environments, read_environment, read_row, rows, url

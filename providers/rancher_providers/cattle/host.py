@@ -1,10 +1,10 @@
 """Hosts, which appear by themselves when their agent registers."""
 
-from ..core.fields import RESOURCE_NAME, Bool, Int, Str, StrMap, arg
-from ..core.formats import FLAG, SECONDS, TEXT_MAP
-from ..core.marks import split_mark, with_mark
-from ..core.trees import Json
 from ..errors import InputError, NotYet, listing
+from ..lifecycle.marks import split_mark, with_mark
+from ..schema.formats import FLAG, SECONDS, TEXT_MAP
+from ..schema.trees import Json
+from ..sdk.fields import RESOURCE_NAME, Bool, Int, Str, StrMap, arg
 from .objects import NAME, InEnvironment, ObjectKind, retire
 from .scope import rows
 

@@ -1,9 +1,9 @@
 """Lookups of what already exists. They wait for their provider, so they work in the bootstrap run."""
 
-from ..core.fields import RESOURCE_NAME, Out, Str, arg, out
-from ..core.lookup import Lookup, LookupKind
-from ..core.trees import Json
 from ..errors import InputError, suggestion
+from ..lifecycle.lookup import Lookup, LookupKind
+from ..schema.trees import Json
+from ..sdk.fields import RESOURCE_NAME, Out, Str, arg, out
 from .certificate import CertificateFacts
 from .objects import ENVIRONMENT_ID, NAME, RowKind
 from .provider import CattleKind, OnCattle

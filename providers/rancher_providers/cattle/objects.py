@@ -4,15 +4,15 @@ import contextlib
 from collections.abc import Callable
 from typing import ClassVar
 
-from ..core.caching import cached
-from ..core.fields import Str, arg
-from ..core.formats import Text
-from ..core.marks import Mark, split_mark, with_mark
-from ..core.resource import Adoptable
-from ..core.sessions import Api
-from ..core.trees import Json, patched
-from ..core.waiting import Grace
+from ..client.sessions import Api
 from ..errors import ApiError, Failed, InputError, LookAgain, NotYet, TimedOut
+from ..lifecycle.caching import cached
+from ..lifecycle.marks import Mark, split_mark, with_mark
+from ..lifecycle.waiting import Grace
+from ..schema.formats import Text
+from ..schema.trees import Json, patched
+from ..sdk.fields import Str, arg
+from ..sdk.resource import Adoptable
 from .blockers import SEE_PROCESSES, SLOW_SECONDS
 from .provider import CattleKind, OnCattle
 from .scope import EnvironmentGone, read_row, rows, url

@@ -2,12 +2,12 @@
 
 import pulumi
 
-from ..core.caching import cached
-from ..core.kind import Kind
-from ..core.provider import BaseProvider
-from ..core.resource import Resource
-from ..core.sessions import Api
+from ..client.sessions import Api
 from ..errors import InputError
+from ..lifecycle.caching import cached
+from ..lifecycle.kind import Kind
+from ..sdk.provider import BaseProvider
+from ..sdk.resource import Resource
 from .scope import EnvironmentApi
 from .session import CattleSession
 

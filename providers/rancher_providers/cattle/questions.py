@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from ..core.trees import Json
 from ..errors import InputError, listing, suggestion
+from ..schema.trees import Json
 
 _NUMBERS = {"int": (r"[-+]?[0-9]{1,18}", "a whole number"), "float": (r"[-+]?[0-9]*\.?[0-9]+", "a number, such as 0.5")}
 

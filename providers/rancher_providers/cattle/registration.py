@@ -4,10 +4,10 @@ import contextlib
 import shlex
 from urllib.parse import quote, urlencode
 
-from ..core.fields import RESOURCE_NAME, Int, Out, Str, StrMap, arg, out
-from ..core.formats import SECONDS, TEXT_MAP, Text
-from ..core.marks import split_mark, with_mark
-from ..core.trees import Json
+from ..lifecycle.marks import split_mark, with_mark
+from ..schema.formats import SECONDS, TEXT_MAP, Text
+from ..schema.trees import Json
+from ..sdk.fields import RESOURCE_NAME, Int, Out, Str, StrMap, arg, out
 from .objects import DESCRIPTION, ENVIRONMENT_ID, NAME, RowKind, progress, retire
 from .provider import OnCattle
 from .scope import EnvironmentGone, rows

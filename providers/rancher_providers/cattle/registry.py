@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from ..core.addresses import Trimmed
-from ..core.fields import RESOURCE_NAME, Str, arg
-from ..core.formats import TEXT
-from ..core.marks import with_mark
-from ..core.trees import Json
 from ..errors import InputError, NotYet
+from ..lifecycle.marks import with_mark
+from ..schema.addresses import Trimmed
+from ..schema.formats import TEXT
+from ..schema.trees import Json
+from ..sdk.fields import RESOURCE_NAME, Str, arg
 from .objects import NAME, InEnvironment, ObjectKind, retire
 from .scope import rows, url
 

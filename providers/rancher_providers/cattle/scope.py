@@ -5,10 +5,10 @@ from typing import Any
 
 import httpx
 
-from ..core.http import path
-from ..core.sessions import Api
-from ..core.trees import Json
+from ..client.http import path
+from ..client.sessions import Api
 from ..errors import ApiError, InputError, NotYet, listing
+from ..schema.trees import Json
 
 ROOT = "/v2-beta"
 

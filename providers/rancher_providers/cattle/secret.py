@@ -2,10 +2,10 @@
 
 import base64
 
-from ..core.fields import RESOURCE_NAME, Str, arg
-from ..core.formats import Text
-from ..core.marks import Mark
-from ..core.trees import Json
+from ..lifecycle.marks import Mark
+from ..schema.formats import Text
+from ..schema.trees import Json
+from ..sdk.fields import RESOURCE_NAME, Str, arg
 from .objects import NAME, InEnvironment, ObjectKind
 
 _VALUE = Text(r"(?s).+", "text that is not empty")

@@ -4,14 +4,14 @@ import base64
 
 import httpx
 
-from ..core.sessions import Api, Session
-from ..core.waiting import Waiter
+from ..client.sessions import Api, Session
 from ..errors import ApiError, InputError, Unauthorized
+from ..lifecycle.waiting import Waiter
 
 LOGIN = "/v2-beta/token"
 
 
-class CattleSession(Session, family="cattle"):
+class CattleSession(Session):
     def token_header(self, token: str) -> str:
         return f"Basic {base64.b64encode(token.encode()).decode()}"
 

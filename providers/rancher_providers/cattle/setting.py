@@ -1,10 +1,10 @@
 """Global settings."""
 
-from ..core.fields import RESOURCE_NAME, Str, arg
-from ..core.formats import SCALAR, Text
-from ..core.resource import Adoptable
-from ..core.trees import Json
 from ..errors import InputError, NotFound
+from ..schema.formats import SCALAR, Text
+from ..schema.trees import Json
+from ..sdk.fields import RESOURCE_NAME, Str, arg
+from ..sdk.resource import Adoptable
 from .provider import OnCattle
 from .scope import url
 from .side_marks import SideMarked

@@ -1,8 +1,8 @@
 """Settings and catalogs have no room for an owner mark, so theirs is kept beside them, in a setting of its own."""
 
-from ..core.marks import Mark
-from ..core.trees import Json
 from ..errors import ApiError, NotYet
+from ..lifecycle.marks import Mark
+from ..schema.trees import Json
 from .provider import CattleKind
 from .scope import url
 

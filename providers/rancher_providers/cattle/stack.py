@@ -6,13 +6,13 @@ from typing import Any
 
 import pulumi
 
-from ..core import inputs
-from ..core.caching import cached
-from ..core.fields import RESOURCE_NAME, UNKNOWN, Arg, Bool, Int, Out, Str, arg, out
-from ..core.formats import FLAG, SECONDS, Invalid, Text
-from ..core.marks import Mark
-from ..core.trees import Json, dig
 from ..errors import ApiError, Failed, InputError, NotYet, listing
+from ..lifecycle.caching import cached
+from ..lifecycle.marks import Mark
+from ..schema.formats import FLAG, SECONDS, Invalid, Text
+from ..schema.trees import Json, dig
+from ..sdk import inputs
+from ..sdk.fields import RESOURCE_NAME, UNKNOWN, Arg, Bool, Int, Out, Str, arg, out
 from . import drivers, stack_health, stack_removal, stack_upgrade, startup
 from .answers import ANSWERS, FILE_NAME, read_answers
 from .blockers import way_out

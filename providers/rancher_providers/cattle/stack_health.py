@@ -1,8 +1,8 @@
 """Whether a stack really works. Rancher calls a storage stack healthy even while its containers crash."""
 
-from ..core.sessions import Api
-from ..core.trees import Json, dig
+from ..client.sessions import Api
 from ..errors import listing
+from ..schema.trees import Json, dig
 from . import drivers
 from .objects import progress
 from .scope import is_active_host, is_removed, rows, url

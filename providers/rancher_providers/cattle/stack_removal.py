@@ -1,8 +1,8 @@
 """What a stack leaves behind. Rancher only schedules the removal of its services, and they of their drivers."""
 
-from ..core.sessions import Api
-from ..core.trees import Json, dig
+from ..client.sessions import Api
 from ..errors import ApiError, InputError
+from ..schema.trees import Json, dig
 from . import drivers
 from .scope import EnvironmentGone, is_removed, rows, url
 

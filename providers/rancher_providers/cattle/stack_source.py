@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from ..core.caching import cached
-from ..core.sessions import Api
-from ..core.trees import Json
+from ..client.sessions import Api
 from ..errors import InputError
+from ..lifecycle.caching import cached
+from ..schema.trees import Json
 from . import drivers, questions
 from .catalog_id import INFRA, CatalogId
 from .scope import url

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 
-from ..core.sessions import Api
-from ..core.trees import Json
+from ..client.sessions import Api
 from ..errors import Failed, NotYet, RancherError, TimedOut
+from ..schema.trees import Json
 from .objects import act, progress
 from .scope import EnvironmentApi, read_row, rows
 from .stack_source import Release

@@ -1,6 +1,6 @@
 """The stages of a start. `/ping` answers early, and whatever is made too soon is hollow, with no error."""
 
-from ..core.sessions import Api
+from ..client.sessions import Api
 from ..errors import NotFound, NotYet
 from .scope import rows
 

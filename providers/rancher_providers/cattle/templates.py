@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
-from ..core.http import path
-from ..core.sessions import Api
-from ..core.trees import Json
+from ..client.http import path
+from ..client.sessions import Api
 from ..errors import ApiError, InputError, NotYet, listing, suggestion
+from ..schema.trees import Json
 from .catalog_id import INFRA, CatalogId
 
 TEMPLATES = "/v1-catalog/templates"

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from ..core.fields import RESOURCE_NAME, UNKNOWN, Out, Str, StrMap, arg, out
-from ..core.formats import TEXT, TEXT_MAP, Choice, Text
-from ..core.trees import Json, dig
-from ..core.waiting import Grace
 from ..errors import InputError, NotYet, listing
+from ..lifecycle.waiting import Grace
+from ..schema.formats import TEXT, TEXT_MAP, Choice, Text
+from ..schema.trees import Json, dig
+from ..sdk.fields import RESOURCE_NAME, UNKNOWN, Out, Str, StrMap, arg, out
 from . import drivers
 from .blockers import way_out
 from .objects import InEnvironment, ObjectKind

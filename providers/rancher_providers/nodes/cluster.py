@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from ..core.fields import UNKNOWN, AnyMap, AnyMapList, Arg, Doc, Int, Out, Str, StrList, arg, out
-from ..core.formats import SECONDS, TEXT, ListOf
-from ..core.kind import Kind, Operation
-from ..core.marks import Mark
-from ..core.resource import Resource
-from ..core.trees import Json
 from ..errors import Failed, InputError, RancherError
+from ..lifecycle.kind import Kind, Operation
+from ..lifecycle.marks import Mark
+from ..schema.formats import SECONDS, TEXT, ListOf
+from ..schema.trees import Json
+from ..sdk.fields import UNKNOWN, AnyMap, AnyMapList, Arg, Doc, Int, Out, Str, StrList, arg, out
+from ..sdk.resource import Resource
 from . import formats, refusals
 from .fleet import Fleet
 from .keys import PRIVATE_KEY

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Self
 
-from ..core.kind import Operation
-from ..core.trees import Json
 from ..errors import Failed, InputError, TimedOut
+from ..lifecycle.kind import Operation
+from ..schema.trees import Json
 from . import refusals
 from .formats import NODE
 from .machine import Machine, in_parallel

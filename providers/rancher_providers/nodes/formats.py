@@ -4,12 +4,12 @@ import ipaddress
 import re
 from typing import Any
 
-from ..core.addresses import Trimmed
-from ..core.documents import Document
-from ..core.formats import FLAG, TEXT, Choice, Format, Invalid, ListOf, Record, Whole
-from ..core.ports import PORT
-from ..core.trees import Json
 from ..errors import suggestion
+from ..schema.addresses import Trimmed
+from ..schema.documents import Document
+from ..schema.formats import FLAG, TEXT, Choice, Format, Invalid, ListOf, Record, Whole
+from ..schema.ports import PORT
+from ..schema.trees import Json
 from .keys import HOST_KEY, PRIVATE_KEY
 
 _DNS_NAME = r"(?=.{1,253}$)[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*"

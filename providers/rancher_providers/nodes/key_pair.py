@@ -3,9 +3,9 @@
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
 
-from ..core.fields import Out, out
-from ..core.state_only import StateOnly, StateOnlyKind
-from ..core.trees import Json
+from ..lifecycle.state_only import StateOnly, StateOnlyKind
+from ..schema.trees import Json
+from ..sdk.fields import Out, out
 
 
 class KeyPair(StateOnly, token="nodes:KeyPair"):

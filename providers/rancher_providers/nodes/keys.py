@@ -11,8 +11,8 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
-from ..core.addresses import Trimmed
-from ..core.formats import Invalid
+from ..schema.addresses import Trimmed
+from ..schema.formats import Invalid
 
 _KEY_CLASSES: dict[type, type[paramiko.PKey]] = {
     ed25519.Ed25519PrivateKey: paramiko.Ed25519Key,

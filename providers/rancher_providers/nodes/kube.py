@@ -3,9 +3,9 @@
 import json
 from dataclasses import dataclass
 
-from ..core.trees import Json, dig
-from ..core.waiting import Waiter
 from ..errors import NotYet
+from ..lifecycle.waiting import Waiter
+from ..schema.trees import Json, dig
 from .machine import Machine, last_lines
 from .ssh import Unreachable
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import pulumi
 
-from ..core import inputs
-from ..core.fields import Str, arg
-from ..core.formats import TEXT
-from ..core.state_only import StateOnly, StateOnlyKind
-from ..core.trees import Json
+from ..lifecycle.state_only import StateOnly, StateOnlyKind
+from ..schema.formats import TEXT
+from ..schema.trees import Json
+from ..sdk import inputs
+from ..sdk.fields import Str, arg
 
 
 class LastKnown(StateOnly, token="nodes:LastKnown"):

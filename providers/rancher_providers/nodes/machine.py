@@ -8,12 +8,12 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib import resources
 
-from ..core.documents import DOCUMENT
-from ..core.formats import Invalid
-from ..core.marks import Mark
-from ..core.trees import Json
-from ..core.waiting import Grace, Waiter
 from ..errors import Failed
+from ..lifecycle.marks import Mark
+from ..lifecycle.waiting import Grace, Waiter
+from ..schema.documents import DOCUMENT
+from ..schema.formats import Invalid
+from ..schema.trees import Json
 from .settings import Settings
 from .ssh import Refused, Result, Shell, Unreachable
 

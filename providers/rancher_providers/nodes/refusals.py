@@ -3,9 +3,9 @@
 The functions that compare arguments serve as a field's `replaces`, so they run in the preview and never answer True.
 """
 
-from ..core.fields import UNKNOWN
-from ..core.trees import Json
 from ..errors import InputError
+from ..schema.trees import Json
+from ..sdk.fields import UNKNOWN
 
 # What RKE2 requires to be equal on all servers, so that no rolling change can reach it; and its defaults.
 _FIXED = {

@@ -2,9 +2,9 @@
 
 import re
 
-from ..core.kind import Operation
-from ..core.trees import Json
 from ..errors import Failed, InputError, NotYet, listing
+from ..lifecycle.kind import Operation
+from ..schema.trees import Json
 from .fleet import Fleet
 from .kube import JOINED_BY_US, Kube
 from .machine import Machine, in_parallel, last_lines

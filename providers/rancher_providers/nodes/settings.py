@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import yaml
 
-from ..core.trees import Json
+from ..schema.trees import Json
 
 # RKE2's agent configuration reference, less what `config` may not set and what only tunes a control plane.
 # The rest stays off the agents: it may be secret, and changing it should not restart them.

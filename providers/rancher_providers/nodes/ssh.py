@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 import paramiko
 
-from ..core.waiting import Waiter, interruptibly, sleep
 from ..errors import NotYet
+from ..lifecycle.waiting import Waiter, interruptibly, sleep
 from .keys import host_key_text, load_host_key, load_private_key
 
 CONNECT_SECONDS = 10

@@ -1,1 +1,1 @@
-"""Rancher 2: one kind a file, which `core.registry` finds by itself."""
+"""Rancher 2, one kind a file."""

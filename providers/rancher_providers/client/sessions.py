@@ -1,0 +1,228 @@
+"""A provider instance's connection: shared by its operations, and signed in by password when a token fails."""
+
+import contextlib
+import functools
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import httpx
+
+from ..errors import NotFound, RancherError, TimedOut, Unauthorized, Unavailable
+from ..lifecycle.caching import cached
+from ..lifecycle.waiting import Waiter, sleep
+from ..schema.trees import Json
+from . import http
+
+T = TypeVar("T")
+
+_LOGOUT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Settings:
+    url: str
+    ca_certs: str = ""
+    insecure: bool = False
+    token: str = field(default="", repr=False)
+    username: str = ""
+    passwords: tuple[str, ...] = field(default=(), repr=False)
+    """Tried in order."""
+    may_be_new: bool = False
+    """Whether one of them is a first boot's."""
+
+    @classmethod
+    def from_config(cls, config: Callable[[str], Any]) -> "Settings":
+        keys = ("url", "ca_certs", "insecure", "token", "username", "password", "initial_password")
+        return cls.from_args({key: config(f"rancher:{key}") for key in keys})
+
+    @classmethod
+    def from_args(cls, args: Json, *more_passwords: str | None) -> "Settings":
+        passwords = (args.get("password"), *more_passwords, args.get("initial_password"))
+        return cls(
+            url=args["url"],
+            ca_certs=args.get("ca_certs") or "",
+            insecure=args.get("insecure") in (True, "true"),
+            token=args.get("token") or "",
+            username=args.get("username") or "",
+            passwords=tuple(dict.fromkeys(password for password in passwords if password)),
+            may_be_new=bool(args.get("initial_password")),
+        )
+
+
+class Session:
+    """Each generation of Rancher subclasses this with its way of signing in."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.cache: dict[object, Any] = {}
+        """What kinds have learned that other resources in this run can reuse."""
+        self.password_in_force: str | None = None
+        self._token_works = bool(settings.token)
+        self._login: str | None = None
+        self._borrowers = 0
+        self._fetching: dict[object, threading.Lock] = {}
+        self._lock = threading.RLock()
+
+    def token_header(self, token: str) -> str:
+        raise NotImplementedError
+
+    def log_in(self, waiter: Waiter, password: str) -> str | None:
+        """The Authorization header of a new login, or None if the password is refused."""
+        raise NotImplementedError
+
+    def log_out(self, waiter: Waiter, authorization: str) -> None:
+        raise NotImplementedError
+
+    def await_first_boot(self, waiter: Waiter) -> None:
+        """After every password was refused: raise `NotYet` if that may be because the server is still starting."""
+
+    def check_generation(self, response: httpx.Response) -> None:
+        """Raise `InputError` if the other generation of Rancher answered."""
+        raise NotImplementedError
+
+    @cached
+    def client(self) -> httpx.Client:
+        """Made on first use, because a preview needs none."""
+        settings = self.settings
+        return self.remember("client", lambda: http.client_for(settings.url, settings.ca_certs, settings.insecure))
+
+    def remember(self, key: object, fetch: Callable[[], T]) -> T:
+        """Fetch once a run, however many operations ask at the same moment."""
+        with self._fetching.setdefault(key, threading.Lock()):
+            if key not in self.cache:
+                sleep(0)  # After Ctrl-C, those in line must not each take a turn at a server that hangs.
+                self.cache[key] = fetch()
+            value: T = self.cache[key]
+            return value
+
+    @contextlib.contextmanager
+    def borrowed(self, waiter: Waiter) -> Iterator[None]:
+        """A provider is never told that the run is over, so the last operation in flight ends the login."""
+        waiter.redact.add([self.settings.token, self.settings.token.partition(":")[2], self.settings.passwords])
+        with self._lock:
+            self._borrowers += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._borrowers -= 1
+                if self._borrowers == 0 and self._login:
+                    login, self._login = self._login, None
+                    brief = waiter.fresh(_LOGOUT_SECONDS)
+                    with contextlib.suppress(RancherError):  # A login expires by itself.
+                        brief.until(lambda: self.log_out(brief, login))
+
+    def authorization(self, waiter: Waiter) -> str:
+        if self._token_works:
+            return self.token_header(self.settings.token)
+        with self._lock:
+            self._login = self._login or waiter.until(lambda: self._try_passwords(waiter))
+            waiter.redact.add(self._login.partition(" ")[2])
+            return self._login
+
+    def refused(self, waiter: Waiter, authorization: str) -> None:
+        """Stop using credentials that got a 401, if there are others to try."""
+        with self._lock:
+            if authorization == self._login:
+                self._login = None
+            elif self._token_works and self.settings.passwords:
+                self._token_works = False
+                waiter.warn(
+                    "The API token has expired or was revoked; using the password. "
+                    "Give the provider a new token; a Bootstrap gets one from `pulumi up --refresh`."
+                )
+
+    def _try_passwords(self, waiter: Waiter) -> str:
+        if not self.settings.passwords:
+            raise Unauthorized(
+                "The provider's credentials turned out empty; give it a token or a password.", status=401
+            )
+        for password in self.settings.passwords:
+            sleep(0)  # As in `remember`.
+            if login := waiter.until(functools.partial(self.log_in, waiter, password)):
+                self.password_in_force = password
+                return login
+        self.await_first_boot(waiter)
+        problem = f'{self.settings.url} refused the password of "{self.settings.username}"'
+        raise Unauthorized(f"{problem}. {_NEW_CREDENTIALS}", status=401)
+
+
+_NEW_CREDENTIALS = (
+    "Give the provider (or its Bootstrap) credentials that work and run `pulumi up`: "
+    "refresh and destroy use the ones that the last `up` stored."
+)
+
+
+class Api:
+    """A session as one operation sees it: requests that retry within that operation's deadline."""
+
+    def __init__(self, session: Session, waiter: Waiter, headers: Mapping[str, str] | None = None) -> None:
+        self.session = session
+        self.waiter = waiter
+        self._headers = headers or {}
+
+    def request(self, method: str, target: str, body: Any = None, **options: Any) -> httpx.Response:
+        """Retries whatever is safe to send again. A POST that may have been applied raises `LookAgain`."""
+        return self.waiter.until(lambda: self.once(method, target, body, **options), again_on=Unavailable)
+
+    def once(
+        self,
+        method: str,
+        target: str,
+        body: Any = None,
+        *,
+        params: Mapping[str, str] | None = None,
+        headers: Mapping[str, str] | None = None,
+        authorization: str | None = None,
+    ) -> httpx.Response:
+        """One attempt. `authorization` replaces the session's credentials; "" sends none."""
+
+        def send(credentials: str) -> httpx.Response:
+            sent = {**self._headers, **(headers or {}), **({"Authorization": credentials} if credentials else {})}
+            client, patience = self.session.client, self.waiter.remaining
+            response = http.send(client, method, target, body=body, params=params, headers=sent, patience=patience)
+            self.session.check_generation(response)
+            http.raise_for_status(response)
+            return response
+
+        if authorization is not None:
+            return send(authorization)
+        first = self.session.authorization(self.waiter)
+        try:
+            return send(first)
+        except Unauthorized as error:
+            self.session.refused(self.waiter, first)
+            second = self.session.authorization(self.waiter)
+            if second == first:
+                raise Unauthorized(
+                    f"The token is wrong, expired or revoked ({error}). {_NEW_CREDENTIALS}", status=401
+                ) from None
+        return send(second)
+
+    def json(self, method: str, target: str, body: Any = None, **options: Any) -> Json:
+        return http.json_of(self.request(method, target, body, **options))
+
+    def get(self, target: str, **options: Any) -> Json | None:
+        """None when the API itself says that there is no such object."""
+        try:
+            return self.json("GET", target, **options)
+        except NotFound:
+            return None
+
+    def delete(self, target: str, **options: Any) -> None:
+        with contextlib.suppress(NotFound):
+            self.request("DELETE", target, **options)
+
+    def list(self, target: str, filters: Mapping[str, str] | None = None, **options: Any) -> list[Json]:
+        """Every page of a collection. Servers ignore filters they do not know, so check the results."""
+        page = self.json("GET", target, params=filters or None, **options)
+        items = list(page.get("data") or [])
+        while link := (page.get("pagination") or {}).get("next"):
+            sleep(0)
+            if self.waiter.remaining == 0:  # A proxy that drops the query serves the first page for ever.
+                raise TimedOut(f"Gave up after {self.waiter.seconds:g} s waiting for the last page of {target}.")
+            page = self.json("GET", http.local_part(link), **options)
+            items.extend(page.get("data") or [])
+        return items

@@ -1,1 +1,0 @@
-"""What every kind shares: fields, the lifecycle, waits, HTTP and the Pulumi boundary."""

@@ -1,0 +1,1 @@
+"""Order, ownership and waiting, with no Pulumi and no HTTP."""

@@ -1,0 +1,145 @@
+"""Sign-in through an external provider."""
+
+import pulumi
+
+from ...client.http import local_part
+from ...errors import InputError, listing
+from ...schema.formats import Choice, ListOf
+from ...schema.trees import Json, dig, patched
+from ...sdk.fields import RESOURCE_NAME, UNKNOWN, AnyMap, Str, StrList, StrMap, arg
+from ...sdk.resource import Adoptable
+from ..api.norman import NormanKind, mark_patch
+from ..api.provider import OnRancher
+from .auth_providers import LDAP, PROVIDERS, SECRETS, SETTINGS, Keys
+from .role_binding import PRINCIPAL_ID
+
+_CLEANUP = "management.cattle.io/auth-provider-cleanup"
+_GROUP_SEARCH = "openLdapConfig"
+_LDAP_PASSWORD = "service_account_password"
+
+
+class AuthConfig(OnRancher, Adoptable, token="rancher:AuthConfig"):
+    """Enables a sign-in provider. Destroy disables it, which removes its users, so it is protected by default."""
+
+    default_options = pulumi.ResourceOptions(protect=True)
+
+    name: Str = arg(Choice(*PROVIDERS), "The provider.", default=RESOURCE_NAME, delete_first=True)
+    settings: AnyMap = arg(SETTINGS, "The provider's settings, such as `client_id`.", default=None)
+    secrets: StrMap = arg(SECRETS, "Its secret settings, such as `client_secret`.", default=None, secret=True)
+    group_search: AnyMap = arg(
+        SETTINGS,
+        "For Okta and Shibboleth, the OpenLDAP settings to search groups with.",
+        default=None,
+        wire=_GROUP_SEARCH,
+    )
+    access_mode: Str = arg(
+        Choice("unrestricted", "restricted", "required"),
+        "Who may sign in: anyone; members and allowed principals (at first, if left out); or only the latter.",
+        default=None,
+        wire="accessMode",
+        sticky=True,
+    )
+    allowed_principal_ids: StrList = arg(
+        ListOf(PRINCIPAL_ID, ordered=False),
+        "Users and groups who may sign in.",
+        default=None,
+        wire="allowedPrincipalIds",
+    )
+
+    @classmethod
+    def validate(cls, args: Json) -> None:
+        _check(args, complete=not args.get("adopt"))
+
+
+def _check(args: Json, *, complete: bool) -> None:
+    """An adopted provider already has its settings, so they need not be `complete`."""
+    if args["name"] is UNKNOWN:
+        return
+    provider = PROVIDERS[args["name"]]
+    expected = {"settings": provider.settings, "secrets": provider.secrets}
+    if args.get("group_search"):
+        if not provider.searches_ldap:
+            raise InputError("`group_search` is for `okta` and `shibboleth` only; leave it out.")
+        expected |= {"group_search": LDAP, "secrets": Keys(provider.secrets.all)}
+    elif provider.searches_ldap and dig(args, "secrets", _LDAP_PASSWORD):
+        raise InputError(f"the secret {_LDAP_PASSWORD!r} goes with `group_search`; give both.")
+    for argument, keys in expected.items():
+        if args.get(argument) is not UNKNOWN:
+            keys.check(argument, args.get(argument) or {}, complete=complete)
+
+
+class _AuthConfig(NormanKind, resource=AuthConfig):
+    """Every provider's config always exists, so for us it is there only while enabled.
+
+    Directories too are enabled with a PUT. Their `testAndApply` action would make the test account a second
+    identity of the calling administrator, and leave a login token behind.
+    """
+
+    collection = "authconfigs"
+
+    def find(self) -> list[Json]:
+        live = self.get(self.want["name"])
+        return [live] if live else []
+
+    def get(self, id_: str) -> Json | None:
+        live = super().get(id_)
+        return live if live and (live.get("enabled") or self.removing(live)) else None
+
+    def create(self) -> Json:
+        _check(self.want, complete=True)
+        configs = {each["id"]: each for each in self.api.list(self.url())}
+        if self.want["name"] not in configs:
+            raise InputError(f'This Rancher has no provider "{self.want["name"]}"; it has: {listing(configs)}.')
+        if others := [id_ for id_, each in configs.items() if each.get("enabled") and id_ != "local"]:
+            self.op.waiter.warn(f"Already enabled: {listing(others)}. Rancher's UI expects one provider at a time.")
+        enabling = {"enabled": True, "accessMode": "restricted", "allowedPrincipalIds": []}
+        live = configs[self.want["name"]]
+        return self.put(live, enabling | self.body() | self._provider_fields(live) | mark_patch(self.op.mark))
+
+    def update(self, live: Json, changed: set[str]) -> Json:
+        return self.put(live, self.patch(changed - {"group_search"}) | self._provider_fields(live))
+
+    def delete(self, live: Json) -> None:
+        self.api.request("POST", local_part(live["actions"]["disable"]))
+
+    def removing(self, live: Json) -> str | None:
+        cleaning = not live.get("enabled") and dig(live, "annotations", _CLEANUP) == "unlocked"
+        return "Rancher is removing the provider's users" if cleaning else None
+
+    def tidy(self) -> None:
+        """Left behind, the mark would let a later run take a provider that someone else has enabled since."""
+        live = super().get(self.want["name"])
+        if live and not live.get("enabled") and self.mark_of(live) == self.op.mark:
+            self.stamp(live, None)
+
+    def put(self, live: Json, patch: Json) -> Json:
+        """Only the object's own link takes the provider's fields."""
+        annotations = patched(live.get("annotations"), patch.get("annotations", {}))
+        body = patch | {"type": live["type"], "annotations": annotations}
+        return self.api.json("PUT", local_part(live["links"]["self"]), body)
+
+    def observe(self, live: Json) -> Json:
+        return super().observe(live) | {"name": live["id"], "settings": SETTINGS.from_wire(live)}
+
+    def pending(self, live: Json) -> str | None:
+        return None
+
+    def _provider_fields(self, live: Json) -> Json:
+        provider = PROVIDERS[self.want["name"]]
+        fields = self._filled_out("settings", provider.settings, live)
+        secrets = dict.fromkeys(self.had.get("secrets") or {}, "") | (self.want.get("secrets") or {})
+        secrets = {key: value for key, value in secrets.items() if value or key not in provider.secrets.required}
+        if provider.searches_ldap:
+            password = {_LDAP_PASSWORD: value} if (value := secrets.pop(_LDAP_PASSWORD, None)) else {}
+            if self.want.get("group_search"):
+                search = self._filled_out("group_search", LDAP, live.get(_GROUP_SEARCH) or {})
+                fields[_GROUP_SEARCH] = search | SECRETS.to_wire(password)
+            elif self.had.get("group_search"):
+                fields[_GROUP_SEARCH] = None
+        return fields | SECRETS.to_wire(secrets)
+
+    def _filled_out(self, argument: str, keys: Keys, live: Json) -> Json:
+        """What is declared, over what the server has, with dropped keys back at their defaults."""
+        dropped = {key: keys.defaults.get(key) for key in self.had.get(argument) or {} if key not in keys.required}
+        shown = {key: value for key, value in SETTINGS.from_wire(live).items() if key in keys.defaults}
+        return SETTINGS.to_wire(keys.defaults | shown | dropped | (self.want.get(argument) or {}))

@@ -1,0 +1,156 @@
+"""Who has which role, and where. One resource stands for Rancher's three types of binding."""
+
+from typing import ClassVar
+
+from ...client.http import path
+from ...errors import ApiError, InputError, NotYet, suggestion
+from ...lifecycle.kind import Kind, Operation
+from ...lifecycle.marks import Mark
+from ...lifecycle.waiting import Grace
+from ...schema.addresses import Trimmed
+from ...schema.trees import Json
+from ...sdk.fields import Str, arg
+from ..api.formats import CLUSTER_ID, PROJECT_ID
+from ..api.kube import existing_cluster
+from ..api.norman import NormanKind, NormanObject
+from ..objects.project import existing_project
+
+ROLE_ID = Trimmed(r"[a-z0-9][-a-z0-9.:]*", "a role's id, such as `project-member`; `RoleLookup` finds one by name")
+_PRINCIPAL = r"\w+://.+"
+PRINCIPAL_ID = Trimmed(_PRINCIPAL, "a principal's id, such as `github_team://1234` or a PrincipalLookup's `.id`")
+_USER_ID = Trimmed(rf"[a-z0-9][-a-z0-9.]*|{_PRINCIPAL}", "a User's `.id`, or a principal such as `github_user://1234`")
+
+_CACHE_SECONDS = 10
+"""Rancher checks a binding against a cache of roles, which may lack one that was made a moment ago."""
+
+
+class RoleBinding(NormanObject, token="rancher:RoleBinding"):
+    """Gives a user or a group a role: in a project, in a cluster, or with neither of them, globally."""
+
+    role: Str = arg(ROLE_ID, "The role's id, such as `project-member`, `cluster-owner` or `user`.", replaces=True)
+    user_id: Str = arg(_USER_ID, "A user's id, or a user principal's.", default=None, replaces=True)
+    group_id: Str = arg(PRINCIPAL_ID, "A group principal's id, in place of `user_id`.", default=None, replaces=True)
+    project_id: Str = arg(PROJECT_ID, "The project, for a project role.", default=None, replaces=True)
+    cluster_id: Str = arg(CLUSTER_ID, "The cluster, for a cluster role.", default=None, replaces=True)
+
+    @classmethod
+    def validate(cls, args: Json) -> None:
+        if ("user_id" in args) == ("group_id" in args):
+            raise InputError("give either `user_id` or `group_id`.")
+        if "project_id" in args and "cluster_id" in args:
+            raise InputError("give `project_id` or `cluster_id`, not both; with neither, the role is global.")
+
+
+class _Binding(NormanKind, resource=RoleBinding):
+    context: ClassVar[str]
+    roles: ClassVar[str] = "roletemplates"
+    role_key: ClassVar[str] = "roleTemplateId"
+
+    def __init__(self, op: Operation) -> None:
+        super().__init__(op)
+        self._role_cache = Grace(op.waiter, _CACHE_SECONDS)
+
+    @classmethod
+    def variant(cls, args: Json) -> type[Kind]:
+        if args.get("project_id"):
+            return _ProjectBinding
+        return _ClusterBinding if args.get("cluster_id") else _GlobalBinding
+
+    def place(self) -> Json:
+        return {}
+
+    def check_place(self) -> None:
+        """Raise if the project or cluster is missing."""
+
+    def subject(self) -> Json:
+        if self.want.get("group_id"):
+            return {"groupPrincipalId": self.want["group_id"]}
+        user = self.want["user_id"].removeprefix("local://")
+        return {"userPrincipalId" if "://" in user else "userId": user}
+
+    def grant(self) -> Json:
+        return {self.role_key: self.want["role"], **self.subject(), **self.place()}
+
+    def body(self) -> Json:
+        return super().body() | self.grant()
+
+    def find(self) -> list[Json]:
+        grant = self.grant()
+        twins = [live for live in self.api.list(self.url(), grant) if grant.items() <= live.items()]
+        ours = [live for live in twins if (mark := self.mark_of(live)) and mark.owner == self.op.mark.owner]
+        return ours or twins[:1]  # Older servers accept duplicates, and any one of them will do.
+
+    def create(self) -> Json:
+        self.check_place()
+        self._check_user()
+        try:
+            return super().create()
+        except ApiError as error:
+            self._check_role()
+            if f'"{self.want["role"]}" not found' in str(error) and not self._role_cache.over():
+                raise NotYet("Rancher to notice the new role") from None
+            raise
+
+    def stamp(self, live: Json, mark: Mark | None) -> Json:
+        stamped = super().stamp(live, mark)
+        if mark is None:  # The preview said "delete" or "replace", which reads as taking the access away.
+            grant = f'{live["id"]} still grants "{live[self.role_key]}"'
+            self.op.waiter.warn(f"It was adopted, so it stays: {grant}. To revoke that, delete it in Rancher.")
+        return stamped
+
+    def observe(self, live: Json) -> Json:
+        return super().observe(live) | {"role": live[self.role_key]}
+
+    def _check_user(self) -> None:
+        """Rancher accepts a binding for a user who does not exist, such as a username given as the id."""
+        user_id = self.subject().get("userId")
+        try:
+            missing = user_id and not self.api.get(path("v3", "users", user_id))
+        except ApiError as error:
+            if error.status != 403:  # A project's owner may add members without being able to read users.
+                raise
+            return
+        if missing:
+            raise InputError(f"There is no user with the id \"{user_id}\"; give a User's or a UserLookup's `.id`.")
+
+    def _check_role(self) -> None:
+        roles = self.api.list(path("v3", self.roles))
+        fitting = [role["id"] for role in roles if role.get("context", "global") == self.context]
+        if self.want["role"] not in fitting:
+            hint = suggestion(self.want["role"], fitting)
+            raise InputError(f'`role` "{self.want["role"]}" is not a {self.context} role; {hint}')
+
+
+class _ProjectBinding(_Binding):
+    collection, context = "projectroletemplatebindings", "project"
+
+    def place(self) -> Json:
+        return {"projectId": self.want["project_id"]}
+
+    def check_place(self) -> None:
+        existing_project(self.api, self.want["project_id"])
+
+
+class _ClusterBinding(_Binding):
+    collection, context = "clusterroletemplatebindings", "cluster"
+
+    def place(self) -> Json:
+        return {"clusterId": self.want["cluster_id"]}
+
+    def check_place(self) -> None:
+        existing_cluster(self.api, self.want["cluster_id"])
+
+
+class _GlobalBinding(_Binding):
+    collection, context = "globalrolebindings", "global"
+    roles, role_key = "globalroles", "globalRoleId"
+
+    def subject(self) -> Json:
+        """Here `/v3` takes no user principal, so it stands for the user who has it."""
+        subject = super().subject()
+        if not (principal := subject.get("userPrincipalId")):
+            return subject
+        for user in self.api.list("/v3/users"):
+            if principal in (user.get("principalIds") or []):
+                return {"userId": user["id"]}
+        raise InputError(f"`user_id` {principal} can have a global role only after a first sign-in; bind a group.")

@@ -1,0 +1,79 @@
+"""Custom roles: global ones, and the templates that clusters and projects bind."""
+
+from typing import Any
+
+from ...schema.formats import FLAG, Choice, Invalid, ListOf, MapOf
+from ...schema.trees import Json
+from ...sdk.fields import RESOURCE_NAME, AnyMap, AnyMapList, Bool, Str, StrList, arg
+from ..api.exact import ExactRecord
+from ..api.formats import DISPLAY_NAME, DNS_LABEL, NORMAN_TEXT
+from ..api.norman import NormanKind, NormanObject
+from .role_binding import ROLE_ID
+
+
+class _Rule(ExactRecord):
+    """A Kubernetes PolicyRule."""
+
+    def __init__(self) -> None:
+        keys = ("verbs", "api_groups", "resources", "resource_names", "non_resource_urls")
+        members = dict.fromkeys(keys, ListOf(NORMAN_TEXT))
+        super().__init__(members, required=("verbs",), wire={"non_resource_urls": "nonResourceURLs"})
+
+    def parse(self, value: Any) -> Json:
+        rule = super().parse(value)
+        targets = rule.keys() - {"verbs"}
+        if targets != {"non_resource_urls"} and targets - {"resource_names"} != {"api_groups", "resources"}:
+            raise Invalid(
+                'needs `resources` with `api_groups` (`[""]` is the core group), or only `non_resource_urls`.'
+            )
+        return rule
+
+
+_RULES = ListOf(_Rule())
+_ROLE_IDS = ListOf(ROLE_ID, ordered=False)
+
+
+class _Role(NormanObject):
+    name: Str = arg(DISPLAY_NAME, "The display name.", default=RESOURCE_NAME, wire="name")
+    description: Str = arg(NORMAN_TEXT, "Free text.", default=None, wire="description")
+    rules: AnyMapList = arg(_RULES, "What the role allows, as Kubernetes policy rules.", default=None, wire="rules")
+
+
+class GlobalRole(_Role, token="rancher:GlobalRole"):
+    """A role that holds across Rancher. Its `.id` is what a RoleBinding takes as `role`."""
+
+    new_user_default: Bool = arg(
+        FLAG, "Give it to each external user at their first sign-in.", default=None, wire="newUserDefault"
+    )
+    inherited_cluster_roles: StrList = arg(
+        _ROLE_IDS,
+        "Cluster roles that it grants in every downstream cluster.",
+        default=None,
+        wire="inheritedClusterRoles",
+    )
+    namespaced_rules: AnyMap = arg(
+        MapOf(_RULES, DNS_LABEL), "Rules by namespace of the local cluster.", default=None, wire="namespacedRules"
+    )
+
+
+class _GlobalRole(NormanKind, resource=GlobalRole):
+    collection = "globalroles"
+
+
+class RoleTemplate(_Role, token="rancher:RoleTemplate"):
+    """A role for clusters or for projects. Its `.id` is what a RoleBinding takes as `role`."""
+
+    context: Str = arg(Choice("cluster", "project"), "Where it can be bound.", wire="context", replaces=True)
+    inherits: StrList = arg(_ROLE_IDS, "Ids of the roles that it includes.", default=None, wire="roleTemplateIds")
+    locked: Bool = arg(FLAG, "Refuse new bindings; those that exist stay.", default=None, wire="locked")
+    cluster_creator_default: Bool = arg(
+        FLAG, "Give it to whoever makes a cluster.", default=None, wire="clusterCreatorDefault"
+    )
+    project_creator_default: Bool = arg(
+        FLAG, "Give it to whoever makes a project.", default=None, wire="projectCreatorDefault"
+    )
+
+
+class _RoleTemplate(NormanKind, resource=RoleTemplate):
+    collection = "roletemplates"
+    identity = ("name", "context")

@@ -1,0 +1,75 @@
+"""Local users."""
+
+from collections.abc import Iterable
+
+from ...errors import ApiError, InputError
+from ...schema.addresses import Trimmed
+from ...schema.formats import FLAG, Text
+from ...schema.trees import Json
+from ...sdk.fields import RESOURCE_NAME, Bool, Str, arg
+from ..api.formats import NORMAN_TEXT
+from ..api.norman import NormanKind, NormanObject
+
+_USERNAME = Trimmed(r".+", "a username that is not blank")
+# Rancher trims a password when it makes a user, and not when that user signs in.
+_PASSWORD = Text(r"\S(.*\S)?", "one line with no white space at either end (a file's last newline counts)")
+_NO_PASSWORD = "`password` is required, unless `adopt=True` takes over a user who exists."
+
+
+class User(NormanObject, token="rancher:User"):
+    """A local user, with no permissions until a RoleBinding gives some. Destroy also deletes their tokens."""
+
+    name: Str = arg(_USERNAME, "The username.", default=RESOURCE_NAME, wire="username", replaces=True)
+    password: Str = arg(_PASSWORD, "Set at first and when edited; the user may change it.", default=None, secret=True)
+    display_name: Str = arg(Trimmed(), "The name that the UI shows.", default=None, wire="name")
+    description: Str = arg(NORMAN_TEXT, "Free text.", default=None, wire="description")
+    enabled: Bool = arg(
+        FLAG, "False blocks logins and tokens. Left out, a block by hand stands.", default=None, wire="enabled"
+    )
+    must_change_password: Bool = arg(
+        FLAG, "Have the UI ask for a new password each time `password` is set.", default=None, wire="mustChangePassword"
+    )
+
+    @classmethod
+    def validate(cls, args: Json) -> None:
+        if "password" not in args and not args.get("adopt"):
+            raise InputError(_NO_PASSWORD)
+
+
+class _User(NormanKind, resource=User):
+    collection = "users"
+    identity = ("username",)
+
+    def body(self) -> Json:
+        return super().body() | {"password": self.want.get("password")}
+
+    def create(self) -> Json:
+        if not self.want.get("password"):
+            raise InputError(_NO_PASSWORD)
+        try:
+            return super().create()
+        except ApiError as error:
+            # Rancher stores the password after the user, so a retried request can meet our own half-made one.
+            twins = self.find() if error.code == "NotUnique" else []
+            if not twins or self.mark_of(twins[0]) != self.op.mark:
+                raise
+            return self.update(twins[0], {"password"})
+
+    def update(self, live: Json, changed: set[str]) -> Json:
+        if "password" in changed and self.want.get("password"):
+            action = f"{self.url(live['id'])}?action=setpassword"  # A PUT would ignore it.
+            self.api.request("POST", action, {"newPassword": self.want["password"]})
+            if self.want.get("must_change_password"):  # The action has cleared it.
+                changed = changed | {"must_change_password"}
+        return super().update(live, changed)
+
+    def patch(self, changed: Iterable[str]) -> Json:
+        patch = super().patch(changed)
+        if "enabled" in patch:  # Dropping `enabled=False` lifts the block.
+            patch["enabled"] = patch["enabled"] is not False
+        return patch
+
+    def observe(self, live: Json) -> Json:
+        observed = super().observe(live)
+        del observed["must_change_password"]  # It clears when the user complies, which is no drift.
+        return observed

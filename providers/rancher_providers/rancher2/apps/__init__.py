@@ -1,0 +1,1 @@
+"""Catalogs, Helm releases and Fleet."""

@@ -1,0 +1,144 @@
+"""Chart repositories (Rancher's ClusterRepo)."""
+
+import base64
+import ssl
+from typing import Any
+
+from ...errors import InputError
+from ...schema.addresses import Certificates, Trimmed
+from ...schema.formats import FLAG, SECONDS, TEXT, Invalid, Record
+from ...schema.trees import Json, dig, patched
+from ...sdk.fields import RESOURCE_NAME, Bool, Int, Str, StrMap, arg
+from ..api.formats import BASE64, CLUSTER_ID, DNS_LABEL, DNS_NAME
+from ..api.kube import KubeKind, KubeObject, kube_path
+from . import repos
+
+_SECRET_NAMESPACE = "cattle-system"
+_CREDENTIALS = {"username": "username", "password": "password", "ssh_private_key": "ssh-privatekey"}
+"""Our arguments, and their keys in the secret that we keep beside the repository."""
+
+
+class _CaBundle(Certificates):
+    """Rancher parses `caBundle` as one certificate in DER."""
+
+    def parse(self, value: Any) -> str:
+        pem = super().parse(value)
+        if pem.count("BEGIN CERTIFICATE") > 1:
+            raise Invalid("must be one certificate, because Rancher reads no more; give the root CA.")
+        return pem
+
+    def to_wire(self, value: Any) -> str:
+        return base64.b64encode(ssl.PEM_cert_to_DER_cert(value)).decode()
+
+    def from_wire(self, value: Any) -> str:
+        return ssl.DER_cert_to_PEM_cert(base64.b64decode(value))
+
+
+_URL = Trimmed(r"(https?|oci)://[^\s/@]+(/\S*)?", "an https:// or oci:// address with no credentials in it")
+GIT_URL = Trimmed(r"(?!\w+://[^/]*:[^/]*@)\S+", "a git address with no password in it")
+_SECRET_REFERENCE = Record({"namespace": DNS_LABEL, "name": DNS_NAME}, required=("namespace", "name"))
+
+
+class Catalog(KubeObject, token="rancher:Catalog"):
+    """A chart repository over HTTP, OCI or git. It is done when Rancher has indexed it."""
+
+    cluster_id: Str = arg(CLUSTER_ID, "The cluster whose apps may use it.", replaces=True)
+    name: Str = arg(DNS_NAME, "What an App gives as `catalog`.", default=RESOURCE_NAME, replaces=True)
+    url: Str = arg(_URL, "A Helm (`https://`) or OCI (`oci://`) repository.", default=None, wire="spec.url")
+    git_repo: Str = arg(GIT_URL, "A git repository, in place of `url`.", default=None, wire="spec.gitRepo")
+    git_branch: Str = arg(TEXT, "Its branch.", default=None, wire="spec.gitBranch")
+    username: Str = arg(TEXT, "For basic authentication.", default=None)
+    password: Str = arg(TEXT, "For basic authentication.", default=None, secret=True)
+    ssh_private_key: Str = arg(TEXT, "For git over SSH.", default=None, secret=True)
+    client_secret: StrMap = arg(
+        _SECRET_REFERENCE, "An existing secret that holds the credentials.", default=None, wire="spec.clientSecret"
+    )
+    ca_certs: Str = arg(_CaBundle(), "The repository's private CA.", default=None, wire="spec.caBundle")
+    insecure: Bool = arg(FLAG, "Skip TLS verification.", default=False, wire="spec.insecureSkipTLSVerify")
+    plain_http: Bool = arg(FLAG, "Reach an OCI registry without TLS.", default=None, wire="spec.insecurePlainHttp")
+    refresh_interval: Int = arg(SECONDS, "Seconds between downloads.", default=None, wire="spec.refreshInterval")
+
+    @classmethod
+    def validate(cls, args: Json) -> None:
+        if ("url" in args) == ("git_repo" in args):
+            raise InputError("give either `url` or `git_repo`.")
+        if "git_branch" in args and "url" in args:
+            raise InputError("`git_branch` goes with `git_repo`; pass a git address as `git_repo`, not `url`.")
+        if ("username" in args) != ("password" in args):
+            raise InputError("`username` and `password` go together; give both.")
+        if sum(name in args for name in ("password", "ssh_private_key", "client_secret")) > 1:
+            raise InputError("give only one of `password`, `ssh_private_key` and `client_secret`.")
+
+
+class _Catalog(KubeKind, resource=Catalog):
+    api_version, kind, plural = repos.API_VERSION, "ClusterRepo", "clusterrepos"
+
+    def create(self) -> Json:
+        reference = self._write_credentials() if _credentials(self.want) else None
+        manifest = patched(self.manifest(), {"spec": {"clientSecret": reference}} if reference else {})
+        return self.kube.json("POST", self.url(), manifest)
+
+    def update(self, live: Json, changed: set[str]) -> Json:
+        patch = self.patch(changed)
+        new_credentials = bool(changed & _CREDENTIALS.keys()) or self._has_dropped_credentials(live)
+        if new_credentials:
+            reference = self._write_credentials() if _credentials(self.want) else self.want.get("client_secret")
+            patch.setdefault("spec", {})["clientSecret"] = reference
+        if new_credentials or self.broken(live):
+            patch = patched(patch, repos.refetch())
+        live = self.merge(live, patch)
+        if new_credentials and not _credentials(self.want):
+            self.kube.delete(self._secret_url())
+        return live
+
+    def observe(self, live: Json) -> Json:
+        observed = super().observe(live)
+        if _credentials(self.want):
+            data = (dig(self.kube.get(self._secret_url()), "data") if self._uses_our_secret(live) else None) or {}
+            observed |= {name: BASE64.from_wire(data.get(key, "")) for name, key in _CREDENTIALS.items()}
+        return observed
+
+    def pending(self, live: Json) -> str | None:
+        return repos.indexing(live)
+
+    def broken(self, live: Json) -> bool:
+        return repos.download_error(live) is not None or self._has_dropped_credentials(live)
+
+    def delete(self, live: Json) -> None:
+        if self._has_dropped_credentials(live):
+            self.kube.delete(self._secret_url())
+        super().delete(live)
+
+    def tidy(self) -> None:
+        if _credentials(self.want) or _credentials(self.had):
+            self.kube.delete(self._secret_url())
+
+    def _uses_our_secret(self, live: Json) -> bool:
+        return bool(dig(live, "spec", "clientSecret") == self._secret_metadata())
+
+    def _has_dropped_credentials(self, live: Json) -> bool:
+        """Those of a run that the state has no record of. An adopted catalog's may be another stack's."""
+        is_declared = _credentials(self.want) or self.want.get("client_secret")
+        return self._uses_our_secret(live) and not is_declared and not self.op.mark.adopted
+
+    def _write_credentials(self) -> Json:
+        secret = {
+            "apiVersion": "v1",
+            "kind": "Secret",
+            "metadata": self._secret_metadata(),
+            "type": "kubernetes.io/ssh-auth" if self.want.get("ssh_private_key") else "kubernetes.io/basic-auth",
+            "data": {key: BASE64.to_wire(value) for key, value in _credentials(self.want).items()},
+        }
+        self.kube.delete(self._secret_url())  # A secret's type cannot change.
+        self.kube.request("POST", kube_path("v1", "secrets", _SECRET_NAMESPACE), secret)
+        return self._secret_metadata()
+
+    def _secret_metadata(self) -> Json:
+        return {"namespace": _SECRET_NAMESPACE, "name": f"rancher-components-catalog-{self.want['name']}"}
+
+    def _secret_url(self) -> str:
+        return kube_path("v1", "secrets", _SECRET_NAMESPACE, self._secret_metadata()["name"])
+
+
+def _credentials(args: Json) -> dict[str, str]:
+    return {key: args[name] for name, key in _CREDENTIALS.items() if args.get(name)}

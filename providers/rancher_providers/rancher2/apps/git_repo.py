@@ -1,0 +1,122 @@
+"""Fleet's GitRepo: one repository, deployed to every cluster that its targets select."""
+
+from ...errors import Failed, InputError
+from ...lifecycle.kind import Operation
+from ...lifecycle.waiting import Grace
+from ...schema.addresses import Trimmed
+from ...schema.formats import FLAG, SCALAR, TEXT, TEXTS, Choice, ListOf
+from ...schema.trees import Json, dig
+from ...sdk.fields import RESOURCE_NAME, AnyMapList, Bool, Int, Out, Str, StrList, arg, out
+from ..api.exact import ExactRecord
+from ..api.formats import DNS_LABEL, DNS_NAME, LABELS
+from ..api.kube import KubeKind, KubeObject
+from ..api.norman import condition
+from ..clusters.cluster_formats import CA_BUNDLE, Duration
+from .catalog import GIT_URL
+
+ERROR_SECONDS = 30
+"""How long an error may last. Fleet polls every 15 s, and until then shows the error of the previous spec."""
+
+_FAILING = {"Accepted": "False", "GitPolling": "False", "Stalled": "True"}
+
+_EXPRESSION = ExactRecord(
+    {"key": TEXT, "operator": Choice("In", "NotIn", "Exists", "DoesNotExist"), "values": ListOf(SCALAR)},
+    required=("key", "operator"),
+)
+_SELECTOR = ExactRecord({"match_labels": LABELS, "match_expressions": ListOf(_EXPRESSION)})
+_TARGET = ExactRecord(
+    {
+        "name": TEXT,
+        "cluster_name": TEXT,
+        "cluster_selector": _SELECTOR,
+        "cluster_group": TEXT,
+        "cluster_group_selector": _SELECTOR,
+    }
+)
+
+
+class GitRepo(KubeObject, token="rancher:GitRepo"):
+    """A git repository that Fleet deploys. It is done when Fleet has read it; clusters then catch up by themselves."""
+
+    name: Str = arg(DNS_LABEL, "The name in Fleet.", default=RESOURCE_NAME, replaces=True)
+    workspace: Str = arg(
+        DNS_LABEL,
+        "The Fleet workspace; `fleet-local` holds Rancher's own cluster.",
+        default="fleet-default",
+        replaces=True,
+    )
+    repo: Str = arg(GIT_URL, "The repository's address.", wire="spec.repo")
+    branch: Str = arg(Trimmed(), "The branch to follow; `master` if left out.", default=None, wire="spec.branch")
+    revision: Str = arg(Trimmed(), "A commit or tag, in place of `branch`.", default=None, wire="spec.revision")
+    paths: StrList = arg(
+        TEXTS, "The folders to deploy; the whole repository if left out.", default=None, wire="spec.paths"
+    )
+    targets: AnyMapList = arg(
+        ListOf(_TARGET),
+        "The clusters to deploy to; the cluster group `default` if left out.",
+        default=None,
+        wire="spec.targets",
+    )
+    target_namespace: Str = arg(
+        DNS_LABEL, "Put everything in this namespace.", default=None, wire="spec.targetNamespace"
+    )
+    service_account: Str = arg(
+        DNS_NAME, "Deploy as this account in each cluster.", default=None, wire="spec.serviceAccount"
+    )
+    client_secret_name: Str = arg(
+        DNS_NAME,
+        "A basic-auth or ssh-auth Secret in the workspace, for git.",
+        default=None,
+        wire="spec.clientSecretName",
+    )
+    helm_secret_name: Str = arg(
+        DNS_NAME, "The same for private Helm repositories.", default=None, wire="spec.helmSecretName"
+    )
+    helm_repo_url_regex: Str = arg(
+        TEXT, "The Helm repositories that may be sent that secret.", default=None, wire="spec.helmRepoURLRegex"
+    )
+    ca_certs: Str = arg(CA_BUNDLE, "The repository's private CA.", default=None, wire="spec.caBundle")
+    insecure: Bool = arg(FLAG, "Skip TLS verification.", default=False, wire="spec.insecureSkipTLSVerify")
+    polling_interval: Int = arg(
+        Duration(1, "seconds"), "Seconds between looks at git.", default=None, wire="spec.pollingInterval"
+    )
+    paused: Bool = arg(FLAG, "Hold back new commits from the clusters.", default=None, wire="spec.paused")
+    correct_drift: Bool = arg(
+        FLAG, "Undo changes made by hand in the clusters.", default=None, wire="spec.correctDrift.enabled"
+    )
+    keep_resources: Bool = arg(FLAG, "On destroy, leave what it deployed.", default=None, wire="spec.keepResources")
+    wait: Bool = arg(FLAG, "Wait for Fleet to read the repository, and fail if it cannot.", default=True, diff=False)
+    commit: Out[str] = out("The commit that Fleet had read at the last `up` or refresh.", wire="status.commit")
+
+    @classmethod
+    def validate(cls, args: Json) -> None:
+        if "branch" in args and "revision" in args:
+            raise InputError("give `branch` or `revision`, not both.")
+
+
+class _GitRepo(KubeKind, resource=GitRepo):
+    api_version, kind, plural = "fleet.cattle.io/v1alpha1", "GitRepo", "gitrepos"
+
+    def __init__(self, op: Operation) -> None:
+        super().__init__(op)
+        self._error = Grace(op.waiter, ERROR_SECONDS)
+
+    def cluster_id(self) -> str:
+        return "local"
+
+    def namespace(self) -> str:
+        return str(self.want["workspace"])
+
+    def pending(self, live: Json) -> str | None:
+        if not self.want["wait"]:
+            return None
+        conditions = {each: condition(dig(live, "status", "conditions"), each) for each in (*_FAILING, "Reconciling")}
+        for type_, status in _FAILING.items():
+            if conditions[type_].get("status") == status:
+                error = conditions[type_].get("message") or "no reason given"
+                if self._error.over():
+                    raise Failed(f"Fleet could not read the repository: {error}")
+                return f"Fleet to read the repository ({error})"
+        current = dig(live, "status", "observedGeneration") == live["metadata"].get("generation")
+        done = current and dig(live, "status", "commit") and conditions["Reconciling"].get("status") != "True"
+        return None if done else "Fleet to read the repository"

@@ -1,0 +1,1 @@
+"""Clusters, and what their machines are made from."""

@@ -1,0 +1,1 @@
+"""Projects, namespaces, what is kept in them, and settings."""

@@ -1,0 +1,167 @@
+"""Any other object of the `/v3` API. What it needs to know about the type, it reads from the server's schema."""
+
+from typing import Any
+
+from ...client.http import path
+from ...errors import InputError, NotFound, suggestion
+from ...lifecycle.caching import cached
+from ...lifecycle.marks import Mark
+from ...schema.documents import DOCUMENT, PARTIAL_DOCUMENT
+from ...schema.formats import FLAG, TEXT_SET, TEXTS, Text
+from ...schema.trees import Json, declared_part, dig, equal, merge_patch, patched
+from ...sdk.fields import UNKNOWN, Bool, Doc, Out, Str, StrList, arg, out
+from ...sdk.resource import Adoptable
+from ..api.formats import CLUSTER_ID, PROJECT_ID
+from ..api.kube import existing_cluster
+from ..api.norman import NormanKind, mark_patch, progress
+from ..api.provider import OnRancher
+from .project import existing_project
+
+_TYPE = Text(r"[A-Za-z][A-Za-z0-9]*", "a type from /v3/schemas, such as `nodeDriver`")
+
+
+def _fixed_field_edited(had: Json, want: Json) -> bool:
+    old, new, fixed = had.get("body") or {}, want["body"], had.get("fixed_fields") or []
+    if new is UNKNOWN:
+        return any(key in old for key in fixed)
+    return any(key in new and not equal(declared_part(old.get(key), new[key]), new[key]) for key in fixed)
+
+
+class ApiObject(OnRancher, Adoptable, token="rancher:ApiObject"):
+    """An object of any `/v3` type that has no resource of its own. Only the declared fields are compared."""
+
+    type: Str = arg(_TYPE, "The type's id in `/v3/schemas`, such as `nodeDriver`.", replaces=True)
+    body: Doc = arg(
+        PARTIAL_DOCUMENT,
+        "Its fields, named as the API names them. Editing one that Rancher cannot update replaces the object.",
+        replaces=_fixed_field_edited,
+    )
+    secret_body: Doc = arg(
+        DOCUMENT, "More fields, which are secret and never compared with the server's.", default=None, secret=True
+    )
+    identity: StrList = arg(
+        TEXT_SET, "The fields of `body` that tell it from others of its type.", default=("name",), diff=False
+    )
+    cluster_id: Str = arg(CLUSTER_ID, "For a type under `/v3/cluster/<id>`.", default=None, replaces=True)
+    project_id: Str = arg(PROJECT_ID, "For a type under `/v3/project/<id>`.", default=None, replaces=True)
+    wait: Bool = arg(FLAG, "Wait until Rancher no longer shows it as transitioning.", default=True, diff=False)
+    fixed_fields: Out[list[str]] = out("The fields that Rancher takes only on creation.", TEXTS)
+
+    @classmethod
+    def validate(cls, args: Json) -> None:
+        if "cluster_id" in args and "project_id" in args:
+            raise InputError("give `cluster_id` or `project_id`, not both.")
+        body, identity = args.get("body", {}), args.get("identity")
+        if UNKNOWN not in (body, identity) and not (identity and all(body.get(key) for key in identity)):
+            raise InputError(
+                "`body` needs a `name`, or else `identity` must list the fields of `body` that identify it."
+            )
+
+
+class _ApiObject(NormanKind, resource=ApiObject):
+    @cached
+    def root(self) -> str:
+        scopes = [(scope, id_) for scope in ("cluster", "project") if (id_ := self.want.get(f"{scope}_id"))]
+        return path("v3", *(scopes[0] if scopes else ()))
+
+    @cached
+    def schema(self) -> Json:
+        return self.api.session.remember(("schema", self.root, self.want["type"]), self._fetch_schema)
+
+    def url(self, *id_: str) -> str:
+        return self.root + path(self.schema["pluralName"].lower(), *id_)
+
+    def find(self) -> list[Json]:
+        self._check_scope()
+        self._refuse_plain_secrets()
+        wanted = {key: self.want["body"][key] for key in self.want["identity"]}
+        filters = {key: value for key, value in wanted.items() if isinstance(value, str)}
+        return [live for live in self.api.list(self.url(), filters) if equal(_part(live, wanted), wanted)]
+
+    def get(self, id_: str) -> Json | None:
+        try:
+            self._check_scope()  # Under a missing cluster everything is 503.
+        except NotFound:
+            return None
+        return super().get(id_)
+
+    def body(self) -> Json:
+        scope = {"projectId": self.want["project_id"]} if self.want.get("project_id") else {}
+        return {"type": self.schema["id"], **scope, **_whole(self.want)}
+
+    def create(self) -> Json:
+        if "POST" not in self.schema["collectionMethods"]:
+            raise InputError(f"Rancher lets nobody here make a `{self.schema['id']}`, and none matches `identity`.")
+        return self._checked(super().create())
+
+    def update(self, live: Json, changed: set[str]) -> Json:
+        self._refuse_plain_secrets()
+        if "secret_body" in changed and self.had:
+            self._refuse_fixed_secrets()
+        return self._checked(self.put(live, merge_patch(_whole(self.had), _whole(self.want))))
+
+    def stamp(self, live: Json, mark: Mark | None) -> Json:
+        if "PUT" not in self.schema["resourceMethods"]:
+            return live
+        # Some types refuse a PUT that leaves out their name or value.
+        plain = {key: live[key] for key in self.want["body"] if isinstance(live.get(key), str | int)}
+        return self.put(live, plain | mark_patch(mark))
+
+    def put(self, live: Json, patch: Json) -> Json:
+        return super().put(live, {"type": live["type"]} | patch)
+
+    def observe(self, live: Json) -> Json:
+        fields = self.schema["resourceFields"]
+        fixed = sorted(name for name, field in fields.items() if field.get("create") and not field.get("update"))
+        return {"body": _part(live, self.want["body"]), "fixed_fields": fixed}
+
+    def pending(self, live: Json) -> str | None:
+        busy = self.want["wait"] and live.get("transitioning", "no") != "no"
+        return f"it to settle ({progress(live)})" if busy else None
+
+    def _check_scope(self) -> None:
+        if self.want.get("project_id"):
+            existing_project(self.api, self.want["project_id"])
+        elif self.want.get("cluster_id"):
+            existing_cluster(self.api, self.want["cluster_id"])
+
+    def _fetch_schema(self) -> Json:
+        if schema := self.api.get(self.root + path("schemas", self.want["type"])):
+            return schema
+        known = [each["id"] for each in self.api.list(f"{self.root}/schemas") if dig(each, "links", "collection")]
+        raise InputError(f'{self.root} has no `type` "{self.want["type"]}"; {suggestion(self.want["type"], known)}')
+
+    def _refuse_plain_secrets(self) -> None:
+        for key in self.want["body"]:
+            field = self.schema["resourceFields"].get(key, {})
+            if field.get("writeOnly") or field.get("type") == "password":
+                raise InputError(f"Rancher never returns {key!r}; move it from `body` to `secret_body`.")
+
+    def _refuse_fixed_secrets(self) -> None:
+        """Rancher would drop the edit, and reading back could not tell."""
+        old, new = self.had.get("secret_body") or {}, self.want.get("secret_body") or {}
+        for key in self.had["fixed_fields"]:
+            if key in new and not equal(old.get(key), new[key]):
+                raise InputError(
+                    f"Rancher cannot update {key!r}; set `delete_before_replace=True` and run `pulumi up --replace`."
+                )
+
+    def _checked(self, live: Json) -> Json:
+        """Rancher drops a field it does not know without a word."""
+        fields = self.schema["resourceFields"]
+        for key, value in self.want["body"].items():
+            if value and key not in live and key not in fields:
+                self.op.waiter.warn(f"A `{self.schema['id']}` has no field {key!r}; {suggestion(key, fields)}")
+        return live
+
+
+def _whole(args: Json) -> Json:
+    whole: Json = patched(args.get("body") or {}, args.get("secret_body") or {})
+    return whole
+
+
+def _part(live: Json, declared: Json) -> Any:
+    """The declared part of `live`, allowing for Rancher's trimming of text."""
+    return declared_part(
+        live, declared, lambda got, sent: equal(got, sent) or (isinstance(sent, str) and got == sent.strip())
+    )

@@ -1,0 +1,55 @@
+"""Feature flags."""
+
+from ...errors import InputError, suggestion
+from ...schema.formats import FLAG
+from ...schema.trees import Json, dig
+from ...sdk.fields import RESOURCE_NAME, Bool, Str, arg
+from ...sdk.resource import Adoptable
+from ..api.formats import DNS_NAME
+from ..api.norman import NormanKind, mark_patch
+from ..api.provider import OnRancher
+
+
+class Feature(OnRancher, Adoptable, token="rancher:Feature"):
+    """A feature flag. Destroy returns it to its default; one that someone else has changed needs `adopt`."""
+
+    name: Str = arg(DNS_NAME, "Such as `harvester`.", default=RESOURCE_NAME, replaces=True)
+    value: Bool = arg(FLAG, "Whether it is on. Changing some flags restarts Rancher.", wire="value")
+
+
+class _Feature(NormanKind, resource=Feature):
+    """A flag always exists, so for us it is there only while it is off its default or marked."""
+
+    collection = "features"
+    in_every_put = ("value",)
+
+    def find(self) -> list[Json]:
+        live = self.get(self.want["name"])
+        return [live] if live else []
+
+    def get(self, id_: str) -> Json | None:
+        live = super().get(id_)
+        return live if live and (live["value"] != _default(live) or self.mark_of(live)) else None
+
+    def create(self) -> Json:
+        if live := super().get(self.want["name"]):
+            return self.put(live, {"value": self.want["value"], **mark_patch(self.op.mark)})
+        known = [each["id"] for each in self.api.list(self.url())]
+        raise InputError(f'This Rancher has no feature "{self.want["name"]}"; {suggestion(self.want["name"], known)}')
+
+    def delete(self, live: Json) -> None:
+        self.put(live, {"value": _default(live), **mark_patch(None)})
+
+    def put(self, live: Json, patch: Json) -> Json:
+        if (locked := dig(live, "status", "lockedValue")) is not None:
+            raise InputError(f'Rancher has locked "{live["id"]}" at {str(locked).lower()}, so it cannot be managed.')
+        if patch.get("value", live["value"]) != live["value"] and not dig(live, "status", "dynamic"):
+            self.op.waiter.warn(f'Rancher restarts to apply "{live["id"]}"; other resources wait for it.')
+        return super().put(live, patch)
+
+    def pending(self, live: Json) -> str | None:
+        return None
+
+
+def _default(feature: Json) -> bool:
+    return bool(dig(feature, "status", "default"))

@@ -1,0 +1,161 @@
+"""Any Kubernetes object."""
+
+import contextlib
+from typing import TYPE_CHECKING, Any
+
+import pulumi
+
+from ...errors import NotFound, NotYet, Unavailable
+from ...lifecycle.kind import Operation
+from ...schema.documents import DOCUMENT
+from ...schema.formats import Text
+from ...schema.trees import Json, dig, patched
+from ...sdk import inputs
+from ...sdk.fields import UNKNOWN, Doc, Out, Str, arg, out
+from ...sdk.resource import Adoptable
+from ..api.discovery import Served, locate
+from ..api.formats import BASE64, CLUSTER_ID
+from ..api.kube import KubeKind, kube_path
+from ..api.norman import condition, mark_patch
+from ..api.ownership import patch_for
+from ..api.provider import OnRancher
+from .manifest_format import MANIFEST, is_secret
+
+_CONDITION = Text(r"[\w./-]+(=(?i:true|false|unknown))?", "a condition, such as `Ready` or `Degraded=False`")
+_STRICT = "?fieldValidation=Strict"  # Otherwise a misspelt field is dropped, and shows as drift for ever.
+
+
+def _identity(manifest: Json) -> tuple[str, ...]:
+    """The version is no part of it: all versions of a group show the same objects."""
+    group, metadata = manifest["apiVersion"].rpartition("/")[0], manifest["metadata"]
+    return group, manifest["kind"], metadata.get("namespace", "default"), metadata["name"]
+
+
+def _is_another_object(had: Json, want: Json) -> bool:
+    return want["manifest"] is not UNKNOWN and _identity(had["manifest"]) != _identity(want["manifest"])
+
+
+def _hiding_secrets(subject: str, manifest: Any) -> Any:
+    if inputs.is_deferred(manifest):
+        return pulumi.Output.from_input(manifest).apply(lambda known: _hiding_secrets(subject, known))
+    parsed = inputs.parse(subject, "manifest", MANIFEST, manifest)
+    return pulumi.Output.secret(parsed) if parsed and is_secret(parsed) else parsed
+
+
+class Manifest(OnRancher, Adoptable, token="rancher:Manifest"):
+    """Any Kubernetes object. It previews with no cluster, waits for its CRD, and owns only the fields it declares."""
+
+    cluster_id: Str = arg(CLUSTER_ID, "The cluster.", replaces=True)
+    manifest: Doc = arg(
+        MANIFEST, "One object. Another kind, namespace or name replaces it.", replaces=_is_another_object
+    )
+    wait_for: Str = arg(_CONDITION, "A condition to wait for, such as `Ready` or `Degraded=False`.", default=None)
+    name: Out[str] = out("The object's name.", wire="metadata.name")
+    namespace: Out[str] = out("Its namespace; empty for a kind that has none.", wire="metadata.namespace")
+    uid: Out[str] = out("Its unique id.", wire="metadata.uid")
+    status: Out[dict[str, Any]] = out("Its status at the last `up` or refresh.", DOCUMENT, wire="status")
+
+    if not TYPE_CHECKING:  # Type checkers take the signature from the fields.
+
+        def __init__(self, resource_name: str, *, manifest: Any = None, **given: Any) -> None:
+            super().__init__(resource_name, manifest=_hiding_secrets(self.subject(resource_name), manifest), **given)
+
+
+class _Manifest(KubeKind, resource=Manifest):
+    def __init__(self, op: Operation) -> None:
+        super().__init__(op)
+        self._declared: Json = self.want["manifest"]
+        self._served: Served | None = None
+        if is_secret(self._declared):
+            op.waiter.redact.add([(text, BASE64.from_wire(text)) for text in self._declared.get("data", {}).values()])
+
+    def namespace(self) -> str | None:
+        return self._declared["metadata"].get("namespace", "default") if self._place().namespaced else None
+
+    def url(self, *name: str) -> str:
+        return kube_path(self._place().api_version, self._place().plural, self.namespace(), *name)
+
+    def id_of(self, live: Json) -> str:
+        group, kind, _, name = _identity(live)
+        parts = (self.cluster_id(), f"{kind}.{group}".rstrip("."), live["metadata"].get("namespace"), name)
+        return "/".join(part for part in parts if part)
+
+    def find(self) -> list[Json]:
+        self.kube.cluster()
+        self._await_declared_version()
+        return super().find()
+
+    def get(self, id_: str) -> Json | None:
+        if not (served := self._locate()):
+            return None
+        try:
+            live: Json = self.kube.once("GET", self.url(self._declared["metadata"]["name"])).json()
+        except (NotFound, Unavailable) as error:
+            if isinstance(error, NotFound) and dig(error.body, "details", "name"):
+                return None
+            if error.status == 404 and self._locate(fresh=True) != served:  # The kind went, or moved to a new version.
+                return self.get(id_)
+            if isinstance(error, NotFound):
+                return None
+            raise
+        return live
+
+    def create(self) -> Json:
+        metadata = {"namespace": self.namespace(), **mark_patch(self.op.mark)}
+        return self.kube.json("POST", self.url() + _STRICT, patched(self._declared, {"metadata": metadata}))
+
+    def update(self, live: Json, changed: set[str]) -> Json:
+        if "manifest" not in changed:
+            return live
+        if live["apiVersion"] != self._declared["apiVersion"]:
+            raise self._not_served()
+        had, want = (_without_namespace(each) for each in (self.had.get("manifest", {}), self._declared))
+        patch = patch_for(live, had, want)
+        return self.kube.merge(self.url(live["metadata"]["name"]) + _STRICT, patch) if patch else live
+
+    def delete(self, live: Json) -> None:
+        """Sent once, because the CRD may go at any moment. The API's default would leave a Job's pods behind."""
+        with contextlib.suppress(NotFound):
+            self.kube.once("DELETE", self.url(live["metadata"]["name"]), params={"propagationPolicy": "Background"})
+
+    def observe(self, live: Json) -> Json:
+        # A kind that has no namespaces drops a declared one.
+        as_declared = patched(live, {"metadata": {"namespace": self._declared["metadata"].get("namespace")}})
+        return super().observe(live) | {"manifest": as_declared}
+
+    def pending(self, live: Json) -> str | None:
+        is_crd = _identity(live)[:2] == ("apiextensions.k8s.io", "CustomResourceDefinition")
+        if not (wanted := self.want.get("wait_for") or ("Established" if is_crd else None)):
+            return None
+        type_, _, status = wanted.partition("=")
+        conditions = dig(live, "status", "conditions") or []
+        spelt = {str(each.get("type")).lower(): each.get("type") for each in conditions}
+        found, generation = condition(conditions, spelt.get(type_.lower(), type_)), live["metadata"].get("generation")
+        if any(dig(each, "observedGeneration") not in (None, generation) for each in (found, live.get("status"))):
+            return "its controller to take up the change"
+        if str(found.get("status")).lower() == (status.lower() or "true"):
+            return None
+        return f"the condition {wanted} ({found.get('message') or found.get('reason') or 'not reported yet'})"
+
+    def _locate(self, *, fresh: bool = False) -> Served | None:
+        self._served = locate(self.kube, self._declared["apiVersion"], self._declared["kind"], fresh=fresh)
+        return self._served
+
+    def _place(self) -> Served:
+        if self._served is None:
+            raise self._not_served()
+        return self._served
+
+    def _await_declared_version(self) -> None:
+        served = self._locate()
+        if not served or served.api_version != self._declared["apiVersion"]:
+            raise self._not_served()
+
+    def _not_served(self) -> NotYet:
+        hint = f"it has only {self._served.api_version}" if self._served else "is its CRD installed?"
+        return NotYet(f"the cluster to serve {self._declared['kind']} in {self._declared['apiVersion']} ({hint})")
+
+
+def _without_namespace(manifest: Json) -> Json:
+    result: Json = patched(manifest, {"metadata": {"namespace": None}})
+    return result

@@ -1,0 +1,118 @@
+"""Namespaces. They are made through Kubernetes, not `/v3`, so that deleting a project never takes them along."""
+
+import json
+from collections.abc import Iterable
+
+from ...errors import InputError
+from ...schema.trees import Json, dig, patched
+from ...sdk.fields import RESOURCE_NAME, UNKNOWN, AnyMap, Str, arg
+from ..api.formats import CLUSTER_ID, DNS_LABEL, PROJECT_ID
+from ..api.kube import KubeKind, KubeObject, changes_cluster, cluster_of
+from .project import CONTAINER_LIMITS, QUOTA, existing_project
+
+PROJECT_KEY = "field.cattle.io/projectId"
+_LIMITS = {
+    "resource_quota": "field.cattle.io/resourceQuota",
+    "container_default_resource_limit": "field.cattle.io/containerDefaultResourceLimit",
+}
+"""The annotation that holds each as JSON. Rancher fills in the keys that we leave out from the project's defaults."""
+
+
+class Namespace(KubeObject, token="rancher:Namespace"):
+    """A namespace. Destroy deletes everything in it."""
+
+    project_id: Str = arg(
+        PROJECT_ID,
+        "The project. A change within one cluster moves it in place.",
+        default=None,
+        replaces=changes_cluster,
+    )
+    cluster_id: Str = arg(
+        CLUSTER_ID, "The cluster, for a namespace in no project.", default=None, replaces=changes_cluster, sticky=True
+    )
+    name: Str = arg(DNS_LABEL, "The namespace's name.", default=RESOURCE_NAME, replaces=True)
+    resource_quota: AnyMap = arg(QUOTA, "Its own values for keys of the project's default quota.", default=None)
+    container_default_resource_limit: AnyMap = arg(
+        CONTAINER_LIMITS, "For containers that set none; other keys come from the project.", default=None
+    )
+
+    @classmethod
+    def validate(cls, args: Json) -> None:
+        check_place(args)
+        if "resource_quota" in args and "project_id" not in args:
+            raise InputError("`resource_quota` is a share of a project's quota; give `project_id` too.")
+
+
+def check_place(args: Json) -> None:
+    project_id, cluster_id = args.get("project_id"), args.get("cluster_id")
+    if not project_id and not cluster_id:
+        raise InputError("give `project_id` or `cluster_id`.")
+    both_known = project_id and cluster_id and UNKNOWN not in (project_id, cluster_id)
+    if both_known and cluster_of({"project_id": project_id}) != cluster_id:
+        raise InputError("`project_id` is in another cluster than `cluster_id`; leave `cluster_id` out.")
+
+
+def project_of(namespace: Json) -> str:
+    return str(dig(namespace, "metadata", "annotations", PROJECT_KEY) or "")
+
+
+def in_project(project_id: str | None) -> Json:
+    """The patch that puts a namespace in a project, or in none. The label has no cluster prefix."""
+    label = project_id.partition(":")[2] if project_id else None
+    return {"metadata": {"annotations": {PROJECT_KEY: project_id or None}, "labels": {PROJECT_KEY: label}}}
+
+
+class _Namespace(KubeKind, resource=Namespace):
+    api_version, kind, plural = "v1", "Namespace", "namespaces"
+
+    def manifest(self) -> Json:
+        self._check_project()
+        placed = patched(super().manifest(), in_project(self.want.get("project_id")))
+        manifest: Json = patched(placed, self._limits(_LIMITS))
+        return manifest
+
+    def update(self, live: Json, changed: set[str]) -> Json:
+        if changed & {"project_id", "resource_quota"}:
+            self._check_project()
+        if "project_id" in changed:
+            live = self.merge(live, in_project(self.want.get("project_id")))
+        if limits := changed & _LIMITS.keys():
+            live = self.merge(live, self._limits(limits))
+        return super().update(live, changed)
+
+    def observe(self, live: Json) -> Json:
+        place = {"name": live["metadata"]["name"], "cluster_id": self.cluster_id(), "project_id": project_of(live)}
+        limits = {name: Namespace.arguments[name].format.from_wire(_note(live, key)) for name, key in _LIMITS.items()}
+        return super().observe(live) | place | limits
+
+    def pending(self, live: Json) -> str | None:
+        if dig(live, "status", "phase") != "Active":
+            return "the namespace to be active"
+        # Kubernetes accepts a quota that the project has no room for, and Rancher then sets it to zero.
+        conditions = {each["Type"]: each for each in _note(live, "cattle.io/status").get("Conditions") or []}
+        verdict = conditions.get("ResourceQuotaValidated", {})
+        if self.want.get("resource_quota") and verdict.get("Status") != "True":
+            return f"Rancher to accept the quota ({verdict.get('Message') or 'not checked yet'})"
+        return None
+
+    def _check_project(self) -> None:
+        """Kubernetes would accept any annotation, and Rancher ignores a key that the project does not limit."""
+        if not self.want.get("project_id"):
+            return
+        project = existing_project(self.api, self.want["project_id"])
+        limited = QUOTA.from_wire(project.get("namespaceDefaultResourceQuota") or {})
+        if stray := sorted(self.want.get("resource_quota", {}).keys() - limited.keys()):
+            raise InputError(f"`resource_quota` has {stray[0]!r}, which the project does not limit; add it there.")
+
+    def _limits(self, names: Iterable[str]) -> Json:
+        values = {_LIMITS[name]: self._wire_value(self.want, name) for name in names}
+        return {"metadata": {"annotations": {key: value and json.dumps(value) for key, value in values.items()}}}
+
+
+def _note(namespace: Json, annotation: str) -> Json:
+    """An annotation that holds JSON. Anyone can write one, so anything else counts as nothing."""
+    try:
+        value = json.loads(dig(namespace, "metadata", "annotations", annotation) or "")
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,110 @@
+"""Secrets, in one namespace or in every namespace of a project."""
+
+from typing import ClassVar
+
+from ...client.http import path
+from ...errors import InputError, NotFound, NotYet
+from ...lifecycle.kind import Kind
+from ...schema.formats import TEXT
+from ...schema.trees import Json
+from ...sdk.fields import RESOURCE_NAME, Str, StrMap, arg
+from ..api.formats import CLUSTER_ID, DNS_LABEL, DNS_NAME, PROJECT_ID, SECRET_DATA
+from ..api.kube import KubeKind, KubeObject, changes_cluster
+from ..api.norman import NormanKind
+from .namespace import check_place
+from .project import existing_project
+
+
+def _moves(had: Json, want: Json) -> bool:
+    """A namespaced secret follows its namespace from project to project."""
+    return changes_cluster(had, want) if want.get("namespace") else had.get("project_id") != want.get("project_id")
+
+
+class ScopedSecret(KubeObject):
+    """The arguments that say where any kind of secret goes."""
+
+    project_id: Str = arg(
+        PROJECT_ID, "The project. With no `namespace`, all its namespaces get a copy.", default=None, replaces=_moves
+    )
+    cluster_id: Str = arg(CLUSTER_ID, "With `namespace`, may stand in for `project_id`.", default=None, replaces=_moves)
+    namespace: Str = arg(DNS_LABEL, "Put it in this namespace only.", default=None, replaces=True)
+    name: Str = arg(DNS_NAME, "The secret's name.", default=RESOURCE_NAME, replaces=True)
+
+    @classmethod
+    def validate(cls, args: Json) -> None:
+        check_place(args)
+        if "namespace" not in args and "project_id" not in args:
+            raise InputError("give `namespace` with `cluster_id`, or `project_id` for a project-wide secret.")
+
+
+class ProjectSecretKind(NormanKind):
+    """Project-wide secrets are Norman objects, which keep at the top what Kubernetes keeps in `metadata`."""
+
+    collection: ClassVar[str] = "secrets"
+
+    def url(self, *id_: str) -> str:
+        return path("v3", "project", self.want["project_id"], self.collection, *id_)
+
+    def find(self) -> list[Json]:
+        project = existing_project(self.api, self.want["project_id"])
+        backing_namespace = project.get("backingNamespace") or project["id"].partition(":")[2]
+        live = super().get(f"{backing_namespace}:{self.want['name']}")
+        return [live] if live else []
+
+    def get(self, id_: str) -> Json | None:
+        try:
+            existing_project(self.api, self.want["project_id"])  # Under a missing cluster everything is 503.
+        except NotFound:
+            return None
+        return super().get(id_)
+
+    def create(self) -> Json:
+        try:
+            return super().create()
+        except NotFound:  # `find` has just seen the project.
+            raise NotYet("the project to get its backing namespace") from None
+
+    def body(self) -> Json:
+        return _flat(super().body()) | {"name": self.want["name"], "projectId": self.want["project_id"]}
+
+    def put(self, live: Json, patch: Json) -> Json:
+        return super().put(live, _flat(patch))
+
+    def observe(self, live: Json) -> Json:
+        return super().observe({**live, "metadata": live})
+
+
+def _flat(body: Json) -> Json:
+    metadata: Json = body.get("metadata", {})
+    return {key: value for key, value in body.items() if key != "metadata"} | metadata
+
+
+class Secret(ScopedSecret, token="rancher:Secret"):
+    """A secret, project-wide or in one namespace."""
+
+    data: StrMap = arg(SECRET_DATA, "Plain values, not base64.", wire="data", secret=True)
+    type: Str = arg(TEXT, "The Kubernetes type; needs `namespace`.", default="Opaque", wire="type", delete_first=True)
+
+    @classmethod
+    def validate(cls, args: Json) -> None:
+        super().validate(args)
+        if "namespace" not in args and args.get("type") != "Opaque":
+            raise InputError("`type` needs `namespace`, because a project-wide Secret is always Opaque.")
+
+
+class _NamespacedSecret(KubeKind, resource=Secret):
+    api_version, kind, plural = "v1", "Secret", "secrets"
+
+    @classmethod
+    def variant(cls, args: Json) -> type[Kind]:
+        return cls if args.get("namespace") else _ProjectSecret
+
+
+class _ProjectSecret(ProjectSecretKind):
+    resource = Secret
+
+    def body(self) -> Json:
+        return super().body() | {"type": "secret"}  # In Norman, `type` names the schema.
+
+    def observe(self, live: Json) -> Json:
+        return super().observe(live) | {"type": "Opaque"}

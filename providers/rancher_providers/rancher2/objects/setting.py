@@ -1,0 +1,57 @@
+"""Global settings."""
+
+from ...errors import InputError
+from ...lifecycle.marks import Mark
+from ...schema.trees import Json
+from ...sdk.fields import RESOURCE_NAME, Str, arg
+from ...sdk.resource import Adoptable
+from ..api.formats import DNS_NAME, NORMAN_TEXT
+from ..api.norman import NormanKind, mark_patch
+from ..api.provider import OnRancher
+
+
+class Setting(OnRancher, Adoptable, token="rancher:Setting"):
+    """A global setting. Destroy returns a built-in one to its default; one set by someone else needs `adopt`."""
+
+    name: Str = arg(DNS_NAME, "Such as `ui-pl`.", default=RESOURCE_NAME, wire="name", replaces=True)
+    value: Str = arg(NORMAN_TEXT, "Empty means Rancher's default.", wire="value")
+
+
+class _Setting(NormanKind, resource=Setting):
+    """A built-in setting always exists, so for us it is there only while it is customised or marked."""
+
+    collection = "settings"
+
+    def find(self) -> list[Json]:
+        live = self.get(self.want["name"])
+        return [live] if live else []
+
+    def get(self, id_: str) -> Json | None:
+        live = super().get(id_)
+        return live if live and (live.get("customized") or self.mark_of(live)) else None
+
+    def create(self) -> Json:
+        if live := super().get(self.want["name"]):
+            return self.put(live, {"value": self.want["value"], **mark_patch(self.op.mark)})
+        self.op.waiter.warn(f'Rancher has no setting "{self.want["name"]}", so this makes a custom one.')
+        return super().create()
+
+    def delete(self, live: Json) -> None:
+        if live.get("creatorId"):
+            super().delete(live)
+        else:
+            self.put(live, {"value": "", **mark_patch(None)})
+
+    def stamp(self, live: Json, mark: Mark | None) -> Json:
+        return self.put(live, {"value": live["value"] if live.get("customized") else "", **mark_patch(mark)})
+
+    def put(self, live: Json, patch: Json) -> Json:
+        if "update" not in live["links"]:
+            raise InputError(f'"{live["id"]}" is read-only here; set it in Rancher\'s Helm values or environment.')
+        return super().put(live, patch | {"value": patch["value"] or ""})
+
+    def observe(self, live: Json) -> Json:
+        return {"name": live["id"], "value": live["value"] if self.want["value"] or live.get("customized") else ""}
+
+    def pending(self, live: Json) -> str | None:
+        return None

@@ -1,0 +1,1 @@
+"""Fields, formats and comparing. Pure, and used by both the program and the provider."""

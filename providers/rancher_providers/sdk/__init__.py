@@ -1,0 +1,1 @@
+"""Everything that touches Pulumi: the resource base class, the host and the property bags."""

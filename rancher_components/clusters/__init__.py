@@ -1,0 +1,1 @@
+"""Making a Kubernetes cluster over SSH, and reaching one through Rancher."""

@@ -1,0 +1,145 @@
+"""From machines with SSH to a kubeconfig."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+from urllib.parse import urlsplit
+
+import pulumi
+import yaml
+
+from rancher_providers.nodes import formats
+from rancher_providers.nodes.cluster import DEFAULT_VERSION, Rke2Nodes
+from rancher_providers.nodes.last_known import last_known
+from rancher_providers.nodes.settings import https_url
+from rancher_providers.schema.formats import ListOf, Record
+from rancher_providers.schema.trees import Json
+from rancher_providers.sdk import inputs
+
+__all__ = ["DEFAULT_VERSION", "Rke2Cluster"]
+
+
+class Rke2Cluster(pulumi.ComponentResource):
+    """Installs RKE2 over SSH, and changes it one drained node at a time. Destroy uninstalls it.
+
+    :param nodes: The machines. Each has `address`, `user`, `private_key` and `roles` (`["server"]` or `["agent"]`),
+        and may have `internal_address`, `port`, `name` (else its host name) and `host_key` (else pinned on contact).
+    :param version: The RKE2 release; `v1.35.7+rke2r1` if left out. It may rise by one minor version a run.
+    :param cni: `canal` (if left out), `calico`, `cilium`, `flannel` or `none`; or `["multus", ...]`. It cannot change.
+    :param ingress: `ingress-nginx`, `traefik` or `none`. Left out, the release's default.
+    :param tls_san: More names for the API's certificate.
+    :param api_address: The host in the kubeconfig, such as a load balancer. Left out, the first server's address.
+    :param bastion: A jump host: `address`, `user`, `private_key`, and perhaps `port` and `host_key`.
+    :param etcd_snapshots: Any of `schedule`, `retention`, `directory`, `compress`, `enabled`, and `s3` with `bucket`,
+        `folder`, `region`, `endpoint`, `access_key` and `secret_key`.
+    :param registries: RKE2's registries.yaml (`mirrors` and `configs`), as a mapping or text. Kept secret.
+    :param config: More of RKE2's config.yaml, as a mapping or text. Agents get only the keys that they take.
+    :param restart: Change this text to restart every node in turn, which renews certificates that are near their end.
+    :param timeout: Seconds that one create, update or delete may take; 3600 if left out.
+    """
+
+    kubeconfig: pulumi.Output[str]
+    """The administrator's kubeconfig. Secret, and known in the preview of an update."""
+    version: pulumi.Output[str]
+    """The declared release, known from the first preview on."""
+    token: pulumi.Output[str]
+    """The server token, without which no etcd snapshot can be restored. Secret."""
+
+    def __init__(
+        self,
+        resource_name: str,
+        *,
+        nodes: pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]],
+        version: pulumi.Input[str] | None = None,
+        cni: pulumi.Input[str | list[str]] | None = None,
+        ingress: pulumi.Input[str | list[str]] | None = None,
+        tls_san: pulumi.Input[Sequence[pulumi.Input[str]]] | None = None,
+        api_address: pulumi.Input[str] | None = None,
+        bastion: pulumi.Input[Mapping[str, Any]] | None = None,
+        etcd_snapshots: pulumi.Input[Mapping[str, Any]] | None = None,
+        registries: pulumi.Input[Mapping[str, Any] | str] | None = None,
+        config: pulumi.Input[Mapping[str, Any] | str] | None = None,
+        restart: pulumi.Input[str] | None = None,
+        timeout: pulumi.Input[int] | None = None,
+        opts: pulumi.ResourceOptions | None = None,
+    ) -> None:
+        subject = Rke2Nodes.subject(resource_name)
+        _check_known_parts(subject, nodes)
+        machines = inputs.parse_input(subject, "nodes", ListOf(formats.NODE_WITH_KEY), nodes)
+        jump = inputs.parse_input(subject, "bastion", formats.BASTION_WITH_KEY, bastion)
+        version = inputs.parse_input(
+            subject, "version", formats.VERSION, DEFAULT_VERSION if version is None else version
+        )
+        super().__init__("rancher:index:Rke2Cluster", resource_name, None, opts)
+
+        cluster = Rke2Nodes(
+            resource_name,
+            nodes=_without_keys(machines),
+            private_keys=_keys(machines),
+            bastion=_without_keys(jump),
+            bastion_key=_keys(jump),
+            version=version,
+            cni=cni,
+            ingress=ingress,
+            tls_san=tls_san,
+            api_address=api_address,
+            etcd_snapshots=etcd_snapshots,
+            registries=registries,
+            config=config,
+            restart=restart,
+            timeout=timeout,
+            opts=pulumi.ResourceOptions(parent=self),
+        )
+        admin = last_known(resource_name, cluster.admin_kubeconfig, source=cluster, parent=self)
+        # From the arguments, so that a preview shows when the kubeconfig is about to point elsewhere.
+        host = pulumi.Output.from_input(api_address).apply(lambda given: given or _first_server(nodes))
+        self.kubeconfig = pulumi.Output.all(admin, host).apply(lambda both: _pointed_at(*both))
+        self.version = pulumi.Output.from_input(version)
+        self.token = cluster.token
+        self.register_outputs({"version": self.version})
+
+
+def _check_known_parts(subject: str, nodes: Any) -> None:
+    """An address that is unknown until the machine exists must not hide a typo beside it."""
+    if isinstance(nodes, list | tuple):
+        known = [
+            {key: None if inputs.is_deferred(value) else value for key, value in node.items()}
+            if isinstance(node, Mapping)
+            else {}
+            for node in nodes
+        ]
+        inputs.parse(subject, "nodes", ListOf(Record(formats.NODE_WITH_KEY.members)), known)
+
+
+def _without_keys(hosts: Any) -> Any:
+    if isinstance(hosts, pulumi.Output):
+        return pulumi.Output.unsecret(hosts.apply(_without_keys))
+    if isinstance(hosts, list):
+        return [_without_keys(host) for host in hosts]
+    return hosts and {key: value for key, value in hosts.items() if key != "private_key"}
+
+
+def _keys(hosts: Any) -> Any:
+    if isinstance(hosts, pulumi.Output):
+        return hosts.apply(_keys)
+    return [_keys(host) for host in hosts] if isinstance(hosts, list) else hosts and hosts["private_key"]
+
+
+def _first_server(nodes: Any) -> Any:
+    """Its address. This waits for no other value, since those of a node that is being added are unknown."""
+    if not isinstance(nodes, list | tuple):
+        return pulumi.Output.from_input(nodes).apply(_first_server)
+    if not nodes:
+        return None  # Refused by the resource.
+    node, *rest = nodes
+    if not isinstance(node, Mapping):
+        return pulumi.Output.from_input(node).apply(lambda known: _first_server([known, *rest]))
+    return pulumi.Output.from_input(node.get("roles", [])).apply(
+        lambda roles: node.get("address") if formats.ROLES.parse(roles) == ["server"] else _first_server(rest)
+    )
+
+
+def _pointed_at(admin_kubeconfig: str, host: str) -> str:
+    kubeconfig: Json = yaml.safe_load(admin_kubeconfig)
+    for entry in kubeconfig["clusters"]:
+        entry["cluster"]["server"] = https_url(formats.HOST.parse(host), urlsplit(entry["cluster"]["server"]).port)
+    return yaml.safe_dump(kubeconfig)

@@ -1,0 +1,1 @@
+"""Installing a Rancher 2 server, and bootstrapping it."""

@@ -1,0 +1,117 @@
+"""What `RancherServer` puts on its cluster. Imported late, because pulumi-kubernetes is optional."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pulumi
+import pulumi_kubernetes as k8s
+
+from .chart import CERTIFICATE_SECRET, NAMESPACE
+
+
+class HostCluster:
+    """Declares resources on one cluster, as children of `parent` with names that start with `name`."""
+
+    def __init__(
+        self,
+        name: str,
+        parent: pulumi.Resource,
+        *,
+        kubeconfig: pulumi.Input[str],
+        identifier: pulumi.Input[str] | None,
+        timeout: pulumi.Input[int],
+    ) -> None:
+        self._name = name
+        self._parent = parent
+        self._timeout = timeout
+        self.provider = k8s.Provider(
+            name,
+            kubeconfig=pulumi.Output.secret(kubeconfig),
+            cluster_identifier=identifier,
+            enable_server_side_apply=True,  # NamespacePatch needs it, whatever the environment says.
+            opts=pulumi.ResourceOptions(parent=parent),
+        )
+
+    def install(
+        self,
+        chart: str,
+        *,
+        namespace: str,
+        repository: pulumi.Input[str],
+        version: pulumi.Input[str],
+        values: pulumi.Input[Mapping[str, Any]],
+        after: Sequence[pulumi.Resource] = (),
+    ) -> k8s.helm.v3.Release:
+        """Install a chart and wait until it is ready."""
+        location = pulumi.Output.from_input(repository).apply(lambda url: _locate(chart, url))
+        return k8s.helm.v3.Release(
+            f"{self._name}-{chart}",
+            name=chart,  # Not auto-named: Rancher finds its own Deployment by the name "rancher".
+            namespace=namespace,
+            create_namespace=True,
+            chart=location["chart"],
+            repository_opts=k8s.helm.v3.RepositoryOptsArgs(repo=location["repo"]),
+            version=version,
+            values=values,
+            timeout=self._timeout,
+            opts=self._options(depends_on=after),
+        )
+
+    def store_certificate(
+        self, certificate: pulumi.Input[str], private_key: pulumi.Input[str], ca_certs: pulumi.Input[str] | None
+    ) -> list[pulumi.Resource]:
+        """Make the Secrets in which the chart expects a certificate of the user's own."""
+        # A patch makes the namespace or accepts the one there, and never deletes it. Rancher puts finalizers on it,
+        # so once Rancher is gone a delete would hang.
+        namespace = k8s.core.v1.NamespacePatch(
+            f"{self._name}-namespace", metadata={"name": NAMESPACE}, opts=self._options(retain_on_delete=True)
+        )
+        key_pair = {"tls.crt": certificate, "tls.key": private_key}
+        secrets = [self._secret(CERTIFICATE_SECRET, "kubernetes.io/tls", key_pair, namespace)]
+        if ca_certs is not None:
+            secrets.append(self._secret("tls-ca", "Opaque", {"cacerts.pem": ca_certs}, namespace))
+        return secrets
+
+    def read_ca(self, release: k8s.helm.v3.Release) -> pulumi.Output[str]:
+        """Read the CA that Rancher made for itself, over the cluster's verified connection.
+
+        Rancher publishes it in a setting before it reports ready. The Secret `tls-rancher` has it too, but reading
+        that would copy the CA's private key into the state.
+        """
+        once_installed = release.id.apply(lambda _: "cacerts")
+        return _Setting(f"{self._name}-cacerts", self._options(id=once_installed)).value
+
+    def _secret(
+        self, name: str, kind: str, data: Mapping[str, pulumi.Input[str]], namespace: pulumi.Resource
+    ) -> pulumi.Resource:
+        return k8s.core.v1.Secret(
+            f"{self._name}-{name}",
+            metadata={"name": name, "namespace": NAMESPACE},
+            type=kind,
+            data={key: pulumi.Output.secret(text).apply(_base64) for key, text in data.items()},
+            opts=self._options(depends_on=[namespace]),
+        )
+
+    def _options(self, **options: Any) -> pulumi.ResourceOptions:
+        return pulumi.ResourceOptions(parent=self._parent, provider=self.provider, **options)
+
+
+class _Setting(pulumi.CustomResource):
+    """A Rancher setting to read. pulumi-kubernetes' own `CustomResource` has no output for a top-level `value`."""
+
+    value: pulumi.Output[str]
+
+    def __init__(self, name: str, opts: pulumi.ResourceOptions) -> None:
+        super().__init__("kubernetes:management.cattle.io/v3:Setting", name, {"value": None}, opts)
+
+
+def _locate(chart: str, repository: str) -> dict[str, str | None]:
+    """Helm names a chart in an OCI registry by one URL, and any other by repository and name."""
+    if repository.startswith("oci://"):
+        return {"chart": f"{repository.rstrip('/')}/{chart}", "repo": None}
+    return {"chart": chart, "repo": repository}
+
+
+def _base64(text: str) -> str:
+    return base64.b64encode(text.encode()).decode()
