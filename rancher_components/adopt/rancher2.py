@@ -12,7 +12,7 @@ from rancher_providers.schema.trees import Json, dig
 from . import rancher2_charts
 from .program import Reference
 from .rancher2_bindings import Bindings
-from .rancher2_cluster import Site, users_metadata
+from .rancher2_cluster import ClusterSite, users_metadata
 from .survey import RANCHERS_OWN, Skip, Survey, wired
 
 _QUOTAS = ("resource_quota", "namespace_default_resource_quota", "container_default_resource_limit")
@@ -40,11 +40,11 @@ def read(survey: Survey) -> None:
         bindings.read_cluster(site)
 
 
-def _enter(survey: Survey, cluster: Json, can_look_up: bool) -> Site:
+def _enter(survey: Survey, cluster: Json, can_look_up: bool) -> ClusterSite:
     id_, name = cluster["id"], cluster["name"]
     survey.section = f"Cluster {name}"
     by_name = can_look_up and id_ != "local"
-    return Site(survey, id_, name, survey.look_up(ClusterLookup, name, {"name": name}, id_) if by_name else id_)
+    return ClusterSite(survey, id_, name, survey.look_up(ClusterLookup, name, {"name": name}, id_) if by_name else id_)
 
 
 def _require_connected(cluster: Json) -> None:
@@ -57,7 +57,7 @@ def _is_built_in(project: Json, role: str) -> bool:
     return bool(dig(project, "labels", f"authz.management.cattle.io/{role}-project") == "true")
 
 
-def _read_projects(site: Site, projects: list[Json]) -> None:
+def _read_projects(site: ClusterSite, projects: list[Json]) -> None:
     survey, names = site.survey, Counter(each["name"] for each in projects)
     for live in projects:
         id_, name = live["id"], live["name"]
@@ -77,7 +77,7 @@ def _read_projects(site: Site, projects: list[Json]) -> None:
             site.projects[id_] = Reference(survey.adopt(Project, site.pulumi_name(name), args), "id", id_)
 
 
-def _read_namespaces(site: Site, system_names: set[str]) -> None:
+def _read_namespaces(site: ClusterSite, system_names: set[str]) -> None:
     for live in site.objects("v1", "namespaces"):
         name, project_id = live["metadata"]["name"], project_of(live)
         with site.survey.considering(f"namespace {site.name}/{name}"):

@@ -5,7 +5,7 @@ from rancher_providers.rancher2.access.role_binding import RoleBinding
 from rancher_providers.schema.trees import Json
 
 from .program import Reference
-from .rancher2_cluster import Site, users_metadata
+from .rancher2_cluster import ClusterSite, users_metadata
 from .survey import RANCHERS_OWN, Skip, Survey
 
 _RANCHERS_LABELS = {"authz.management.cattle.io/bootstrapping", "authz.management.cattle.io/grb-owner"}
@@ -31,7 +31,7 @@ class Bindings:
             at_first_sign_in = live["globalRoleId"] in for_new_users and not live.get("creatorId")
             self._adopt(live, live["globalRoleId"], "global", {}, is_automatic=at_first_sign_in)
 
-    def read_cluster(self, site: Site) -> None:
+    def read_cluster(self, site: ClusterSite) -> None:
         for live in self._of_clusters:
             if live.get("clusterId") == site.id:
                 self._adopt(live, live["roleTemplateId"], site.name, {"cluster_id": site.reference})

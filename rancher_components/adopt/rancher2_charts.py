@@ -12,14 +12,14 @@ from rancher_providers.schema.trees import Json, dig
 
 from . import secrecy
 from .program import Reference
-from .rancher2_cluster import Site, users_metadata
+from .rancher2_cluster import ClusterSite, users_metadata
 from .survey import RANCHERS_OWN, Skip, wired
 
 _CATALOG_OPTIONS = ("client_secret", "ca_certs", "insecure", "plain_http", "refresh_interval")
 _RANCHERS_NAMESPACE = re.compile(r"cattle-(|fleet-|fleet-local-|provisioning-capi-|capi-|turtles-)system|fleet-system")
 
 
-def read(site: Site) -> None:
+def read(site: ClusterSite) -> None:
     catalogs = site.objects(repos.API_VERSION, "clusterrepos")
     for live in catalogs:
         with site.survey.considering(f"catalog {site.name}/{live['metadata']['name']}"):
@@ -27,7 +27,7 @@ def read(site: Site) -> None:
     _Apps(site, catalogs).read()
 
 
-def _adopt_catalog(site: Site, live: Json) -> None:
+def _adopt_catalog(site: ClusterSite, live: Json) -> None:
     survey, name, spec = site.survey, live["metadata"]["name"], live["spec"]
     if name in repos.BUILT_IN:
         raise Skip(RANCHERS_OWN)
@@ -45,7 +45,7 @@ def _adopt_catalog(site: Site, live: Json) -> None:
 
 
 class _Apps:
-    def __init__(self, site: Site, catalogs: list[Json]) -> None:
+    def __init__(self, site: ClusterSite, catalogs: list[Json]) -> None:
         self._site = site
         self._catalogs = [each["metadata"]["name"] for each in catalogs]
         self._apps = site.objects(repos.API_VERSION, "apps")

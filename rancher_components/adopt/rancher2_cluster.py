@@ -19,7 +19,7 @@ _SERVERS_KEY = re.compile(
 
 
 @dataclass
-class Site:
+class ClusterSite:
     survey: Survey
     id: str
     name: str

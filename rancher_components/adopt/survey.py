@@ -68,25 +68,25 @@ class Survey:
     def _rehearse(self, resource: type[Resource], args: Json, id_: str) -> None:
         """Ask the kind itself what the first `up` would do, and accept nothing more than an owner mark."""
         try:
-            stored = resource.inputs_from("", {**args, "adopt": True})
+            inputs = resource.inputs_from("", {**args, "adopt": True})
         except RancherError as error:
             raise Skip(f"it cannot be declared as it is: {str(error).partition(': ')[2]}") from None
-        want = {key: resource.arguments[key].format.from_state(value) for key, value in stored.items()}
+        declared = {key: resource.arguments[key].format.from_state(value) for key, value in inputs.items()}
         api = self.server.api()
-        operation = Operation(want, Mark(label="", owner="", claim=""), api.waiter, api.session)
-        kind = kinds.kind_of(resource.type_token).variant(want)(operation)
-        twins = kind.find()
-        if len(twins) > 1:
-            raise Skip(f"its name is not unique ({listing(map(kind.id_of, twins))}); rename all but one")
-        if not twins or kind.removing(twins[0]):
+        operation = Operation(declared, Mark(label="", owner="", claim=""), api.waiter, api.session)
+        kind = kinds.kind_of(resource.type_token).variant(declared)(operation)
+        namesakes = kind.find()
+        if len(namesakes) > 1:
+            raise Skip(f"its name is not unique ({listing(map(kind.id_of, namesakes))}); rename all but one")
+        if not namesakes or kind.removing(namesakes[0]):
             raise Skip("it is being removed")
-        (live,) = twins
+        (live,) = namesakes
         if id_ and kind.id_of(live) != id_:
             raise Skip(f"it duplicates {kind.id_of(live)}")
         mark = kind.mark_of(live)
         if mark and mark.label.partition("/")[0] != self._project_name:
             raise Skip(f"another Pulumi project manages it ({mark.label})")
-        if changed := diffing.to_write(resource, kind.seen(live), {}, want):
+        if changed := diffing.to_write(resource, kind.seen(live), {}, declared):
             raise Skip(f"taking it over would change its {listing(sorted(changed))}")
         with contextlib.suppress(WouldWrite):  # A 1.6 catalog proves its readiness by being cloned again.
             if awaited := kind.pending(live):

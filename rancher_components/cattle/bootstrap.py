@@ -4,7 +4,7 @@ from typing import Any
 
 import pulumi
 
-from rancher_providers.cattle.admin import AdminKey, AdminSetup
+from rancher_providers.cattle.admin import AdminKey, CattleAdminSetup
 from rancher_providers.cattle.provider import Provider
 from rancher_providers.schema.addresses import SERVER_URL
 from rancher_providers.sdk import inputs
@@ -61,7 +61,7 @@ class Bootstrap(pulumi.ComponentResource):
         server: dict[str, Any] = {"url": url, "ca_certs": ca_certs, "insecure": insecure, "username": username}
         passwords: dict[str, Any] = {"password": password, "initial_password": initial_password}
 
-        admin = AdminSetup(
+        admin = CattleAdminSetup(
             resource_name,
             **server,
             **passwords,

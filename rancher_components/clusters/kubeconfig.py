@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pulumi_kubernetes
 
 
-class Kubeconfig(kubeconfig.Kubeconfig):
+class Kubeconfig(kubeconfig.KubeconfigFile):
     """A kubeconfig for one cluster, through Rancher, as the provider's user. Destroy revokes its one token."""
 
     def add_children(self, resource_name: str) -> None:

@@ -49,7 +49,7 @@ class Hostname(Trimmed):
         return DNS_NAME.parse(name)
 
 
-class _Chain(Certificates):
+class _NonEmptyChain(Certificates):
     def parse(self, value: Any) -> str:
         if not (chain := super().parse(value)):
             raise Invalid("is empty; give PEM text, or leave it out.")
@@ -65,7 +65,7 @@ class _RancherValues(Document):
         return values
 
 
-CHAIN = _Chain()
+CHAIN = _NonEmptyChain()
 EMAIL = Trimmed(r"[^@\s]+@[^@\s]+", "an e-mail address")
 HOSTNAME = Hostname()
 KUBERNETES_VERSION = Trimmed(r"v?\d+\.\d+\S*", "a version such as v1.34.3+rke2r1")

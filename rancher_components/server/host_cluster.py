@@ -80,7 +80,7 @@ class HostCluster:
         that would copy the CA's private key into the state.
         """
         once_installed = release.id.apply(lambda _: "cacerts")
-        return _Setting(f"{self._name}-cacerts", self._options(id=once_installed)).value
+        return _RancherSetting(f"{self._name}-cacerts", self._options(id=once_installed)).value
 
     def _secret(
         self, name: str, kind: str, data: Mapping[str, pulumi.Input[str]], namespace: pulumi.Resource
@@ -97,7 +97,7 @@ class HostCluster:
         return pulumi.ResourceOptions(parent=self._parent, provider=self.provider, **options)
 
 
-class _Setting(pulumi.CustomResource):
+class _RancherSetting(pulumi.CustomResource):
     """A Rancher setting to read. pulumi-kubernetes' own `CustomResource` has no output for a top-level `value`."""
 
     value: pulumi.Output[str]

@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from rancher_components import cattle
-from rancher_providers.cattle.admin import AdminKey, AdminSetup
+from rancher_providers.cattle.admin import AdminKey, CattleAdminSetup
 from rancher_sim import Simulator
 from rancher_sim.clock import Timing
 from rancher_sim.web import Response
@@ -13,7 +13,7 @@ from tests.support.direct import Direct, ProviderError
 
 def set_up(sim, **args):
     return Direct().create(
-        AdminSetup, "admin", **{"url": sim.url, "username": "admin", "password": "wanted one", **args}
+        CattleAdminSetup, "admin", **{"url": sim.url, "username": "admin", "password": "wanted one", **args}
     )
 
 

@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from rancher_components import cattle
-from rancher_providers.cattle.admin import AdminKey, AdminSetup
+from rancher_providers.cattle.admin import AdminKey, CattleAdminSetup
 from rancher_providers.client import http
 from rancher_providers.lifecycle import waiting
 from rancher_sim import Simulator
@@ -36,7 +36,7 @@ ROW_TYPES = ("stack", "volume", "storageDriver", "certificate", "registry", "reg
 def whole_life(sim, run):
     """`run(operation)` performs one create, update or delete."""
     login = {"url": sim.url, "username": "admin", "password": "first password", "timeout": 20}
-    admin = run(lambda: Direct().create(AdminSetup, "admin", **login))
+    admin = run(lambda: Direct().create(CattleAdminSetup, "admin", **login))
     key = run(lambda: Direct().create(AdminKey, "admin", **login))
     provider = Direct("cattle", url=sim.url, token=f"{key['access_key']}:{key['secret_key']}")
     made = []

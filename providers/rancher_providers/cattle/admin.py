@@ -44,7 +44,7 @@ def _is_local(status: Json) -> bool:
     return str(status.get("authProvider")).lower() == "localauthconfig"
 
 
-class AdminSetup(Resource, token="cattle:AdminSetup"):
+class CattleAdminSetup(Resource, token="cattle:AdminSetup"):
     """Local authentication, the admin's password and `api.host`. Destroy leaves all three."""
 
     url: Str = arg(SERVER_URL, "Rancher's address.")
@@ -58,7 +58,7 @@ class AdminSetup(Resource, token="cattle:AdminSetup"):
     timeout: Int = arg(SECONDS, "Seconds to wait for the server.", default=600)
 
 
-class _AdminSetup(AdminSetupKind, resource=AdminSetup):
+class _CattleAdminSetup(AdminSetupKind, resource=CattleAdminSetup):
     def get(self, id_: str) -> Json:
         with contextlib.suppress(Unauthorized), self._connected() as api:
             if self._is_closed(api):
@@ -72,12 +72,12 @@ class _AdminSetup(AdminSetupKind, resource=AdminSetup):
             if not self._is_closed(api):
                 self._close(api)
             self._sign_in(api)
-            if api.session.password_in_force != self.want["password"]:
+            if api.session.password_in_force != self.declared["password"]:
                 self._change_password(api, api.session.authorization(self.op.waiter))
             server_url = self._set_api_host(api)
             for stage in (startup.require_catalog, startup.require_environment_templates, startup.require_executor):
                 self.op.waiter.until(functools.partial(stage, api))
-        return {"server_url": server_url, "password": self.want["password"]}
+        return {"server_url": server_url, "password": self.declared["password"]}
 
     def _connected(self) -> contextlib.AbstractContextManager[Api]:
         return _connected(self.settings, self.op.waiter)
@@ -86,7 +86,7 @@ class _AdminSetup(AdminSetupKind, resource=AdminSetup):
         status = api.list(LOGIN, authorization="")[0]
         if status["security"] and not _is_local(status):
             raise InputError(
-                f"{self.want['url']} signs people in through {status['authProvider']}; "
+                f"{self.declared['url']} signs people in through {status['authProvider']}; "
                 "use `cattle.Provider` with an admin's API key instead of `Bootstrap`."
             )
         return bool(status["security"])
@@ -97,7 +97,7 @@ class _AdminSetup(AdminSetupKind, resource=AdminSetup):
         Rancher stores `enabled` before it checks the password. The requests that leave it off carry no
         credentials, so a server that someone has closed meanwhile refuses them instead of reopening.
         """
-        config = {"username": self.want["username"], "password": self.want["password"], "enabled": False}
+        config = {"username": self.declared["username"], "password": self.declared["password"], "enabled": False}
         config["accessMode"] = "unrestricted"
         try:
             api.request("POST", _LOCAL_AUTH, config, authorization="")
@@ -125,14 +125,14 @@ class _AdminSetup(AdminSetupKind, resource=AdminSetup):
             api.session.authorization(self.op.waiter)
         except Unauthorized:
             raise InputError(
-                f'{self.want["url"]} is already secured and refused the password of "{self.want["username"]}"; '
+                f'{self.declared["url"]} is already secured and refused the password of "{self.declared["username"]}"; '
                 "set `initial_password` to the password that signs in now."
             ) from None
 
     def _change_password(self, api: Api, authorization: str) -> None:
-        username = self.want["username"]
+        username = self.declared["username"]
         # Rancher requires `oldSecret`, though it does not check an admin's.
-        change = {"oldSecret": api.session.password_in_force or "unknown", "newSecret": self.want["password"]}
+        change = {"oldSecret": api.session.password_in_force or "unknown", "newSecret": self.declared["password"]}
         for login in api.list(url("passwords"), {"publicValue": username}, authorization=authorization):
             if login["publicValue"].lower() == username.lower() and login["state"] == "active":
                 target = f"{url('passwords', login['id'])}?action=changesecret"
@@ -212,7 +212,7 @@ class _AdminKey(Kind, resource=AdminKey):
         except (TimedOut, InputError) as error:
             self._is_out_of_reach = True
             self.op.waiter.warn(
-                f"The API key {self.had['access_key']} was not revoked at its old address and never expires; "
+                f"The API key {self.stored['access_key']} was not revoked at its old address and never expires; "
                 f"if that server still exists, remove the key there. {error}"
             )
             return None
@@ -223,27 +223,27 @@ class _AdminKey(Kind, resource=AdminKey):
         return live
 
     def delete(self, live: Json) -> None:
-        """A key can deactivate itself, but is then in no position to remove itself: `tidy` does that."""
+        """A key can deactivate itself, but is then in no position to remove itself: `clean_up` does that."""
         with contextlib.suppress(Unauthorized), self._using_own_key(self.op.waiter) as api:
             self._retire(api, self.op.memo.get("superseded", []))
             act(api, "apikeys", live, "deactivate")
 
-    def tidy(self) -> None:
+    def clean_up(self) -> None:
         """We hold the password that the key was made with. If that has changed, the key stays, deactivated."""
-        if not self.had or self._is_out_of_reach:
+        if not self.stored or self._is_out_of_reach:
             return
         with contextlib.suppress(InputError, Unauthorized), self._using_password() as api:
-            self._retire(api, [self.had["access_key"], *self.op.memo.get("superseded", [])])
+            self._retire(api, [self.stored["access_key"], *self.op.memo.get("superseded", [])])
 
     def observe(self, live: Json) -> Json:
-        return {"access_key": live["publicValue"], "secret_key": self.had.get("secret_key") or live["secretValue"]}
+        return {"access_key": live["publicValue"], "secret_key": self.stored.get("secret_key") or live["secretValue"]}
 
     def broken(self, live: Json) -> bool:
-        return bool(self.had and self._strays())
+        return bool(self.stored and self._strays())
 
     def _strays(self) -> list[str]:
         """Working keys of this resource that its delete would miss, as a killed rotation leaves one."""
-        known = {self.had["access_key"], *self.op.memo.get("superseded", [])}
+        known = {self.stored["access_key"], *self.op.memo.get("superseded", [])}
         with self._using_own_key(self.op.waiter) as api:
             working = [key for key in rows(api, "apikeys") if key["state"] not in ("inactive", "removing")]
         marks = {key["publicValue"]: split_mark(key.get("description"))[1] for key in working}
@@ -257,7 +257,7 @@ class _AdminKey(Kind, resource=AdminKey):
 
     def _has_moved(self) -> bool:
         declared = _declared_addresses.get(self.op.waiter.urn.split("::", 3)[3])
-        return declared is not None and _address(self.had) not in declared
+        return declared is not None and _address(self.stored) not in declared
 
     def _require_active(self, api: Api, id_: str) -> None:
         if api.json("GET", url("apikeys", id_))["state"] != "active":
@@ -269,8 +269,8 @@ class _AdminKey(Kind, resource=AdminKey):
                 retire(api, "apikeys", key["id"])
 
     def _using_password(self) -> contextlib.AbstractContextManager[Api]:
-        return _connected(Settings.from_args(self.want), self.op.waiter)
+        return _connected(Settings.from_args(self.declared), self.op.waiter)
 
     def _using_own_key(self, waiter: Waiter) -> contextlib.AbstractContextManager[Api]:
-        token = f"{self.had['access_key']}:{self.had['secret_key']}"
-        return _connected(replace(Settings.from_args(self.had), token=token, passwords=()), waiter)
+        token = f"{self.stored['access_key']}:{self.stored['secret_key']}"
+        return _connected(replace(Settings.from_args(self.stored), token=token, passwords=()), waiter)

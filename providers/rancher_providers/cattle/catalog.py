@@ -64,24 +64,24 @@ class Catalog(OnCattle, Adoptable, token="cattle:Catalog"):
             raise InputError("`username` and `password` need an http(s) `url`.")
 
 
-class _Catalog(SideMarked, resource=Catalog):
+class _CattleCatalog(SideMarked, resource=Catalog):
     @classmethod
     def variant(cls, args: Json) -> type[Kind]:
         return _EnvironmentCatalog if args.get("environment_id") else _GlobalCatalog
 
     def mark_key(self) -> str:
-        return f"catalog.{self.want.get('environment_id', 'global')}.{self.want['name']}"
+        return f"catalog.{self.declared.get('environment_id', 'global')}.{self.declared['name']}"
 
     def entry(self) -> Json:
-        address = self.want["url"]
-        if self.want.get("username"):
-            login = ":".join(quote(self.want[key], safe="") for key in ("username", "password"))
+        address = self.declared["url"]
+        if self.declared.get("username"):
+            login = ":".join(quote(self.declared[key], safe="") for key in ("username", "password"))
             address = address.replace("://", f"://{login}@", 1)
-        return {"url": address, "branch": self.want["branch"]}
+        return {"url": address, "branch": self.declared["branch"]}
 
     def served(self) -> Json | None:
         """The catalog of this name as the catalog service has it, whether global or the environment's."""
-        return self.api.get(templates.CATALOGS + path(self.want["name"]))
+        return self.api.get(templates.CATALOGS + path(self.declared["name"]))
 
     def observe(self, live: Json) -> Json:
         stored = split_login(live["url"])
@@ -90,20 +90,20 @@ class _Catalog(SideMarked, resource=Catalog):
 
     def broken(self, live: Json) -> bool:
         """Whether an earlier attempt at this create stored a login that the program has dropped since."""
-        is_our_attempt = not self.had and not self.op.mark.adopted
-        return is_our_attempt and not self.want.get("username") and bool(split_login(live["url"])["username"])
+        is_our_attempt = not self.stored and not self.op.mark.adopted
+        return is_our_attempt and not self.declared.get("username") and bool(split_login(live["url"])["username"])
 
     def pending(self, live: Json) -> str | None:
         """Rancher tries the address only when it is asked to refresh."""
         if (self.served() or {}).get("url") != live["url"]:
             return "the catalog service to pick it up"
         complaint = templates.refresh(self.api)
-        if complaint and f"for {self.want['name']} (" in complaint:
+        if complaint and f"for {self.declared['name']} (" in complaint:
             raise Failed(f"Rancher could not clone it; check `url` and `branch` ({complaint}).")
         return None
 
 
-class _EnvironmentCatalog(_Catalog):
+class _EnvironmentCatalog(_CattleCatalog):
     def read(self) -> Json | None:
         live = self.served()
         return live if live and live.get("environmentId") != "global" else None
@@ -115,7 +115,7 @@ class _EnvironmentCatalog(_Catalog):
             return None
 
     def write(self) -> None:
-        name, served = self.want["name"], self.served()
+        name, served = self.declared["name"], self.served()
         body = {"name": name, **self.entry(), "kind": "native"}
         if served is None:
             self.api.request("POST", templates.CATALOGS, body)
@@ -128,10 +128,10 @@ class _EnvironmentCatalog(_Catalog):
         self.api.delete(templates.CATALOGS + path(live["name"]))
 
 
-class _GlobalCatalog(_Catalog):
+class _GlobalCatalog(_CattleCatalog):
     def read(self) -> Json | None:
-        entry = self._document()["catalogs"].get(self.want["name"])
-        return {"name": self.want["name"], "url": "", "branch": "master", **entry} if entry else None
+        entry = self._document()["catalogs"].get(self.declared["name"])
+        return {"name": self.declared["name"], "url": "", "branch": "master", **entry} if entry else None
 
     def write(self) -> None:
         self._store(self.entry())
@@ -145,9 +145,9 @@ class _GlobalCatalog(_Catalog):
             document = self._document()
             catalogs = document["catalogs"]
             if entry:
-                catalogs[self.want["name"]] = catalogs.get(self.want["name"], {}) | entry
+                catalogs[self.declared["name"]] = catalogs.get(self.declared["name"], {}) | entry
             else:
-                catalogs.pop(self.want["name"], None)
+                catalogs.pop(self.declared["name"], None)
             try:
                 self.server.request("PUT", _SETTING, {"value": json.dumps(document)})
             except ApiError as error:

@@ -12,7 +12,7 @@ from ..sdk.resource import Resource
 from .objects import NAME, InEnvironment, ObjectKind
 
 
-class _Pem(Certificates):
+class _Rewrapped(Certificates):
     def same(self, left: Any, right: Any) -> bool:
         return bool(re.sub(r"\s", "", left) == re.sub(r"\s", "", right))
 
@@ -40,9 +40,9 @@ class Certificate(InEnvironment, CertificateFacts, token="cattle:Certificate"):
     """A TLS certificate for load balancers. A renewal updates it in place, so they keep it."""
 
     name: Str = arg(NAME, "Unique in the environment.", default=RESOURCE_NAME, wire="name")
-    cert: Str = arg(_Pem(), "The certificate.", wire="cert")
+    cert: Str = arg(_Rewrapped(), "The certificate.", wire="cert")
     key: Str = arg(_PrivateKey(), "Its private key, which Rancher never shows again.", wire="key", secret=True)
-    cert_chain: Str = arg(_Pem(), "The intermediate certificates.", default=None, wire="certChain")
+    cert_chain: Str = arg(_Rewrapped(), "The intermediate certificates.", default=None, wire="certChain")
 
 
 class _Certificate(ObjectKind, resource=Certificate):

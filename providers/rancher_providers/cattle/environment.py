@@ -60,8 +60,10 @@ class _Environment(ObjectKind, resource=Environment):
     collection = "projects"
     _is_deleted = False
 
-    def twins(self) -> list[Json]:
-        return [each for each in environments(self.api) if (each["name"] or "").lower() == self.want["name"].lower()]
+    def namesakes(self) -> list[Json]:
+        return [
+            each for each in environments(self.api) if (each["name"] or "").lower() == self.declared["name"].lower()
+        ]
 
     def read(self, id_: str) -> Json | None:
         # Deleting it ends our membership, and with that our right to see it.
@@ -69,17 +71,17 @@ class _Environment(ObjectKind, resource=Environment):
 
     def create(self) -> Json:
         startup.require_environment_templates(self.api)
-        template = {"projectTemplateId": self._template_id()} if self.want.get("template") else {}
+        template = {"projectTemplateId": self._template_id()} if self.declared.get("template") else {}
         live = self.post(self.body() | template)
         self._await_system_stacks(live)
-        if self.want.get("members"):
+        if self.declared.get("members"):
             self.op.waiter.until(functools.partial(self._set_members, live))
         return self.api.json("GET", self.url(live["id"]))
 
-    def stamp(self, live: Json, mark: Mark | None) -> Json:
-        if not self.had and self.is_ours(live):  # The attempt that made it may not have seen this wait through.
+    def write_mark(self, live: Json, mark: Mark | None) -> Json:
+        if not self.stored and self.is_ours(live):  # The attempt that made it may not have seen this wait through.
             self._await_system_stacks(live)
-        return super().stamp(live, mark)
+        return super().write_mark(live, mark)
 
     def update(self, live: Json, changed: set[str]) -> Json:
         if "members" in changed:
@@ -94,7 +96,7 @@ class _Environment(ObjectKind, resource=Environment):
         observed = super().observe(live)
         if template := self._template_of(live):
             observed["template"] = template["name"]
-        if self.want.get("members"):
+        if self.declared.get("members"):
             observed["members"] = self._members(live)
         return observed
 
@@ -104,7 +106,7 @@ class _Environment(ObjectKind, resource=Environment):
         return super().pending(live)
 
     def _template_id(self) -> str:
-        templates, name = rows(self.api, "projecttemplates"), self.want["template"]
+        templates, name = rows(self.api, "projecttemplates"), self.declared["template"]
         matches = [each["id"] for each in templates if (each["name"] or "").lower() == name.lower()]
         if not matches:
             known = suggestion(name, (each["name"] for each in templates if each["name"]))
@@ -138,7 +140,9 @@ class _Environment(ObjectKind, resource=Environment):
 
     def _set_members(self, live: Json) -> None:
         """Rancher takes only the whole list."""
-        roles = patched(self._members(live), merge_patch(self.had.get("members", {}), self.want.get("members", {})))
+        roles = patched(
+            self._members(live), merge_patch(self.stored.get("members", {}), self.declared.get("members", {}))
+        )
         if "owner" not in roles.values():
             raise Failed("`members` would leave the environment with no owner; give someone that role.")
         members = []

@@ -25,42 +25,42 @@ class _Host(ObjectKind, resource=Host):
     collection = "hosts"
     at_rest = ("active", "inactive")
 
-    def twins(self) -> list[Json]:
-        return rows(self.api, self.collection, hostname=self.want["hostname"])
+    def namesakes(self) -> list[Json]:
+        return rows(self.api, self.collection, hostname=self.declared["hostname"])
 
     def find(self) -> list[Json]:
-        hosts = self.twins()
-        if self.want.get("adopt") and not hosts:
+        hosts = self.namesakes()
+        if self.declared.get("adopt") and not hosts:
             raise self._unregistered()  # One that turns up after `create` has begun would pass for already written.
-        return [host for host in hosts if self.mark_of(host) or self.want.get("adopt")]
+        return [host for host in hosts if self.mark_of(host) or self.declared.get("adopt")]
 
     def get(self, id_: str) -> Json | None:
         live = super().get(id_)
         labels = (live or {}).get("labels") or {}
-        has_ours = live and (self.mark_of(live) or any(key in labels for key in self.had.get("labels", {})))
+        has_ours = live and (self.mark_of(live) or any(key in labels for key in self.stored.get("labels", {})))
         return live if has_ours or self._removes_host() else None
 
     def create(self) -> Json:
-        hosts = self.twins()
+        hosts = self.namesakes()
         if len(hosts) > 1:
             ids = listing(host["id"] for host in hosts)
             raise InputError(f"Several hosts have this `hostname` ({ids}); remove the stale ones in Rancher.")
         if not hosts:
             raise self._unregistered()
-        description = self.want.get("description") or hosts[0].get("description")
+        description = self.declared.get("description") or hosts[0].get("description")
         return self.put(hosts[0], {**self.body(), "description": with_mark(description, self.op.mark)})
 
     def delete(self, live: Json) -> None:
         if self._removes_host():
             retire(self.api, self.collection, live["id"])
             return
-        labels = dict.fromkeys(self.want.get("labels", {}))
+        labels = dict.fromkeys(self.declared.get("labels", {}))
         self.put(live, {"description": split_mark(live.get("description"))[0], "labels": labels})
 
     def _unregistered(self) -> NotYet:
         present = listing(host["hostname"] for host in rows(self.api, self.collection) if host.get("hostname"))
-        return NotYet(f'the agent of "{self.want["hostname"]}" to register (the hosts are: {present})')
+        return NotYet(f'the agent of "{self.declared["hostname"]}" to register (the hosts are: {present})')
 
     def _removes_host(self) -> bool:
         """The host was there before us, so undoing a failed create leaves it."""
-        return bool(self.had and self.want["remove_on_destroy"])
+        return bool(self.stored and self.declared["remove_on_destroy"])

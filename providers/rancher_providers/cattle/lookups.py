@@ -21,7 +21,7 @@ class RowLookupKind(LookupKind, RowKind):
         return [each for each in self.rows() if each["state"] != "removing"]
 
     def matches(self, candidate: Json) -> bool:
-        return bool((candidate["name"] or "").lower() == self.want["name"].lower())  # As Rancher compares.
+        return bool((candidate["name"] or "").lower() == self.declared["name"].lower())  # As Rancher compares.
 
 
 class EnvironmentLookup(OnCattle, Lookup, token="cattle:EnvironmentLookup"):
@@ -76,12 +76,12 @@ class SettingLookup(OnCattle, Lookup, token="cattle:SettingLookup"):
     value: Out[str] = out("The value in force.", wire="activeValue")
 
 
-class _SettingLookup(LookupKind, CattleKind, resource=SettingLookup):
+class _CattleSettingLookup(LookupKind, CattleKind, resource=SettingLookup):
     def search(self) -> Json:
-        if live := self.get(self.want["name"]):
+        if live := self.get(self.declared["name"]):
             return live
-        known = suggestion(self.want["name"], (each["name"] for each in self.server.list(url("settings"))))
-        raise InputError(f'The setting "{self.want["name"]}" has no value that this API key may read; {known}')
+        known = suggestion(self.declared["name"], (each["name"] for each in self.server.list(url("settings"))))
+        raise InputError(f'The setting "{self.declared["name"]}" has no value that this API key may read; {known}')
 
     def get(self, id_: str) -> Json | None:
         """Rancher answers for any name, with a null value if it knows none."""

@@ -63,15 +63,15 @@ class ObjectKind(RowKind):
 
     at_rest: ClassVar[tuple[str, ...]] = ("active",)
 
-    def twins(self) -> list[Json]:
-        return rows(self.api, self.collection, name=self.want["name"])
+    def namesakes(self) -> list[Json]:
+        return rows(self.api, self.collection, name=self.declared["name"])
 
-    def is_dead_end(self, twin: Json) -> bool:
-        """Whether a twin that we may take over is of no use, so that a create clears it away and starts again."""
+    def is_dead_end(self, existing: Json) -> bool:
+        """Whether a namesake that we may take over is of no use, so that a create clears it away and starts again."""
         return False
 
     def find(self) -> list[Json]:
-        return [twin for twin in self.twins() if not self._is_in_the_way(twin)]
+        return [existing for existing in self.namesakes() if not self._is_in_the_way(existing)]
 
     def create(self) -> Json:
         return self.post(self.body())
@@ -80,16 +80,16 @@ class ObjectKind(RowKind):
         """Make the row exactly once, so that a create can go on to further steps even if a reply is lost."""
 
         def attempt() -> Json:
-            for twin in self.twins():
-                if self.mark_of(twin) == self.op.mark:
-                    return twin
-                if self._is_in_the_way(twin):
-                    self.delete(twin)
-                elif not self.removing(twin):
+            for existing in self.namesakes():
+                if self.mark_of(existing) == self.op.mark:
+                    return existing
+                if self._is_in_the_way(existing):
+                    self.delete(existing)
+                elif not self.removing(existing):
                     continue
-                raise NotYet(f"an unusable earlier attempt ({twin['id']}) to go")
+                raise NotYet(f"an unusable earlier attempt ({existing['id']}) to go")
             self.make_way()
-            return self.api.json("POST", self.url(), {**body, "description": self._description(self.want)})
+            return self.api.json("POST", self.url(), {**body, "description": self._description(self.declared)})
 
         return self.op.waiter.until(attempt)
 
@@ -99,7 +99,7 @@ class ObjectKind(RowKind):
     def update(self, live: Json, changed: set[str]) -> Json:
         patch = self.patch(changed)
         if "description" in changed:
-            patch["description"] = self._description(self.want)
+            patch["description"] = self._description(self.declared)
         return self.put(live, patch) if patch else live
 
     def put(self, live: Json, patch: Json) -> Json:
@@ -124,12 +124,12 @@ class ObjectKind(RowKind):
     def mark_of(self, live: Json) -> Mark | None:
         return split_mark(live.get("description"))[1]
 
-    def is_ours(self, twin: Json) -> bool:
+    def is_ours(self, existing: Json) -> bool:
         """Whether this resource made it, in this attempt or an earlier one."""
-        mark = self.mark_of(twin)
+        mark = self.mark_of(existing)
         return mark is not None and mark.owner == self.op.mark.owner and not mark.adopted
 
-    def stamp(self, live: Json, mark: Mark | None) -> Json:
+    def write_mark(self, live: Json, mark: Mark | None) -> Json:
         return self.put(live, {"description": with_mark(split_mark(live.get("description"))[0], mark)})
 
     def observe(self, live: Json) -> Json:
@@ -163,10 +163,10 @@ class ObjectKind(RowKind):
     def _description(self, args: Json) -> str:
         return with_mark(args.get("description"), self.op.mark)
 
-    def _is_in_the_way(self, twin: Json) -> bool:
-        if self.removing(twin) or self.mark_of(twin) == self.op.mark:
+    def _is_in_the_way(self, existing: Json) -> bool:
+        if self.removing(existing) or self.mark_of(existing) == self.op.mark:
             return False
-        return bool(self.want.get("adopt") or self.is_ours(twin)) and self.is_dead_end(twin)
+        return bool(self.declared.get("adopt") or self.is_ours(existing)) and self.is_dead_end(existing)
 
 
 def progress(row: Json) -> str:

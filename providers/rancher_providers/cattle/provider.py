@@ -70,5 +70,5 @@ class CattleKind(Kind):
     @cached
     def api(self) -> Api:
         """The API inside the resource's environment, if it has one."""
-        environment_id = self.want.get("environment_id")
+        environment_id = self.declared.get("environment_id")
         return EnvironmentApi(self.server, environment_id) if environment_id else self.server

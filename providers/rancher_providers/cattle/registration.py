@@ -40,13 +40,13 @@ class _RegistrationToken(RowKind, resource=RegistrationToken):
         return []
 
     def create(self) -> Json:
-        named = rows(self.api, self.collection, name=self.want["name"])
+        named = rows(self.api, self.collection, name=self.declared["name"])
         marks = [(token, split_mark(token.get("description"))[1]) for token in named]
         ours = [(token, mark) for token, mark in marks if mark and mark.owner == self.op.mark.owner]
         self.op.memo["superseded"] = [token["uuid"] for token, mark in ours if mark != self.op.mark]
         if lost_reply := [token for token, mark in ours if mark == self.op.mark]:
             return lost_reply[0]
-        description = with_mark(self.want.get("description"), self.op.mark)
+        description = with_mark(self.declared.get("description"), self.op.mark)
         return self.api.json("POST", self.url(), {**self.body(), "description": description})
 
     def update(self, live: Json, changed: set[str]) -> Json:
@@ -55,8 +55,8 @@ class _RegistrationToken(RowKind, resource=RegistrationToken):
     def delete(self, live: Json) -> None:
         retire(self.api, self.collection, live["id"])
 
-    def tidy(self) -> None:
-        if not self.had:
+    def clean_up(self) -> None:
+        if not self.stored:
             return  # A failed create supersedes nothing: the token it was to replace is still in use.
         with contextlib.suppress(EnvironmentGone):
             for uuid in self.op.memo.get("superseded", []):
@@ -65,8 +65,8 @@ class _RegistrationToken(RowKind, resource=RegistrationToken):
 
     def observe(self, live: Json) -> Json:
         variables = {
-            "CATTLE_AGENT_IP": self.want.get("agent_ip"),
-            "CATTLE_HOST_LABELS": urlencode(self.want.get("host_labels", {}), quote_via=quote),
+            "CATTLE_AGENT_IP": self.declared.get("agent_ip"),
+            "CATTLE_HOST_LABELS": urlencode(self.declared.get("host_labels", {}), quote_via=quote),
         }
         options = "".join(f" -e {name}={shlex.quote(value)}" for name, value in variables.items() if value)
         command = (live.get("command") or "").replace("docker run", f"docker run{options}", 1)

@@ -39,8 +39,8 @@ class Registry(InEnvironment, token="cattle:Registry"):
 class _Registry(ObjectKind, resource=Registry):
     collection = "registries"
 
-    def twins(self) -> list[Json]:
-        return rows(self.api, self.collection, serverAddress=self.want["server_address"])
+    def namesakes(self) -> list[Json]:
+        return rows(self.api, self.collection, serverAddress=self.declared["server_address"])
 
     def create(self) -> Json:
         live = super().create()
@@ -73,15 +73,15 @@ class _Registry(ObjectKind, resource=Registry):
 
     def _abandoned_logins(self, live: Json) -> list[Json]:
         """Those that an earlier attempt at this create made, and that the program has dropped since."""
-        if self.had or self.want.get("username"):
+        if self.stored or self.declared.get("username"):
             return []
         return [each for each in self._logins(live) if self.is_ours(each)]
 
     def _set_login(self, live: Json) -> None:
-        if not self.want.get("username"):
+        if not self.declared.get("username"):
             self._remove_logins(live)
             return
-        body = {"publicValue": self.want["username"], "secretValue": self.want["password"]}
+        body = {"publicValue": self.declared["username"], "secretValue": self.declared["password"]}
         if logins := self._logins(live):
             self.api.request("PUT", url(_CREDENTIALS, logins[0]["id"]), body)
         elif reason := super().pending(self.api.json("GET", self.url(live["id"]))):

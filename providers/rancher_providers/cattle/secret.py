@@ -21,13 +21,13 @@ class Secret(InEnvironment, token="cattle:Secret"):
 class _Secret(ObjectKind, resource=Secret):
     collection = "secrets"
 
-    def is_dead_end(self, twin: Json) -> bool:
-        return self.is_ours(twin)  # There is no telling which value an earlier attempt stored.
+    def is_dead_end(self, existing: Json) -> bool:
+        return self.is_ours(existing)  # There is no telling which value an earlier attempt stored.
 
     def body(self) -> Json:
-        return {**super().body(), "value": base64.b64encode(self.want["value"].encode()).decode()}
+        return {**super().body(), "value": base64.b64encode(self.declared["value"].encode()).decode()}
 
-    def stamp(self, live: Json, mark: Mark | None) -> Json:
+    def write_mark(self, live: Json, mark: Mark | None) -> Json:
         if mark and mark.adopted:
             self.op.waiter.warn("An adopted secret keeps the value it has; Rancher cannot compare it with `value`.")
-        return super().stamp(live, mark)
+        return super().write_mark(live, mark)

@@ -26,11 +26,11 @@ class Setting(OnCattle, Adoptable, token="cattle:Setting"):
             raise InputError(f"destroying `{args['name']}` would switch access control off; use `cattle.Bootstrap`.")
 
 
-class _Setting(SideMarked, resource=Setting):
+class _CattleSetting(SideMarked, resource=Setting):
     """Every name has an answer, so for us a setting is there only while the database overrides it."""
 
     def mark_key(self) -> str:
-        return f"setting.{self.want['name']}"
+        return f"setting.{self.declared['name']}"
 
     def read(self) -> Json | None:
         live = self._current()
@@ -38,14 +38,14 @@ class _Setting(SideMarked, resource=Setting):
 
     def write(self) -> None:
         if self._current().get("value") is None:
-            self.op.waiter.warn(f'Rancher has no default for "{self.want["name"]}"; check the spelling.')
-        self.server.request("PUT", url("settings", self.want["name"]), {"value": self.want["value"]})
+            self.op.waiter.warn(f'Rancher has no default for "{self.declared["name"]}"; check the spelling.')
+        self.server.request("PUT", url("settings", self.declared["name"]), {"value": self.declared["value"]})
 
     def delete(self, live: Json) -> None:
-        self.server.delete(url("settings", self.want["name"]))
+        self.server.delete(url("settings", self.declared["name"]))
 
     def _current(self) -> Json:
         try:
-            return self.server.json("GET", url("settings", self.want["name"]))
+            return self.server.json("GET", url("settings", self.declared["name"]))
         except NotFound:
             raise InputError("Only an admin may manage settings; give the provider an admin's account key.") from None

@@ -44,11 +44,11 @@ class SideMarked(CattleKind):
     def mark_of(self, live: Json) -> Mark | None:
         return self.op.mark if self._has_written else self._stored_mark()
 
-    def stamp(self, live: Json, mark: Mark | None) -> Json:
+    def write_mark(self, live: Json, mark: Mark | None) -> Json:
         self._store_mark(mark)
         return live
 
-    def tidy(self) -> None:
+    def clean_up(self) -> None:
         if self._stored_mark() == self.op.mark:
             self._store_mark(None)
 

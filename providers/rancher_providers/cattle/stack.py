@@ -25,31 +25,31 @@ STACK_NAME = Text(r"(?!-)[A-Za-z0-9-]{1,63}(?<!-)", "1 to 63 letters, digits and
 COMPOSE_FILES = {"docker_compose": "dockerCompose", "rancher_compose": "rancherCompose"}
 
 
-def _tidied(text: str) -> str:
+def _normalised(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 class ComposeText(Text):
     def parse(self, value: Any) -> str:
-        text = _tidied(super().parse(value))
+        text = _normalised(super().parse(value))
         if text and ":" not in text:
             raise Invalid("must be the text of a compose file, not its name.")
         return text
 
 
-def _is_another_template(had: Json, want: Json) -> bool:
-    if want.get("catalog_id") is UNKNOWN:
+def _is_another_template(stored: Json, declared: Json) -> bool:
+    if declared.get("catalog_id") is UNKNOWN:
         return True
-    old, new = CatalogId.parse(had.get("catalog_id")), CatalogId.parse(want.get("catalog_id"))
+    old, new = CatalogId.parse(stored.get("catalog_id")), CatalogId.parse(declared.get("catalog_id"))
     return not (old and new and old.may_be_like(new))
 
 
-def _is_another_scope(had: Json, want: Json) -> bool:
-    system = want.get("system")
+def _is_another_scope(stored: Json, declared: Json) -> bool:
+    system = declared.get("system")
     if system is None:
-        installed = CatalogId.parse(had.get("installed_id"))
+        installed = CatalogId.parse(stored.get("installed_id"))
         system = installed is not None and installed.base == INFRA
-    return system is UNKNOWN or had["scope"] != scope_name(system)
+    return system is UNKNOWN or stored["scope"] != scope_name(system)
 
 
 def scope_name(system: object) -> str:
@@ -143,24 +143,26 @@ class _Stack(ObjectKind, resource=Stack):
 
     @cached
     def source(self) -> Source:
-        return Source(self.api, self.server, self.want, self.had)
+        return Source(self.api, self.server, self.declared, self.stored)
 
     @cached
     def first_release(self) -> Release:
         return self.source.release()
 
-    def is_dead_end(self, twin: Json) -> bool:
-        if twin["state"] in ("erroring", "error"):
+    def is_dead_end(self, existing: Json) -> bool:
+        if existing["state"] in ("erroring", "error"):
             return True
-        if self.is_ours(twin) and installed_id(twin) and not self.want.get("catalog_id"):
+        if self.is_ours(existing) and installed_id(existing) and not self.declared.get("catalog_id"):
             return True  # An upgrade to compose text would keep the template's services running.
-        if bool(twin.get("system")) == self._should_be_system(installed_id(twin)):
+        if bool(existing.get("system")) == self._should_be_system(installed_id(existing)):
             # One that never became active cannot be upgraded to the program's corrected files or answers.
-            return twin["state"] == "activating" and self.is_ours(twin) and not self.first_release.made(twin)
-        if not self.is_ours(twin):
+            return (
+                existing["state"] == "activating" and self.is_ours(existing) and not self.first_release.made(existing)
+            )
+        if not self.is_ours(existing):
             raise InputError(
-                f"The existing stack ({twin['id']}) is a {scope_name(twin.get('system'))} stack, which cannot change; "
-                f"remove it in Rancher, or pass `system={bool(twin.get('system'))}` to keep it so."
+                f"The stack {existing['id']} is a {scope_name(existing.get('system'))} stack, which cannot change; "
+                f"remove it in Rancher, or pass `system={bool(existing.get('system'))}` to keep it so."
             )
         return True
 
@@ -172,23 +174,23 @@ class _Stack(ObjectKind, resource=Stack):
         elif release.driver_names:
             self._object_to_user_scope(release)
         startup.require_executor(self.server)
-        live = self.post({**self.body(), **release.body(), "system": system, "startOnCreate": self.want["start"]})
+        live = self.post({**self.body(), **release.body(), "system": system, "startOnCreate": self.declared["start"]})
         self._is_new = True
         if bool(live.get("system")) != system:
             raise Failed("Rancher made it a user stack, so it was removed again; use an owner's account API key.")
         return live
 
     def make_way(self) -> None:
-        for name in sorted(self.first_release.driver_names) if self.want.get("system") is not False else ():
+        for name in sorted(self.first_release.driver_names) if self.declared.get("system") is not False else ():
             drivers.require_free(self.api, name)
             drivers.warn_of_orphans(self.api, name)
 
-    def stamp(self, live: Json, mark: Mark | None) -> Json:
-        if not self.had and self.is_ours(live):
+    def write_mark(self, live: Json, mark: Mark | None) -> Json:
+        if not self.stored and self.is_ours(live):
             # Every answer of an earlier attempt was ours, so those that the program has since dropped must go.
-            self.source = Source(self.api, self.server, self.want, {"answers": live.get("environment") or {}})
+            self.source = Source(self.api, self.server, self.declared, {"answers": live.get("environment") or {}})
             self._is_resuming = True
-        return super().stamp(live, mark)
+        return super().write_mark(live, mark)
 
     def update(self, live: Json, changed: set[str]) -> Json:
         if live["state"] == "error":
@@ -210,7 +212,7 @@ class _Stack(ObjectKind, resource=Stack):
         return super().update(live, changed)
 
     def delete(self, live: Json) -> None:
-        self.note_identity(live)  # For `tidy`, also when a create is undone.
+        self.note_identity(live)  # For `clean_up`, also when a create is undone.
         volumes = self._volumes_served_by(live)
         if leaving := [volume for volume in volumes if volume["state"] == "removing"]:
             wait = f"its driver's volumes to be removed: {drivers.named(leaving)}"
@@ -228,14 +230,14 @@ class _Stack(ObjectKind, resource=Stack):
         left = stack_removal.remains(self.api, live["id"], live["uuid"])
         return f"it still has {drivers.named(left)}; {way_out(self.api)}" if left else way_out(self.api)
 
-    def tidy(self) -> None:
+    def clean_up(self) -> None:
         """The stack goes before its services and drivers do."""
         identity = self.op.memo.get("identity")
         if identity and (left := stack_removal.remains(self.api, *identity)):
             raise NotYet(self.explained(f"what it ran to go: {drivers.named(left)}", lambda: way_out(self.api)))
 
     def observe(self, live: Json) -> Json:
-        installed, wanted = installed_id(live), CatalogId.parse(self.want.get("catalog_id"))
+        installed, wanted = installed_id(live), CatalogId.parse(self.declared.get("catalog_id"))
         version = self._version_of(live)
         is_as_wanted = wanted and installed and wanted.admits(installed, version)
         answers = {key: str(answer) for key, answer in (live.get("environment") or {}).items() if answer is not None}
@@ -262,22 +264,22 @@ class _Stack(ObjectKind, resource=Stack):
                 return "Rancher to read its files"
             if self._is_new:
                 raise Failed("Rancher made no services from its files; check that they declare some.")
-        if not self.want["wait"]:
+        if not self.declared["wait"]:
             return None
         host_ids = stack_health.active_host_ids(self.api)
-        reason = stack_health.awaited(self.api, live, host_ids, started=self.want["start"])
+        reason = stack_health.awaited(self.api, live, host_ids, started=self.declared["start"])
         if not reason and not host_ids:
             self.op.waiter.warn("The environment has no active host yet; its containers will start when one joins.")
         return reason
 
     def _text_taken_over(self, live: Json) -> Json:
         """Rancher keeps only the text a stack was made with. Adopting it with that text must not undo upgrades."""
-        stored = {name: _tidied(live.get(key) or "") for name, key in COMPOSE_FILES.items()}
-        is_as_declared = all(text == self.want.get(name, "") for name, text in stored.items())
-        return stored if is_as_declared and not self.had and not self.is_ours(live) else {}
+        stored = {name: _normalised(live.get(key) or "") for name, key in COMPOSE_FILES.items()}
+        is_as_declared = all(text == self.declared.get(name, "") for name, text in stored.items())
+        return stored if is_as_declared and not self.stored and not self.is_ours(live) else {}
 
     def _should_be_system(self, revision_id: CatalogId | None) -> bool:
-        return bool(self.want.get("system", revision_id is not None and revision_id.base == INFRA))
+        return bool(self.declared.get("system", revision_id is not None and revision_id.base == INFRA))
 
     def _require_owner(self) -> None:
         """Rancher would drop `system` without a word."""
@@ -289,7 +291,7 @@ class _Stack(ObjectKind, resource=Stack):
 
     def _object_to_user_scope(self, release: Release) -> None:
         problem = f"The storage driver {listing(sorted(release.driver_names))} works only in a system stack"
-        if "system" not in self.want:
+        if "system" not in self.declared:
             raise InputError(f"{problem}; pass `system=True`.")
         self.op.waiter.warn(f"{problem}, so with `system=False` its containers will not start.")
 
@@ -305,7 +307,7 @@ class _Stack(ObjectKind, resource=Stack):
         return stack_upgrade.upgrade(self.api, live, release.body(), self._upgrade_awaited)
 
     def _upgrade_awaited(self, stack: Json) -> str | None:
-        if not self.want["wait"]:
+        if not self.declared["wait"]:
             return None
         return stack_health.awaited(self.api, stack, stack_health.active_host_ids(self.api), started=False)
 
@@ -315,7 +317,7 @@ class _Stack(ObjectKind, resource=Stack):
 
     def _version_of(self, live: Json) -> str:
         """The stored one while the revision is the same, so that a refresh does not depend on the catalog."""
-        if self.had.get("version") and self.had.get("installed_id") == str(installed_id(live)):
-            return str(self.had["version"])
+        if self.stored.get("version") and self.stored.get("installed_id") == str(installed_id(live)):
+            return str(self.stored["version"])
         revision = self.source.installed(live)
         return revision.version if revision else ""

@@ -50,12 +50,12 @@ def installed_id(stack: Json) -> CatalogId | None:
 
 
 class Source:
-    def __init__(self, api: Api, server: Api, want: Json, had: Json) -> None:
+    def __init__(self, api: Api, server: Api, declared: Json, stored: Json) -> None:
         self._api = api
         self._server = server
-        self._want = want
-        self._had = had
-        self._wanted_id = CatalogId.parse(want.get("catalog_id"))
+        self._declared = declared
+        self._stored = stored
+        self._wanted_id = CatalogId.parse(declared.get("catalog_id"))
 
     @cached
     def templates(self) -> Templates:
@@ -65,11 +65,11 @@ class Source:
 
     def release(self, stack: Json | None = None) -> Release:
         """What to install; or, given the stack, what to upgrade it to."""
-        declared = self._want.get("answers", {})
+        declared = self._declared.get("answers", {})
         if self._wanted_id is None:
             # Rancher never forgets a variable, so a dropped one is emptied.
-            answers = dict.fromkeys(self._had.get("answers", {}), "") | declared
-            return Release(self._want["docker_compose"], self._want.get("rancher_compose", ""), answers)
+            answers = dict.fromkeys(self._stored.get("answers", {}), "") | declared
+            return Release(self._declared["docker_compose"], self._declared.get("rancher_compose", ""), answers)
         installed = self.installed(stack) if stack else None
         revision = self._revision(self._wanted_id, stack, installed)
         if not revision.file("docker-compose"):
@@ -87,8 +87,8 @@ class Source:
         current = installed_id(stack) if stack else None
         if current and wanted.admits(current, "") and not wanted.version:
             raise InputError(f"The catalog no longer has the installed {current}; put a version in `catalog_id`.")
-        any_version = self._want["ignore_version_range"]
-        prefer_infra = current.base == INFRA if current else bool(self._want.get("system"))
+        any_version = self._declared["ignore_version_range"]
+        prefer_infra = current.base == INFRA if current else bool(self._declared.get("system"))
         revision = self.templates.choose(wanted, prefer_infra=prefer_infra, any_version=any_version)
         if installed and installed.version != revision.version and not any_version:
             require_upgrade_path(installed, revision)
@@ -100,5 +100,5 @@ class Source:
         return {
             key: str(answer)
             for key, answer in (stack.get("environment") or {}).items()
-            if answer is not None and answer != old_defaults.get(key) and key not in self._had.get("answers", {})
+            if answer is not None and answer != old_defaults.get(key) and key not in self._stored.get("answers", {})
         }

@@ -48,16 +48,16 @@ class _Volume(ObjectKind, resource=Volume):
     at_rest = ("inactive", "active", "detached")
 
     def find(self) -> list[Json]:
-        twins = super().find()
-        for twin in twins:
-            if self.is_ours(twin) or self.removing(twin) or twin.get("driver") in (None, "local"):
+        namesakes = super().find()
+        for existing in namesakes:
+            if self.is_ours(existing) or self.removing(existing) or existing.get("driver") in (None, "local"):
                 continue
-            if not self._service(twin):
+            if not self._service(existing):
                 raise InputError(
-                    f"A volume of this name ({twin['id']}) has lost its driver and will never mount. It was left "
+                    f"A volume of this name ({existing['id']}) has lost its driver and will never mount. It was left "
                     "alone; remove it in Rancher, which cannot touch its data now, and run again."
                 )
-        return twins
+        return namesakes
 
     def create(self) -> Json:
         grace = Grace(self.op.waiter, DRIVER_SECONDS)
@@ -72,7 +72,7 @@ class _Volume(ObjectKind, resource=Volume):
             mounters = sorted({each.get("instanceName") or each["instanceId"] for each in live.get("mounts") or []})
             wait = "the containers that mount it to stop" + (f" ({listing(mounters)})" if mounters else "")
             raise NotYet(self.explained(wait, lambda: self.blockers(live)))
-        if self.want["on_remove"] != "purge":
+        if self.declared["on_remove"] != "purge":
             self._protect_data(live)
         super().delete(live)
 
@@ -93,12 +93,12 @@ class _Volume(ObjectKind, resource=Volume):
 
     def _driver(self, grace: Grace) -> Json:
         present = rows(self.api, "storagedrivers")
-        if stack_id := self.want.get("driver_stack_id"):
+        if stack_id := self.declared.get("driver_stack_id"):
             sought = f"in the stack {stack_id}"
             found = drivers.of_services(self.api, [each["id"] for each in rows(self.api, "services", stackId=stack_id)])
         else:
-            sought = f'named "{self.want["driver"]}"'
-            found = [each for each in present if each["name"] == self.want["driver"]]
+            sought = f'named "{self.declared["driver"]}"'
+            found = [each for each in present if each["name"] == self.declared["driver"]]
         if [each["state"] for each in found] == ["active"]:
             return found[0]
         if found or not grace.over():

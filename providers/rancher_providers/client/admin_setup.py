@@ -14,7 +14,7 @@ class AdminSetupKind(Kind):
     @property
     def settings(self) -> Settings:
         """Every password that a run which died may have set, the wanted one first."""
-        return Settings.from_args(self.want, self.had.get("password"), self.want.get("generated_password"))
+        return Settings.from_args(self.declared, self.stored.get("password"), self.declared.get("generated_password"))
 
     def find(self) -> list[Json]:
         return []
@@ -31,12 +31,12 @@ class AdminSetupKind(Kind):
         return {"server_url": live["server_url"]} if live else {}
 
     def broken(self, live: Json) -> bool:
-        if live.get("password") != self.want["password"]:
+        if live.get("password") != self.declared["password"]:
             return True
         return bool(live["server_url"] != agent_address.wanted(self.op, live["server_url"]))
 
     def leave(self) -> None:
-        if self.want["password"] == self.want.get("generated_password"):
+        if self.declared["password"] == self.declared.get("generated_password"):
             self.op.waiter.warn(
                 "The generated admin password stays in force but leaves the state. To use this server again, "
                 "give it as `initial_password`, or reset it as Rancher's manual describes."

@@ -6,7 +6,7 @@ from ..lifecycle.kind import Operation
 
 
 def wanted(op: Operation, current: str) -> str:
-    return op.want.get("server_url") or current or op.want["url"]
+    return op.declared.get("server_url") or current or op.declared["url"]
 
 
 def settle(op: Operation, setting: str, current: str, write: Callable[[str], object]) -> str:
@@ -14,6 +14,6 @@ def settle(op: Operation, setting: str, current: str, write: Callable[[str], obj
     address = wanted(op, current)
     if address != current:
         write(address)
-    elif not op.want.get("server_url") and current.rstrip("/") != op.want["url"]:
+    elif not op.declared.get("server_url") and current.rstrip("/") != op.declared["url"]:
         op.waiter.warn(f"Left `{setting}` at {current}; pass `server_url=` to change it.")
     return address

@@ -28,33 +28,35 @@ def lost_note(holder: Mark | None, stored: Mark | None) -> str:
     return holder.note if holder and stored and holder.note != stored.note else ""
 
 
-def note_for(resource: type[Resource], observed: Json, had: Json, want: Json, lost: str) -> str:
+def note_for(resource: type[Resource], observed: Json, stored: Json, declared: Json, lost: str) -> str:
     """The note to write before this update, which keeps what a `lost` one says; empty if none is needed."""
-    places = {*_places(resource, want)} - {*_places(resource, had)}
-    places |= {(name,) for name in diffing.to_write(resource, observed, had, want) if name not in observed}
+    places = {*_places(resource, declared)} - {*_places(resource, stored)}
+    places |= {(name,) for name in diffing.to_write(resource, observed, stored, declared) if name not in observed}
     known = _digests(lost)
     new = [digest for digest in map(_digest, sorted(places, key=lambda each: (len(each), each))) if digest not in known]
     # The random head tells two updates of the same places apart.
     return secrets.token_hex(_DIGITS // 2) + "".join([*known, *new][:MOST_PLACES]) if new else lost
 
 
-def with_additions(resource: type[Resource], observed: Json, had: Json, lost: str) -> Json:
-    """`had` as if the lost update had been recorded, so that what the program has since dropped is removed."""
+def with_additions(resource: type[Resource], observed: Json, stored: Json, lost: str) -> Json:
+    """`stored` as if the lost update had been recorded, so that what the program has since dropped is removed."""
     if not (noted := set(_digests(lost))):
-        return had
+        return stored
 
-    def recalled(place: Place, stored: Any, live: Any) -> Any:
-        if is_empty(stored) and _digest(place) in noted:
+    def recalled(place: Place, kept: Any, live: Any) -> Any:
+        if is_empty(kept) and _digest(place) in noted:
             return live
-        before, members = {} if stored is None else _members(stored), _members(live)
+        before, members = {} if kept is None else _members(kept), _members(live)
         if before is None or members is None:
-            return stored
+            return kept
         found = {key: recalled((*place, key), before.get(key), item) for key, item in members.items()}
         after = before | {key: item for key, item in found.items() if item is not None}
-        return stored if after == before else list(after.values()) if isinstance(live, list) else after
+        return kept if after == before else list(after.values()) if isinstance(live, list) else after
 
-    places = {name: recalled((name,), had.get(name), observed[name]) for name in resource.arguments.keys() & observed}
-    return had | {name: value for name, value in places.items() if value is not None}
+    places = {
+        name: recalled((name,), stored.get(name), observed[name]) for name in resource.arguments.keys() & observed
+    }
+    return stored | {name: value for name, value in places.items() if value is not None}
 
 
 def unseen_writes(resource: type[Resource], observed: Json, lost: str) -> set[str]:

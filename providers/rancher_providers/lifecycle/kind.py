@@ -15,13 +15,13 @@ from .waiting import Waiter
 class Operation:
     """One create, read, update or delete of one resource."""
 
-    want: Json
+    declared: Json
     """The declared arguments. In a read or delete, the stored ones."""
     mark: Mark
     waiter: Waiter
     session: Session | None
     """The provider instance's connection; None under the default dynamic provider."""
-    had: Json = field(default_factory=dict)
+    stored: Json = field(default_factory=dict)
     """The stored arguments and outputs; empty in a create."""
     memo: Json = field(default_factory=dict)
     """Notes that the kind keeps in state for its later operations. Never secrets."""
@@ -51,8 +51,8 @@ class Kind:
 
     def __init__(self, op: Operation) -> None:
         self.op = op
-        self.want = op.want
-        self.had = op.had
+        self.declared = op.declared
+        self.stored = op.stored
         self._last_seen: tuple[Json, Json] | None = None
 
     @classmethod
@@ -95,7 +95,7 @@ class Kind:
     def mark_of(self, live: Json) -> Mark | None:
         raise NotImplementedError
 
-    def stamp(self, live: Json, mark: Mark | None) -> Json:
+    def write_mark(self, live: Json, mark: Mark | None) -> Json:
         """Write or remove the owner mark and nothing else."""
         raise NotImplementedError
 
@@ -120,7 +120,7 @@ class Kind:
         """If the object is on its way out, what its removal is waiting for."""
         return None
 
-    def tidy(self) -> None:
+    def clean_up(self) -> None:
         """Remove what `create` made beside the object. Runs once that is gone, or was never made."""
 
     def leave(self) -> None:
@@ -136,8 +136,8 @@ class Kind:
         """The declared arguments that have a `wire` path, laid out as the server wants them."""
         body: Json = {}
         for name, declared in self.resource.arguments.items():
-            if declared.wire and not is_empty(self.want.get(name)):
-                plant(body, declared.wire.split("."), self._wire_value(self.want, name))
+            if declared.wire and not is_empty(self.declared.get(name)):
+                plant(body, declared.wire.split("."), self._wire_value(self.declared, name))
         return body
 
     def patch(self, changed: Iterable[str]) -> Json:
@@ -145,7 +145,7 @@ class Kind:
         patch: Json = {}
         for name in changed:
             if wire := self.resource.arguments[name].wire:
-                change = merge_patch(self._wire_value(self.had, name), self._wire_value(self.want, name))
+                change = merge_patch(self._wire_value(self.stored, name), self._wire_value(self.declared, name))
                 plant(patch, wire.split("."), change)
         return patch
 

@@ -31,10 +31,10 @@ class LookupKind(Kind):
         raise NotImplementedError
 
     def matches(self, candidate: Json) -> bool:
-        return bool(candidate.get("name") == self.want["name"])
+        return bool(candidate.get("name") == self.declared["name"])
 
     def sought(self) -> str:
-        return f'the name "{self.want["name"]}"'
+        return f'the name "{self.declared["name"]}"'
 
     def label(self, candidate: Json) -> str:
         name, id_ = candidate.get("name"), self.id_of(candidate)
@@ -62,4 +62,4 @@ class LookupKind(Kind):
 
     def observe(self, live: Json) -> Json:
         # Were an argument to drift, the next `up` would replace the lookup and upset its dependants.
-        return {name: value for name, value in super().observe(live).items() if name not in self.want}
+        return {name: value for name, value in super().observe(live).items() if name not in self.declared}

@@ -27,11 +27,11 @@ def create(kind: Kind) -> Json:
 
     def claim() -> Json:
         nonlocal made, resumed
-        if twin := _claimable_twin(kind, made):
+        if existing := _claimable(kind, made):
             if not made and not kind.op.mark.adopted:
                 resumed = True
                 kind.op.waiter.warn(_RESUMED)
-            return twin if made else _converge(kind, twin)
+            return existing if made else _converge(kind, existing)
         made = True
         return kind.create()
 
@@ -87,9 +87,9 @@ def delete(kind: Kind, id_: str) -> None:
             waiter.warn("Its replacement kept this object. To rebuild it instead, set `delete_before_replace=True`.")
         elif not kind.op.mark.adopted:
             _remove(kind, id_, live)
-            waiter.until(kind.tidy)
+            waiter.until(kind.clean_up)
         elif live and holder:
-            waiter.until(lambda: kind.stamp(kind.get(id_) or live, None))
+            waiter.until(lambda: kind.write_mark(kind.get(id_) or live, None))
     except (TimedOut, InputError) as error:
         if kind.lapses:
             waiter.warn(f"Left to expire. {error}")
@@ -98,41 +98,43 @@ def delete(kind: Kind, id_: str) -> None:
         raise type(error)(f"{error} {way_out}") from None
 
 
-def _claimable_twin(kind: Kind, made: bool) -> Json | None:
+def _claimable(kind: Kind, made: bool) -> Json | None:
     """The existing object that this create may take, or None if the way is clear for a new one."""
-    twins = kind.find()
-    for twin in twins:
-        if blocker := kind.removing(twin):
+    namesakes = kind.find()
+    for existing in namesakes:
+        if blocker := kind.removing(existing):
             raise NotYet(f"an earlier object of this name to go: {blocker}")
-    if not twins:
+    if not namesakes:
         return None
     if made and not kind.marked:
-        return twins[0]
-    marks = [kind.mark_of(twin) if kind.marked else None for twin in twins]
-    for twin, mark in zip(twins, marks, strict=True):
+        return namesakes[0]
+    marks = [kind.mark_of(existing) if kind.marked else None for existing in namesakes]
+    for existing, mark in zip(namesakes, marks, strict=True):
         if mark and mark.owner == kind.op.mark.owner:
             kind.op.mark = replace(kind.op.mark, adopted=mark.adopted)
-            return _fitting(kind, twin)
-    ids = listing(kind.id_of(twin) for twin in twins)
-    if not kind.want.get("adopt"):
+            return _fitting(kind, existing)
+    ids = listing(kind.id_of(existing) for existing in namesakes)
+    if not kind.declared.get("adopt"):
         owner = next((f", managed by {mark.label}" for mark in marks if mark), "")
         raise InputError(f"It already exists ({ids}{owner}); pass `adopt=True` to take it over, or use another name.")
-    if len(twins) > 1:
+    if len(namesakes) > 1:
         raise InputError(f"`adopt=True` matches several objects ({ids}); rename all but one of them in Rancher.")
     kind.op.mark = kind.op.mark.as_adopted()
-    return _fitting(kind, twins[0])
+    return _fitting(kind, namesakes[0])
 
 
-def _fitting(kind: Kind, twin: Json) -> Json | None:
+def _fitting(kind: Kind, existing: Json) -> Json | None:
     """`twin`, unless it differs in a way that no update can mend."""
-    observed, arguments = kind.seen(twin), kind.resource.arguments
-    drifted = sorted(diffing.drifted(kind.resource, observed, kind.want))
-    fixed = [name for name in drifted if diffing.forces_replacement(arguments[name], kind.want | observed, kind.want)]
+    observed, arguments = kind.seen(existing), kind.resource.arguments
+    drifted = sorted(diffing.drifted(kind.resource, observed, kind.declared))
+    fixed = [
+        name for name in drifted if diffing.forces_replacement(arguments[name], kind.declared | observed, kind.declared)
+    ]
     if not fixed:
-        return twin
+        return existing
     if kind.op.mark.adopted:
         raise InputError(f"The existing object has another `{fixed[0]}`, which cannot change; declare it as it is.")
-    _remove(kind, kind.id_of(twin), twin)
+    _remove(kind, kind.id_of(existing), existing)
     return None
 
 
@@ -159,18 +161,18 @@ def _apply_edit(kind: Kind, live: Json) -> Json:
         return _converge(kind, live)
     op, observed = kind.op, kind.seen(live)
     lost = attempts.lost_note(kind.mark_of(live), op.stored_mark)
-    note = attempts.note_for(kind.resource, observed, op.had, kind.want, lost)
+    note = attempts.note_for(kind.resource, observed, op.stored, kind.declared, lost)
     op.mark = replace(op.mark, note=note or op.mark.note)
     if note != lost:
-        live = kind.stamp(live, op.mark)
-    op.had.update(attempts.with_additions(kind.resource, observed, op.had, lost))
+        live = kind.write_mark(live, op.mark)
+    op.stored.update(attempts.with_additions(kind.resource, observed, op.stored, lost))
     return _converge(kind, live, also_write=attempts.unseen_writes(kind.resource, observed, lost))
 
 
 def _converge(kind: Kind, live: Json, also_write: Collection[str] = ()) -> Json:
     if kind.marked and kind.mark_of(live) != kind.op.mark:
-        live = kind.stamp(live, kind.op.mark)
-    changed = diffing.to_write(kind.resource, kind.seen(live), kind.had, kind.want).union(also_write)
+        live = kind.write_mark(live, kind.op.mark)
+    changed = diffing.to_write(kind.resource, kind.seen(live), kind.stored, kind.declared).union(also_write)
     return kind.update(live, changed) if changed or kind.broken(live) else live
 
 
@@ -190,7 +192,7 @@ def _await_ready(kind: Kind, live: Json) -> Json:
 
 def _ignored(kind: Kind, live: Json) -> str:
     """Rancher answers 200 to writes that it drops, so only reading back proves a change."""
-    return ", ".join(f"`{name}`" for name in sorted(diffing.drifted(kind.resource, kind.seen(live), kind.want)))
+    return ", ".join(f"`{name}`" for name in sorted(diffing.drifted(kind.resource, kind.seen(live), kind.declared)))
 
 
 def _remove(kind: Kind, id_: str, live: Json | None) -> None:
@@ -216,12 +218,12 @@ def _undo_create(failed: Kind, made: bool) -> None:
     An object that was only taken up may be in use, by a stack that lost its state; it goes only if it never worked.
     """
     with _undoing(failed) as kind:
-        for twin in kind.op.waiter.until(kind.find):
-            if kind.marked and kind.mark_of(twin) == kind.op.mark and (made or kind.never_worked(twin)):
-                _remove(kind, kind.id_of(twin), twin)
+        for existing in kind.op.waiter.until(kind.find):
+            if kind.marked and kind.mark_of(existing) == kind.op.mark and (made or kind.never_worked(existing)):
+                _remove(kind, kind.id_of(existing), existing)
                 made = True
         if made:
-            kind.op.waiter.until(kind.tidy)
+            kind.op.waiter.until(kind.clean_up)
 
 
 def _undo_rename(failed: Kind, id_: str) -> None:
@@ -232,7 +234,7 @@ def _undo_rename(failed: Kind, id_: str) -> None:
             kind.op.mark = replace(stored, note=failed.op.mark.note)
             live = kind.op.waiter.until(lambda: kind.get(id_))
             if live and kind.mark_of(live) == failed.op.mark:
-                kind.stamp(live, kind.op.mark)
+                kind.write_mark(live, kind.op.mark)
 
 
 @contextlib.contextmanager

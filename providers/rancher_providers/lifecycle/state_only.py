@@ -27,7 +27,7 @@ class StateOnlyKind(Kind):
         return {"id": "generated", **self.generate()}
 
     def get(self, id_: str) -> Json:
-        return {**self.had, "id": id_}
+        return {**self.stored, "id": id_}
 
     def update(self, live: Json, changed: set[str]) -> Json:
         return live

@@ -107,7 +107,7 @@ class _Rke2Nodes(Kind, resource=Rke2Nodes):
         with self._fleet as fleet:
             fleet.await_declared()
             fleet.check()
-            self.stamp(live, self.op.mark)  # On those that were slow to answer.
+            self.write_mark(live, self.op.mark)  # On those that were slow to answer.
             Rollout(self.op, fleet).run()
             fleet.remember()
         self._rolled_out = True
@@ -122,7 +122,7 @@ class _Rke2Nodes(Kind, resource=Rke2Nodes):
         marks = [machine.mark for machine in self._fleet.ours]
         return next((mark for mark in marks if mark != self.op.mark), self.op.mark)
 
-    def stamp(self, live: Json, mark: Mark | None) -> Json:
+    def write_mark(self, live: Json, mark: Mark | None) -> Json:
         with self._fleet as fleet:
             in_parallel(lambda machine: machine.claim(self.op.mark), [m for m in fleet.ours if m.mark != self.op.mark])
         return live
@@ -142,7 +142,9 @@ class _Rke2Nodes(Kind, resource=Rke2Nodes):
         readings = [self._reading(machine) for machine in members]
         # One node that differs is drift. Agreement is left out, so that an edit is always rolled out: a silent machine
         # shows no difference, and the edit must not pass for applied on that account.
-        observed = {name: value for each in readings for name, value in each.items() if value != self.want.get(name)}
+        observed = {
+            name: value for each in readings for name, value in each.items() if value != self.declared.get(name)
+        }
         return observed | self._credentials()
 
     def _credentials(self) -> Json:
@@ -150,7 +152,7 @@ class _Rke2Nodes(Kind, resource=Rke2Nodes):
         servers = [machine for machine in self._fleet.declared if machine.role == "server"]
         offers = {each.fact("kubeconfig"): each.fact("token") for each in servers if self._fleet.owns(each)}
         offers.pop("", None)
-        kept = self.had.get("admin_kubeconfig", "")
+        kept = self.stored.get("admin_kubeconfig", "")
         if not offers or (kept not in offers and any(server.problem for server in servers)):
             return {}
         chosen = kept if kept in offers else next(iter(offers))
@@ -158,13 +160,15 @@ class _Rke2Nodes(Kind, resource=Rke2Nodes):
 
     def _reading(self, machine: Machine) -> Json:
         """The arguments that can be read back from one node. Any other difference shows as `broken`."""
-        reading: Json = {"version": machine.fact("version") or self.want["version"]}
+        reading: Json = {"version": machine.fact("version") or self.declared["version"]}
         reading["registries"] = machine.file("registries")
         if machine.role == "server":
             found = machine.file("config")
             # Drift in a fixed key would make putting it back look like an edit, which is refused.
-            found |= {key: value for key, value in self.want.get("config", {}).items() if key in refusals.FIXED_KEYS}
-            reading["config"] = {key: found[key] for key in self.want.get("config", {}) if key in found}
+            found |= {
+                key: value for key, value in self.declared.get("config", {}).items() if key in refusals.FIXED_KEYS
+            }
+            reading["config"] = {key: found[key] for key in self.declared.get("config", {}) if key in found}
         return reading
 
     def _live(self) -> Json:

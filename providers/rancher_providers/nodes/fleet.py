@@ -9,7 +9,7 @@ from ..schema.trees import Json
 from . import refusals
 from .formats import NODE
 from .machine import Machine, in_parallel
-from .settings import Settings, settings_for
+from .settings import NodeSettings, settings_for
 from .ssh import Login, Refused, Shell, Unreachable
 
 BOOT_SECONDS = 600
@@ -28,11 +28,11 @@ class Fleet:
         self._pins: dict[str, str] = op.memo.get("host_keys", {})
         self._names: dict[str, str] = op.memo.get("names", {})
         self._owners = {op.mark.owner, op.memo.get("owner")}  # They differ after a rename through an alias.
-        bastion = op.want.get("bastion")
-        self._bastion = self._login(bastion, op.want["bastion_key"]) if bastion else None
-        self.declared = self._machines(op.want)
+        bastion = op.declared.get("bastion")
+        self._bastion = self._login(bastion, op.declared["bastion_key"]) if bastion else None
+        self.declared = self._machines(op.declared)
         endpoints = {machine.endpoint for machine in self.declared}
-        self.dropped = [machine for machine in self._machines(op.had) if machine.endpoint not in endpoints]
+        self.dropped = [machine for machine in self._machines(op.stored) if machine.endpoint not in endpoints]
         self.everyone = self.declared + self.dropped
 
     def __enter__(self) -> Self:
@@ -58,8 +58,8 @@ class Fleet:
     def former_names(self) -> set[str]:
         return set(self._names.values())
 
-    def settings(self, machine: Machine) -> Settings:
-        return settings_for(self._op.want, machine.node, machine.name)
+    def settings(self, machine: Machine) -> NodeSettings:
+        return settings_for(self._op.declared, machine.node, machine.name)
 
     def is_settled(self, machine: Machine) -> bool:
         settings = self.settings(machine)
@@ -89,8 +89,8 @@ class Fleet:
                 self._check_member(machine)
             else:
                 _check_newcomer(machine, self.settings(machine))
-            if (twin := by_name.setdefault(machine.name, machine)) is not machine:
-                raise InputError(f"{twin} and {machine} have the same name; give each node its own `name`.")
+            if (existing := by_name.setdefault(machine.name, machine)) is not machine:
+                raise InputError(f"{existing} and {machine} have the same name; give each node its own `name`.")
 
     def wipe(self, machine: Machine) -> None:
         """Uninstall RKE2 if it is ours. A machine that is dead, or dies meanwhile, is only a warning."""
@@ -145,7 +145,7 @@ class Fleet:
         return login
 
 
-def _check_newcomer(machine: Machine, settings: Settings) -> None:
+def _check_newcomer(machine: Machine, settings: NodeSettings) -> None:
     if machine.mark or machine.fact("traces") or machine.fact("active"):
         holder = f"belongs to {machine.mark.label}" if machine.mark else "already has Kubernetes on it"
         raise InputError(f"{machine.endpoint} {holder}, so it is left alone; uninstall that, or use another machine.")

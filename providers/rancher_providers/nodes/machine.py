@@ -14,7 +14,7 @@ from ..lifecycle.waiting import Grace, Waiter
 from ..schema.documents import DOCUMENT
 from ..schema.formats import Invalid
 from ..schema.trees import Json
-from .settings import Settings
+from .settings import NodeSettings
 from .ssh import Refused, Result, Shell, Unreachable
 
 SCRIPT = resources.files(__package__).joinpath("node.sh").read_text()
@@ -64,7 +64,7 @@ class Machine:
             return DOCUMENT.parse(self.facts.get(name, ""))
         return {}
 
-    def runs(self, settings: Settings) -> bool:
+    def runs(self, settings: NodeSettings) -> bool:
         """Whether RKE2 is up, and was last started with these very settings."""
         started = self.fact("active") == self.role and self.fact("applied").startswith(settings.digest)
         found = (self.fact("version"), self.file("config"), self.file("registries"))

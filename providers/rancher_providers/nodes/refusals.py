@@ -42,29 +42,29 @@ def not_in_place(label: str, key: str) -> InputError:
     return InputError(f"The `{key}` of {label} cannot change in place; remove the node in one run, add it in the next.")
 
 
-def nodes_edit(had: Json, want: Json) -> bool:
-    roles = {(node["address"], node.get("port", 22)): node["roles"] for node in had["nodes"]}
-    for node in [] if want["nodes"] is UNKNOWN else want["nodes"]:
+def nodes_edit(stored: Json, declared: Json) -> bool:
+    roles = {(node["address"], node.get("port", 22)): node["roles"] for node in stored["nodes"]}
+    for node in [] if declared["nodes"] is UNKNOWN else declared["nodes"]:
         if roles.get((node["address"], node.get("port", 22)), node["roles"]) != node["roles"]:
             raise not_in_place(node["address"], "roles")
     return False
 
 
-def cni_edit(had: Json, want: Json) -> bool:
-    if want["cni"] is not UNKNOWN:
-        check_fixed({"cni": had["cni"]}, {"cni": want["cni"]})
+def cni_edit(stored: Json, declared: Json) -> bool:
+    if declared["cni"] is not UNKNOWN:
+        check_fixed({"cni": stored["cni"]}, {"cni": declared["cni"]})
     return False
 
 
-def config_edit(had: Json, want: Json) -> bool:
-    if want.get("config") is not UNKNOWN:
-        check_fixed(had.get("config", {}), want.get("config", {}))
+def config_edit(stored: Json, declared: Json) -> bool:
+    if declared.get("config") is not UNKNOWN:
+        check_fixed(stored.get("config", {}), declared.get("config", {}))
     return False
 
 
-def version_edit(had: Json, want: Json) -> bool:
-    if want["version"] is not UNKNOWN:
-        check_upgrade(had["version"], want["version"])
+def version_edit(stored: Json, declared: Json) -> bool:
+    if declared["version"] is not UNKNOWN:
+        check_upgrade(stored["version"], declared["version"])
     return False
 
 

@@ -70,7 +70,7 @@ class Rollout:
         self._remove_leavers("agent")
 
     def _found_cluster(self) -> None:
-        if self._op.had:
+        if self._op.stored:
             raise InputError(
                 "No server that holds this cluster's data answers, and new ones would start an empty cluster. "
                 "Bring one back; or, to start again from nothing, destroy this Rke2Cluster first."
@@ -105,7 +105,7 @@ class Rollout:
             self._waiter.warn(f"Not in `nodes`, so left as they are: {listing(sorted(strangers))}.")
 
     def _snapshot_before_upgrade(self) -> None:
-        if all(server.fact("version") not in ("", self._op.want["version"]) for server in self._kube.servers):
+        if all(server.fact("version") not in ("", self._op.declared["version"]) for server in self._kube.servers):
             self._kube.servers[0].do("save a snapshot of etcd", "snapshot")
 
     def _make_way_for(self, machine: Machine) -> None:
@@ -159,7 +159,7 @@ class Rollout:
         self._start(machine)
 
     def _install(self, machine: Machine) -> None:
-        version = self._op.want["version"]
+        version = self._op.declared["version"]
         machine.do(f"install RKE2 {version}", "install_rke2", machine.role, version)
 
     def _start(self, machine: Machine) -> None:
@@ -189,9 +189,9 @@ class Rollout:
         if machine.role == "server" and not Kube.is_serving(machine):
             raise NotYet(f"the API server and etcd on {machine}")
         node = self._kube.nodes().get(machine.name)
-        version = re.sub(r"-rc\d+", "", self._op.want["version"])  # A candidate's kubelet reports the final name.
+        version = re.sub(r"-rc\d+", "", self._op.declared["version"])  # A candidate's kubelet reports the final name.
         # With no CNI of RKE2's, nodes turn Ready only after the program has used our kubeconfig to install one.
-        if not (node and node.version == version and (node.ready or "none" in self._op.want["cni"])):
+        if not (node and node.version == version and (node.ready or "none" in self._op.declared["cni"])):
             raise NotYet(f"the node {machine} to be Ready")
 
     def _await_quorum_without(self, name: str, *, for_good: bool = False) -> None:

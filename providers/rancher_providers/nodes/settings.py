@@ -28,7 +28,7 @@ SUPERVISOR_PORT = 9345
 
 
 @dataclass(frozen=True)
-class Settings:
+class NodeSettings:
     """All that takes a restart to change."""
 
     version: str
@@ -41,7 +41,7 @@ class Settings:
         return hashlib.sha256(as_yaml(vars(self)).encode()).hexdigest()
 
 
-def settings_for(cluster: Json, node: Json, name: str) -> Settings:
+def settings_for(cluster: Json, node: Json, name: str) -> NodeSettings:
     extra = cluster.get("config", {})
     if node["roles"] == ["server"]:
         # Only its own address, so that adding a server restarts no other.
@@ -57,7 +57,7 @@ def settings_for(cluster: Json, node: Json, name: str) -> Settings:
         config = {key: value for key, value in extra.items() if key in _AGENT_KEYS}
     config |= {"node-name": name, "node-ip": node.get("internal_address")}
     given = {key: value for key, value in config.items() if value is not None}
-    return Settings(cluster["version"], given, cluster.get("registries", {}), cluster.get("restart", ""))
+    return NodeSettings(cluster["version"], given, cluster.get("registries", {}), cluster.get("restart", ""))
 
 
 def snapshot_config(snapshots: Json) -> Json:

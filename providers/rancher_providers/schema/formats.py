@@ -25,7 +25,7 @@ class Format:
     """Whether the server's value may hold more than was declared."""
 
     def parse(self, value: Any) -> Any:
-        """Check and tidy what the user wrote, or raise `Invalid`."""
+        """Check and normalise what the user wrote, or raise `Invalid`."""
         return value
 
     def to_state(self, value: Any) -> Any:

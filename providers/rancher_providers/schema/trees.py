@@ -46,12 +46,12 @@ def declared_part(live: Any, declared: Any, same: Callable[[Any, Any], bool] = e
     return declared if declared is None or same(live, declared) else live
 
 
-def merge_patch(had: Any, want: Any) -> Any:
-    """The RFC 7386 patch that sets all of `want` and removes the keys that only `had` has."""
-    if not isinstance(had, dict) or not isinstance(want, dict | None):
-        return want
-    keys = {**had, **(want or {})}
-    return {key: merge_patch(had.get(key), dig(want, key)) for key in keys}
+def merge_patch(stored: Any, declared: Any) -> Any:
+    """The RFC 7386 patch that sets all of `declared` and removes the keys that only `stored` has."""
+    if not isinstance(stored, dict) or not isinstance(declared, dict | None):
+        return declared
+    keys = {**stored, **(declared or {})}
+    return {key: merge_patch(stored.get(key), dig(declared, key)) for key in keys}
 
 
 def patched(live: Any, patch: Any) -> Any:

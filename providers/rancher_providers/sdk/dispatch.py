@@ -51,12 +51,12 @@ class Dispatcher:
 
     def diff(self, olds: Json, news: Json) -> dynamic.DiffResult:
         kind = _kind(olds)
-        had, want = _decode(kind.resource, olds), _decode(kind.resource, news)
+        stored, declared = _decode(kind.resource, olds), _decode(kind.resource, news)
         try:
-            plan = diffing.plan(kind.resource, had, want)
+            plan = diffing.plan(kind.resource, stored, declared)
         except InputError as refusal:  # From a `replaces` function, for an edit that must not be made at all.
             raise ProviderError(str(refusal)) from None
-        replaces = plan.replaces or (["expires_at"] if kind.variant(had).expired(had) else [])
+        replaces = plan.replaces or (["expires_at"] if kind.variant(stored).expired(stored) else [])
         renamed = kind.marked and olds[META]["urn"] != news[META]["urn"]  # The mark has to follow.
         changes = bool(plan.changes or replaces or renamed or olds[STATE].get("broken"))
         return dynamic.DiffResult(changes, replaces, delete_before_replace=plan.delete_first)
@@ -86,19 +86,19 @@ class Dispatcher:
     @contextlib.contextmanager
     def _operation(self, news: Json, olds: Json | None = None, at_most: float = float("inf")) -> Iterator[Kind]:
         family, urn = _kind(news), news[META]["urn"]
-        want = _decode(family.resource, news)
-        op = Operation(want, Mark.new(urn), Waiter(min(want["timeout"], at_most), urn), self._session)
+        declared = _decode(family.resource, news)
+        op = Operation(declared, Mark.new(urn), Waiter(min(declared["timeout"], at_most), urn), self._session)
         _learn_secrets(op.waiter.redact, news)
         if olds:
             _learn_secrets(op.waiter.redact, olds)
-            op.had, op.memo = _decode(family.resource, olds), dict(olds[STATE].get("memo", {}))
+            op.stored, op.memo = _decode(family.resource, olds), dict(olds[STATE].get("memo", {}))
             op.uid = olds[STATE]["uid"]
             op.stored_mark = stored = Mark.parse(olds[STATE]["mark"]) or op.mark
             # After a rename through an alias, an update moves the mark to the new URN.
             op.mark = stored if olds[META]["urn"] == urn else replace(op.mark, adopted=stored.adopted)
         try:
             with self._session.borrowed(op.waiter) if self._session else contextlib.nullcontext():
-                yield family.variant(want)(op)
+                yield family.variant(declared)(op)
             op.waiter.finish()
         except Exception as error:
             raise ProviderError(op.waiter.redact(_explain(error))[:_LONGEST_ERROR]) from None
@@ -123,8 +123,8 @@ def _stored_inputs(outputs: Json) -> Json:
 
 def _outputs(kind: Kind, live: Json, props: Json) -> Json:
     fields, observed = kind.resource.fields, kind.seen(live)
-    values = {name: observed.get(name, kind.had.get(name)) for name in kind.resource.computed}
-    declared = diffing.as_declared(kind.resource, observed, kind.want)
+    values = {name: observed.get(name, kind.stored.get(name)) for name in kind.resource.computed}
+    declared = diffing.as_declared(kind.resource, observed, kind.declared)
     values |= {name: value for name, value in declared.items() if value or values.get(name) is None}
     # A null output would stay unknown in every later preview, and make its dependants look changed.
     stored = {
@@ -134,7 +134,7 @@ def _outputs(kind: Kind, live: Json, props: Json) -> Json:
     state = {
         "mark": str(kind.op.mark),
         "uid": kind.uid_of(live),
-        "declared": sorted(kind.want),
+        "declared": sorted(kind.declared),
         "broken": kind.broken(live),
         "memo": kind.op.memo,
     }

@@ -64,7 +64,7 @@ class _AdminSetup(AdminSetupKind, resource=AdminSetup):
             if error.status == 403 and not self._first_role.over():
                 raise NotYet("the admin to be given its role") from None
             raise
-        return {"server_url": server_url, "password": self.want["password"]}
+        return {"server_url": server_url, "password": self.declared["password"]}
 
     @contextlib.contextmanager
     def _signed_in(self) -> Iterator[Api]:
@@ -78,12 +78,12 @@ class _AdminSetup(AdminSetupKind, resource=AdminSetup):
             api.session.authorization(self.op.waiter)
         except Unauthorized:
             raise InputError(
-                f'{self.want["url"]} refused both `password` and `initial_password` for "{self.want["username"]}"; '
-                "set `initial_password` to the password that signs in now."
+                f"{self.declared['url']} refused both `password` and `initial_password` for "
+                f'"{self.declared["username"]}"; set `initial_password` to the password that signs in now.'
             ) from None
 
     def _set_password(self, api: Api) -> None:
-        current, wanted = api.session.password_in_force, self.want["password"]
+        current, wanted = api.session.password_in_force, self.declared["password"]
         if current == wanted:
             return
         try:
@@ -119,7 +119,7 @@ class _AdminToken(TokenKind, resource=AdminToken):
     lapses = True  # After a change of `url`, the old address may never answer again.
 
     def create(self) -> Json:
-        with self._using(Settings.from_args(self.want)):
+        with self._using(Settings.from_args(self.declared)):
             return super().create()
 
     def get(self, id_: str) -> Json | None:
@@ -129,21 +129,21 @@ class _AdminToken(TokenKind, resource=AdminToken):
         return None
 
     def delete(self, live: Json) -> None:
-        if not self.had:
+        if not self.stored:
             super().delete(live)
             return
         with contextlib.suppress(Unauthorized), self._using_own_token():  # A repeated DELETE gets a 401.
             for token_id in (*self.op.memo.pop("superseded", []), live["id"]):
                 self.api.delete(path("v3", "tokens", token_id))
 
-    def tidy(self) -> None:
+    def clean_up(self) -> None:
         """Only if our token was dead before it could revoke those it superseded."""
-        with contextlib.suppress(Unauthorized), self._using(Settings.from_args(self.want)):
+        with contextlib.suppress(Unauthorized), self._using(Settings.from_args(self.declared)):
             for token_id in self.op.memo.get("superseded", []):
                 self.api.delete(path("v3", "tokens", token_id))
 
     def _using_own_token(self) -> contextlib.AbstractContextManager[None]:
-        return self._using(replace(Settings.from_args(self.had), passwords=()))
+        return self._using(replace(Settings.from_args(self.stored), passwords=()))
 
     @contextlib.contextmanager
     def _using(self, settings: Settings) -> Iterator[None]:

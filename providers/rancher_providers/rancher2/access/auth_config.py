@@ -78,7 +78,7 @@ class _AuthConfig(NormanKind, resource=AuthConfig):
     collection = "authconfigs"
 
     def find(self) -> list[Json]:
-        live = self.get(self.want["name"])
+        live = self.get(self.declared["name"])
         return [live] if live else []
 
     def get(self, id_: str) -> Json | None:
@@ -86,14 +86,14 @@ class _AuthConfig(NormanKind, resource=AuthConfig):
         return live if live and (live.get("enabled") or self.removing(live)) else None
 
     def create(self) -> Json:
-        _check(self.want, complete=True)
+        _check(self.declared, complete=True)
         configs = {each["id"]: each for each in self.api.list(self.url())}
-        if self.want["name"] not in configs:
-            raise InputError(f'This Rancher has no provider "{self.want["name"]}"; it has: {listing(configs)}.')
+        if self.declared["name"] not in configs:
+            raise InputError(f'This Rancher has no provider "{self.declared["name"]}"; it has: {listing(configs)}.')
         if others := [id_ for id_, each in configs.items() if each.get("enabled") and id_ != "local"]:
             self.op.waiter.warn(f"Already enabled: {listing(others)}. Rancher's UI expects one provider at a time.")
         enabling = {"enabled": True, "accessMode": "restricted", "allowedPrincipalIds": []}
-        live = configs[self.want["name"]]
+        live = configs[self.declared["name"]]
         return self.put(live, enabling | self.body() | self._provider_fields(live) | mark_patch(self.op.mark))
 
     def update(self, live: Json, changed: set[str]) -> Json:
@@ -106,11 +106,11 @@ class _AuthConfig(NormanKind, resource=AuthConfig):
         cleaning = not live.get("enabled") and dig(live, "annotations", _CLEANUP) == "unlocked"
         return "Rancher is removing the provider's users" if cleaning else None
 
-    def tidy(self) -> None:
+    def clean_up(self) -> None:
         """Left behind, the mark would let a later run take a provider that someone else has enabled since."""
-        live = super().get(self.want["name"])
+        live = super().get(self.declared["name"])
         if live and not live.get("enabled") and self.mark_of(live) == self.op.mark:
-            self.stamp(live, None)
+            self.write_mark(live, None)
 
     def put(self, live: Json, patch: Json) -> Json:
         """Only the object's own link takes the provider's fields."""
@@ -125,21 +125,21 @@ class _AuthConfig(NormanKind, resource=AuthConfig):
         return None
 
     def _provider_fields(self, live: Json) -> Json:
-        provider = PROVIDERS[self.want["name"]]
+        provider = PROVIDERS[self.declared["name"]]
         fields = self._filled_out("settings", provider.settings, live)
-        secrets = dict.fromkeys(self.had.get("secrets") or {}, "") | (self.want.get("secrets") or {})
+        secrets = dict.fromkeys(self.stored.get("secrets") or {}, "") | (self.declared.get("secrets") or {})
         secrets = {key: value for key, value in secrets.items() if value or key not in provider.secrets.required}
         if provider.searches_ldap:
             password = {_LDAP_PASSWORD: value} if (value := secrets.pop(_LDAP_PASSWORD, None)) else {}
-            if self.want.get("group_search"):
+            if self.declared.get("group_search"):
                 search = self._filled_out("group_search", LDAP, live.get(_GROUP_SEARCH) or {})
                 fields[_GROUP_SEARCH] = search | SECRETS.to_wire(password)
-            elif self.had.get("group_search"):
+            elif self.stored.get("group_search"):
                 fields[_GROUP_SEARCH] = None
         return fields | SECRETS.to_wire(secrets)
 
     def _filled_out(self, argument: str, keys: Keys, live: Json) -> Json:
         """What is declared, over what the server has, with dropped keys back at their defaults."""
-        dropped = {key: keys.defaults.get(key) for key in self.had.get(argument) or {} if key not in keys.required}
+        dropped = {key: keys.defaults.get(key) for key in self.stored.get(argument) or {} if key not in keys.required}
         shown = {key: value for key, value in SETTINGS.from_wire(live).items() if key in keys.defaults}
-        return SETTINGS.to_wire(keys.defaults | shown | dropped | (self.want.get(argument) or {}))
+        return SETTINGS.to_wire(keys.defaults | shown | dropped | (self.declared.get(argument) or {}))

@@ -24,7 +24,7 @@ class _UserLookup(NormanLookupKind, resource=UserLookup):
     def candidates(self) -> list[Json]:
         users = super().candidates()
         # An external user chooses their own display name, so it never competes with a username.
-        exact = [user for user in users if user.get("username") == self.want["name"]]
+        exact = [user for user in users if user.get("username") == self.declared["name"]]
         return [user | {"name": user.get("username") or user.get("name")} for user in exact or users]
 
 
@@ -41,7 +41,7 @@ class _RoleLookup(NormanLookupKind, resource=RoleLookup):
     def candidates(self) -> list[Json]:
         roles = [role | {"context": "global"} for role in self.api.list("/v3/globalroles")]
         roles += self.api.list("/v3/roletemplates")
-        return [role for role in roles if self.want.get("context") in (None, role.get("context"))]
+        return [role for role in roles if self.declared.get("context") in (None, role.get("context"))]
 
     def get(self, id_: str) -> Json | None:
         return self.api.get(path("v3", "roletemplates", id_)) or self.api.get(path("v3", "globalroles", id_))
@@ -56,13 +56,13 @@ class PrincipalLookup(OnRancher, Lookup, token="rancher:PrincipalLookup"):
 
 class _PrincipalLookup(NormanLookupKind, resource=PrincipalLookup):
     def candidates(self) -> list[Json]:
-        query = {"name": self.want["name"], "principalType": self.want["type"]}
+        query = {"name": self.declared["name"], "principalType": self.declared["type"]}
         return self.api.json("POST", "/v3/principals?action=search", query).get("data") or []
 
     def matches(self, candidate: Json) -> bool:
         """Rancher matches any part of a name. A user's display name is theirs to choose, so it never counts."""
-        names = (candidate.get("loginName"), candidate.get("name") if self.want["type"] == "group" else None)
-        return any(name and name.casefold() == self.want["name"].casefold() for name in names)
+        names = (candidate.get("loginName"), candidate.get("name") if self.declared["type"] == "group" else None)
+        return any(name and name.casefold() == self.declared["name"].casefold() for name in names)
 
     def get(self, id_: str) -> Json:
         return {"id": id_}  # A directory that is down or out of our reach is no proof that someone has left it.

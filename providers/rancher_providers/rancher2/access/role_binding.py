@@ -63,22 +63,22 @@ class _Binding(NormanKind, resource=RoleBinding):
         """Raise if the project or cluster is missing."""
 
     def subject(self) -> Json:
-        if self.want.get("group_id"):
-            return {"groupPrincipalId": self.want["group_id"]}
-        user = self.want["user_id"].removeprefix("local://")
+        if self.declared.get("group_id"):
+            return {"groupPrincipalId": self.declared["group_id"]}
+        user = self.declared["user_id"].removeprefix("local://")
         return {"userPrincipalId" if "://" in user else "userId": user}
 
     def grant(self) -> Json:
-        return {self.role_key: self.want["role"], **self.subject(), **self.place()}
+        return {self.role_key: self.declared["role"], **self.subject(), **self.place()}
 
     def body(self) -> Json:
         return super().body() | self.grant()
 
     def find(self) -> list[Json]:
         grant = self.grant()
-        twins = [live for live in self.api.list(self.url(), grant) if grant.items() <= live.items()]
-        ours = [live for live in twins if (mark := self.mark_of(live)) and mark.owner == self.op.mark.owner]
-        return ours or twins[:1]  # Older servers accept duplicates, and any one of them will do.
+        namesakes = [live for live in self.api.list(self.url(), grant) if grant.items() <= live.items()]
+        ours = [live for live in namesakes if (mark := self.mark_of(live)) and mark.owner == self.op.mark.owner]
+        return ours or namesakes[:1]  # Older servers accept duplicates, and any one of them will do.
 
     def create(self) -> Json:
         self.check_place()
@@ -87,16 +87,16 @@ class _Binding(NormanKind, resource=RoleBinding):
             return super().create()
         except ApiError as error:
             self._check_role()
-            if f'"{self.want["role"]}" not found' in str(error) and not self._role_cache.over():
+            if f'"{self.declared["role"]}" not found' in str(error) and not self._role_cache.over():
                 raise NotYet("Rancher to notice the new role") from None
             raise
 
-    def stamp(self, live: Json, mark: Mark | None) -> Json:
-        stamped = super().stamp(live, mark)
+    def write_mark(self, live: Json, mark: Mark | None) -> Json:
+        marked = super().write_mark(live, mark)
         if mark is None:  # The preview said "delete" or "replace", which reads as taking the access away.
             grant = f'{live["id"]} still grants "{live[self.role_key]}"'
             self.op.waiter.warn(f"It was adopted, so it stays: {grant}. To revoke that, delete it in Rancher.")
-        return stamped
+        return marked
 
     def observe(self, live: Json) -> Json:
         return super().observe(live) | {"role": live[self.role_key]}
@@ -116,29 +116,29 @@ class _Binding(NormanKind, resource=RoleBinding):
     def _check_role(self) -> None:
         roles = self.api.list(path("v3", self.roles))
         fitting = [role["id"] for role in roles if role.get("context", "global") == self.context]
-        if self.want["role"] not in fitting:
-            hint = suggestion(self.want["role"], fitting)
-            raise InputError(f'`role` "{self.want["role"]}" is not a {self.context} role; {hint}')
+        if self.declared["role"] not in fitting:
+            hint = suggestion(self.declared["role"], fitting)
+            raise InputError(f'`role` "{self.declared["role"]}" is not a {self.context} role; {hint}')
 
 
 class _ProjectBinding(_Binding):
     collection, context = "projectroletemplatebindings", "project"
 
     def place(self) -> Json:
-        return {"projectId": self.want["project_id"]}
+        return {"projectId": self.declared["project_id"]}
 
     def check_place(self) -> None:
-        existing_project(self.api, self.want["project_id"])
+        existing_project(self.api, self.declared["project_id"])
 
 
 class _ClusterBinding(_Binding):
     collection, context = "clusterroletemplatebindings", "cluster"
 
     def place(self) -> Json:
-        return {"clusterId": self.want["cluster_id"]}
+        return {"clusterId": self.declared["cluster_id"]}
 
     def check_place(self) -> None:
-        existing_cluster(self.api, self.want["cluster_id"])
+        existing_cluster(self.api, self.declared["cluster_id"])
 
 
 class _GlobalBinding(_Binding):

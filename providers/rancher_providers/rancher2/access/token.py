@@ -54,8 +54,11 @@ class TokenKind(RancherKind):
                 self.delete(token)
             else:  # The one being replaced, or a killed run's.
                 superseded.append(token["id"])
-        body = {"description": with_mark(self.want.get("description"), self.op.mark), "ttl": self.want["ttl"] * 1000}
-        scope = {"clusterId": self.want["cluster_id"]} if self.want.get("cluster_id") else {}
+        body = {
+            "description": with_mark(self.declared.get("description"), self.op.mark),
+            "ttl": self.declared["ttl"] * 1000,
+        }
+        scope = {"clusterId": self.declared["cluster_id"]} if self.declared.get("cluster_id") else {}
         live = self.api.json("POST", "/v3/tokens", {"type": "token", **body, **scope})
         self.op.waiter.redact.add(live["token"])
         self.op.memo["superseded"] = superseded
@@ -64,7 +67,7 @@ class TokenKind(RancherKind):
     def delete(self, live: Json) -> None:
         self.api.delete(path("v3", "tokens", live["id"]))
 
-    def tidy(self) -> None:
+    def clean_up(self) -> None:
         for token_id in self.op.memo.get("superseded", []):
             self.delete({"id": token_id})
 

@@ -41,25 +41,25 @@ class _User(NormanKind, resource=User):
     identity = ("username",)
 
     def body(self) -> Json:
-        return super().body() | {"password": self.want.get("password")}
+        return super().body() | {"password": self.declared.get("password")}
 
     def create(self) -> Json:
-        if not self.want.get("password"):
+        if not self.declared.get("password"):
             raise InputError(_NO_PASSWORD)
         try:
             return super().create()
         except ApiError as error:
             # Rancher stores the password after the user, so a retried request can meet our own half-made one.
-            twins = self.find() if error.code == "NotUnique" else []
-            if not twins or self.mark_of(twins[0]) != self.op.mark:
+            namesakes = self.find() if error.code == "NotUnique" else []
+            if not namesakes or self.mark_of(namesakes[0]) != self.op.mark:
                 raise
-            return self.update(twins[0], {"password"})
+            return self.update(namesakes[0], {"password"})
 
     def update(self, live: Json, changed: set[str]) -> Json:
-        if "password" in changed and self.want.get("password"):
+        if "password" in changed and self.declared.get("password"):
             action = f"{self.url(live['id'])}?action=setpassword"  # A PUT would ignore it.
-            self.api.request("POST", action, {"newPassword": self.want["password"]})
-            if self.want.get("must_change_password"):  # The action has cleared it.
+            self.api.request("POST", action, {"newPassword": self.declared["password"]})
+            if self.declared.get("must_change_password"):  # The action has cleared it.
                 changed = changed | {"must_change_password"}
         return super().update(live, changed)
 

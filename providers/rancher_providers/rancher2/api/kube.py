@@ -78,9 +78,9 @@ def cluster_of(args: Json) -> Any:
     return given if given is UNKNOWN else given.partition(":")[0]
 
 
-def changes_cluster(had: Json, want: Json) -> bool:
+def changes_cluster(stored: Json, declared: Json) -> bool:
     """A project that does not exist yet is taken to be in the same cluster, unless `cluster_id` says otherwise."""
-    return bool(want.get("cluster_id") is UNKNOWN or cluster_of(want) not in (UNKNOWN, cluster_of(had)))
+    return bool(declared.get("cluster_id") is UNKNOWN or cluster_of(declared) not in (UNKNOWN, cluster_of(stored)))
 
 
 def kube_path(api_version: str, plural: str, namespace: str | None = None, *name: str) -> str:
@@ -115,10 +115,10 @@ class KubeKind(RancherKind):
         return ClusterApi(self.api, self.cluster_id())
 
     def cluster_id(self) -> str:
-        return str(cluster_of(self.want))
+        return str(cluster_of(self.declared))
 
     def namespace(self) -> str | None:
-        return self.want.get("namespace")
+        return self.declared.get("namespace")
 
     def url(self, *name: str) -> str:
         return kube_path(self.api_version, self.plural, self.namespace(), *name)
@@ -128,13 +128,13 @@ class KubeKind(RancherKind):
         return [live] if live else []
 
     def get(self, id_: str) -> Json | None:
-        return self.kube.get(self.url(self.want["name"]))
+        return self.kube.get(self.url(self.declared["name"]))
 
     def create(self) -> Json:
         return self.kube.json("POST", self.url(), self.manifest())
 
     def manifest(self) -> Json:
-        metadata = {"name": self.want["name"], "namespace": self.namespace(), **mark_patch(self.op.mark)}
+        metadata = {"name": self.declared["name"], "namespace": self.namespace(), **mark_patch(self.op.mark)}
         manifest: Json = patched(self.body(), {"apiVersion": self.api_version, "kind": self.kind, "metadata": metadata})
         return manifest
 
@@ -154,7 +154,7 @@ class KubeKind(RancherKind):
     def mark_of(self, live: Json) -> Mark | None:
         return Mark.parse(dig(live, "metadata", "annotations", ANNOTATION))
 
-    def stamp(self, live: Json, mark: Mark | None) -> Json:
+    def write_mark(self, live: Json, mark: Mark | None) -> Json:
         return self.merge(live, {"metadata": mark_patch(mark)})
 
     def removing(self, live: Json) -> str | None:

@@ -23,7 +23,7 @@ class NormanKind(RancherKind):
 
     collection: ClassVar[str]
     identity: ClassVar[tuple[str, ...]] = ("name",)
-    """The keys of the request body that make an existing object a twin."""
+    """The keys of the request body that make an existing object a namesake."""
     in_every_put: ClassVar[tuple[str, ...]] = ()
     """Keys without which Rancher refuses an update."""
 
@@ -51,7 +51,7 @@ class NormanKind(RancherKind):
     def mark_of(self, live: Json) -> Mark | None:
         return Mark.parse(dig(live, "annotations", ANNOTATION))
 
-    def stamp(self, live: Json, mark: Mark | None) -> Json:
+    def write_mark(self, live: Json, mark: Mark | None) -> Json:
         return self.put(live, mark_patch(mark))
 
     def put(self, live: Json, patch: Json) -> Json:

@@ -28,42 +28,44 @@ def our_part(live: Any, declared: Any, path: tuple[str, ...] = ()) -> Any:
     return declared if equal(live, declared) or _is_rewritten_quantity(live, declared, path) else live
 
 
-def patch_for(live: Json, had: Json, want: Json) -> Json:
-    """The least merge patch that sets `want`, removes what only `had` has, and keeps the rest."""
-    patch = _difference(live, _merged(live, had, want, ()))
+def patch_for(live: Json, stored: Json, declared: Json) -> Json:
+    """The least merge patch that sets `declared`, removes what only `stored` has, and keeps the rest."""
+    patch = _difference(live, _merged(live, stored, declared, ()))
     if _holds_a_list(patch):  # A list is replaced whole, so it must not have changed since we read it.
         patch.setdefault("metadata", {})["resourceVersion"] = live["metadata"]["resourceVersion"]
     return patch
 
 
-def _merged(live: Any, had: Any, want: Any, path: tuple[str, ...]) -> Any:
-    if isinstance(want, dict):
-        return _merged_map(live if isinstance(live, dict) else {}, had if isinstance(had, dict) else {}, want, path)
-    if isinstance(want, list) and isinstance(live, list):
-        return _merged_list(live, had if isinstance(had, list) else [], want, path)
-    return want
+def _merged(live: Any, stored: Any, declared: Any, path: tuple[str, ...]) -> Any:
+    if isinstance(declared, dict):
+        return _merged_map(
+            live if isinstance(live, dict) else {}, stored if isinstance(stored, dict) else {}, declared, path
+        )
+    if isinstance(declared, list) and isinstance(live, list):
+        return _merged_list(live, stored if isinstance(stored, list) else [], declared, path)
+    return declared
 
 
-def _merged_map(live: Json, had: Json, want: Json, path: tuple[str, ...]) -> Json:
+def _merged_map(live: Json, stored: Json, declared: Json, path: tuple[str, ...]) -> Json:
     result = dict(live)
-    for key in (had.keys() & live.keys()) - want.keys():
-        shared = isinstance(had[key], list) or (key in _SHARED_MAPS and isinstance(had[key], dict))
-        result[key] = _merged(live[key], had[key], type(had[key])(), (*path, key)) if shared else None
+    for key in (stored.keys() & live.keys()) - declared.keys():
+        shared = isinstance(stored[key], list) or (key in _SHARED_MAPS and isinstance(stored[key], dict))
+        result[key] = _merged(live[key], stored[key], type(stored[key])(), (*path, key)) if shared else None
         if result[key] in (None, []):
             del result[key]
-    for key, value in want.items():
+    for key, value in declared.items():
         if value is None:
             result.pop(key, None)
         else:
-            result[key] = _merged(live.get(key), had.get(key), value, (*path, key))
+            result[key] = _merged(live.get(key), stored.get(key), value, (*path, key))
     return result
 
 
-def _merged_list(live: list[Any], had: list[Any], want: list[Any], path: tuple[str, ...]) -> list[Any]:
-    theirs, before, ours = (_by_name(each, path) for each in (live, had, want))
+def _merged_list(live: list[Any], stored: list[Any], declared: list[Any], path: tuple[str, ...]) -> list[Any]:
+    theirs, before, ours = (_by_name(each, path) for each in (live, stored, declared))
     if theirs is None or before is None or ours is None:
-        untouched = (not had or equal(had, want)) and equal(our_part(live, want, path), want)
-        return live if untouched else want
+        untouched = (not stored or equal(stored, declared)) and equal(our_part(live, declared, path), declared)
+        return live if untouched else declared
     waiting = [_merged(theirs.get(name), before.get(name), item, path) for name, item in ours.items()]
     # The items of others keep their places, and ours fill the rest in the declared order.
     kept = [(name, item) for name, item in theirs.items() if name in ours or name not in before]

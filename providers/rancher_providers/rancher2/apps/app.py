@@ -31,8 +31,8 @@ _VERSION = _Version(r"(?:v?[0-9][\w.+-]*)?", "one exact version, such as 1.2.3; 
 _RELEASE = Text(r"[a-z0-9](?:[-.a-z0-9]{0,51}[a-z0-9])?", "at most 53 lower-case letters, digits and hyphens")
 
 
-def _renames(had: Json, want: Json) -> bool:
-    return bool(want["name"] != had.get("release_name"))
+def _renames(stored: Json, declared: Json) -> bool:
+    return bool(declared["name"] != stored.get("release_name"))
 
 
 class App(OnRancher, Adoptable, token="rancher:App"):
@@ -72,7 +72,7 @@ class _App(KubeKind, resource=App):
         if installed := self._installed_by_others():
             return [installed]
         releases = {self._release, chart_annotations.companion(self._chart())[0]}
-        self._has_history = helm.await_earlier_operations(self.kube, self.want["namespace"], releases)
+        self._has_history = helm.await_earlier_operations(self.kube, self.declared["namespace"], releases)
         live = self.get(self._release)
         return [live] if live else []
 
@@ -84,25 +84,25 @@ class _App(KubeKind, resource=App):
         return live
 
     def create(self) -> Json:
-        prepare_namespace(self.kube, self.want["namespace"], self.want["system"])
+        prepare_namespace(self.kube, self.declared["namespace"], self.declared["system"])
         # "upgrade" also installs, and does not trip over a release whose App has yet to appear.
         action = "upgrade" if self._has_history else "install"
-        return self._deploy(action, None, self._chart(), self.want.get("values") or {})
+        return self._deploy(action, None, self._chart(), self.declared.get("values") or {})
 
     def update(self, live: Json, changed: set[str]) -> Json:
         if "system" in changed:
-            prepare_namespace(self.kube, self.want["namespace"], self.want["system"])
+            prepare_namespace(self.kube, self.declared["namespace"], self.declared["system"])
         if changed <= {"system"} and _status(live) != "failed":
             return dict(live)  # A new object, so that it is observed anew.
-        helm.await_earlier_operations(self.kube, self.want["namespace"], {live["metadata"]["name"]})
+        helm.await_earlier_operations(self.kube, self.declared["namespace"], {live["metadata"]["name"]})
         current = self.get(self.id_of(live)) or live
         if current["spec"]["version"] != live["spec"]["version"]:
             raise NotYet("the result of an earlier Helm operation")
         # What is not declared stays as it last worked, not as a failed attempt left it.
         working = helm.last_working_release(self.kube, live) if _status(live) == "failed" else None
         chart = self._chart(dig(working or live["spec"], "chart", "metadata", "version"))
-        if self.want.get("values") or self.had.get("values") or ("values" in changed and not working):
-            values = self.want.get("values")
+        if self.declared.get("values") or self.stored.get("values") or ("values" in changed and not working):
+            values = self.declared.get("values")
         else:
             values = working.get("config") if working else helm.installed_values(self.kube, live)
         return self._deploy("upgrade", live, chart, values or {})
@@ -118,18 +118,18 @@ class _App(KubeKind, resource=App):
         """An install can mark only the chart; a later claim marks the App, which needs no Helm run."""
         return super().mark_of(live) or Mark.parse(_chart_annotations(live).get(ANNOTATION))
 
-    def stamp(self, live: Json, mark: Mark | None) -> Json:
+    def write_mark(self, live: Json, mark: Mark | None) -> Json:
         """A new note alone rides with the Helm run: not everyone who may run Helm may edit an App."""
         is_in_the_chart = mark is not None and not super().mark_of(live) and mark == self.mark_of(live)
-        return live if is_in_the_chart else super().stamp(live, mark)
+        return live if is_in_the_chart else super().write_mark(live, mark)
 
     def observe(self, live: Json) -> Json:
         chart = live["spec"]["chart"]["metadata"]
         observed = super().observe(live) | {"chart": chart["name"], "version": chart["version"]}
-        observed["name"] = self.want["name"]  # The release may go by its chart's name instead.
-        observed["catalog"] = catalog_of(live) or self.want["catalog"]
-        observed["system"] = self.want["system"] and is_system_namespace(self.kube, self.want["namespace"])
-        if declared := self.want.get("values"):
+        observed["name"] = self.declared["name"]  # The release may go by its chart's name instead.
+        observed["catalog"] = catalog_of(live) or self.declared["catalog"]
+        observed["system"] = self.declared["system"] and is_system_namespace(self.kube, self.declared["namespace"])
+        if declared := self.declared.get("values"):
             installed = helm.installed_values(self.kube, live)
             observed["values"] = app_values.masked(app_values.users_values(installed, declared), declared)
         return observed
@@ -150,9 +150,9 @@ class _App(KubeKind, resource=App):
 
     def _installed_by_others(self) -> Json | None:
         """Adoption asks no catalog: the version may have left the index, and Helm ignores a chart's fixed name."""
-        live = self.get(self.want["name"]) if self.want.get("adopt") else None
+        live = self.get(self.declared["name"]) if self.declared.get("adopt") else None
         is_at_rest = live and _status(live) == "deployed"
-        return live if is_at_rest and dig(live, "spec", "chart", "metadata", "name") == self.want["chart"] else None
+        return live if is_at_rest and dig(live, "spec", "chart", "metadata", "name") == self.declared["chart"] else None
 
     def _deploy(self, action: str, live: Json | None, chart: Json, values: Json) -> Json:
         release = live["metadata"]["name"] if live else self._release
@@ -161,8 +161,8 @@ class _App(KubeKind, resource=App):
             main["annotations"][ANNOTATION] = str(self.op.mark)
         companions = self._companions(chart)
         body = {
-            "namespace": self.want["namespace"],
-            "wait": self.want["wait"] or bool(companions),
+            "namespace": self.declared["namespace"],
+            "wait": self.declared["wait"] or bool(companions),
             "timeout": self._helm_timeout(),
             "charts": [*companions, main],
         }
@@ -178,14 +178,14 @@ class _App(KubeKind, resource=App):
 
     @cached
     def _repo(self) -> repos.Repo:
-        return repos.Repo(self.kube, self.want["catalog"])
+        return repos.Repo(self.kube, self.declared["catalog"])
 
     def _chart(self, installed_version: str | None = None) -> Json:
-        return self._repo.chart(self.want["chart"], self.want.get("version") or installed_version)
+        return self._repo.chart(self.declared["chart"], self.declared.get("version") or installed_version)
 
     @cached
     def _release(self) -> str:
-        return chart_annotations.release_name(self._chart(), self.want["namespace"], self.want["name"])
+        return chart_annotations.release_name(self._chart(), self.declared["namespace"], self.declared["name"])
 
     def _companions(self, chart: Json) -> list[Json]:
         """The CRD chart, unless it is there. If someone else's, it keeps its values and a newer version."""
@@ -209,7 +209,7 @@ class _App(KubeKind, resource=App):
             "values": self._with_rancher_values(values) if chart_annotations.is_made_for_rancher(chart) else values,
             "resetValues": True,
             "annotations": {
-                f"{_CATALOG}ui-source-repo": self.want["catalog"],
+                f"{_CATALOG}ui-source-repo": self.declared["catalog"],
                 f"{_CATALOG}ui-source-repo-type": "cluster",
             },
         }

@@ -18,7 +18,7 @@ _CREDENTIALS = {"username": "username", "password": "password", "ssh_private_key
 """Our arguments, and their keys in the secret that we keep beside the repository."""
 
 
-class _CaBundle(Certificates):
+class _DerCertificate(Certificates):
     """Rancher parses `caBundle` as one certificate in DER."""
 
     def parse(self, value: Any) -> str:
@@ -53,7 +53,7 @@ class Catalog(KubeObject, token="rancher:Catalog"):
     client_secret: StrMap = arg(
         _SECRET_REFERENCE, "An existing secret that holds the credentials.", default=None, wire="spec.clientSecret"
     )
-    ca_certs: Str = arg(_CaBundle(), "The repository's private CA.", default=None, wire="spec.caBundle")
+    ca_certs: Str = arg(_DerCertificate(), "The repository's private CA.", default=None, wire="spec.caBundle")
     insecure: Bool = arg(FLAG, "Skip TLS verification.", default=False, wire="spec.insecureSkipTLSVerify")
     plain_http: Bool = arg(FLAG, "Reach an OCI registry without TLS.", default=None, wire="spec.insecurePlainHttp")
     refresh_interval: Int = arg(SECONDS, "Seconds between downloads.", default=None, wire="spec.refreshInterval")
@@ -74,7 +74,7 @@ class _Catalog(KubeKind, resource=Catalog):
     api_version, kind, plural = repos.API_VERSION, "ClusterRepo", "clusterrepos"
 
     def create(self) -> Json:
-        reference = self._write_credentials() if _credentials(self.want) else None
+        reference = self._write_credentials() if _credentials(self.declared) else None
         manifest = patched(self.manifest(), {"spec": {"clientSecret": reference}} if reference else {})
         return self.kube.json("POST", self.url(), manifest)
 
@@ -82,18 +82,18 @@ class _Catalog(KubeKind, resource=Catalog):
         patch = self.patch(changed)
         new_credentials = bool(changed & _CREDENTIALS.keys()) or self._has_dropped_credentials(live)
         if new_credentials:
-            reference = self._write_credentials() if _credentials(self.want) else self.want.get("client_secret")
+            reference = self._write_credentials() if _credentials(self.declared) else self.declared.get("client_secret")
             patch.setdefault("spec", {})["clientSecret"] = reference
         if new_credentials or self.broken(live):
             patch = patched(patch, repos.refetch())
         live = self.merge(live, patch)
-        if new_credentials and not _credentials(self.want):
+        if new_credentials and not _credentials(self.declared):
             self.kube.delete(self._secret_url())
         return live
 
     def observe(self, live: Json) -> Json:
         observed = super().observe(live)
-        if _credentials(self.want):
+        if _credentials(self.declared):
             data = (dig(self.kube.get(self._secret_url()), "data") if self._uses_our_secret(live) else None) or {}
             observed |= {name: BASE64.from_wire(data.get(key, "")) for name, key in _CREDENTIALS.items()}
         return observed
@@ -109,8 +109,8 @@ class _Catalog(KubeKind, resource=Catalog):
             self.kube.delete(self._secret_url())
         super().delete(live)
 
-    def tidy(self) -> None:
-        if _credentials(self.want) or _credentials(self.had):
+    def clean_up(self) -> None:
+        if _credentials(self.declared) or _credentials(self.stored):
             self.kube.delete(self._secret_url())
 
     def _uses_our_secret(self, live: Json) -> bool:
@@ -118,7 +118,7 @@ class _Catalog(KubeKind, resource=Catalog):
 
     def _has_dropped_credentials(self, live: Json) -> bool:
         """Those of a run that the state has no record of. An adopted catalog's may be another stack's."""
-        is_declared = _credentials(self.want) or self.want.get("client_secret")
+        is_declared = _credentials(self.declared) or self.declared.get("client_secret")
         return self._uses_our_secret(live) and not is_declared and not self.op.mark.adopted
 
     def _write_credentials(self) -> Json:
@@ -126,15 +126,15 @@ class _Catalog(KubeKind, resource=Catalog):
             "apiVersion": "v1",
             "kind": "Secret",
             "metadata": self._secret_metadata(),
-            "type": "kubernetes.io/ssh-auth" if self.want.get("ssh_private_key") else "kubernetes.io/basic-auth",
-            "data": {key: BASE64.to_wire(value) for key, value in _credentials(self.want).items()},
+            "type": "kubernetes.io/ssh-auth" if self.declared.get("ssh_private_key") else "kubernetes.io/basic-auth",
+            "data": {key: BASE64.to_wire(value) for key, value in _credentials(self.declared).items()},
         }
         self.kube.delete(self._secret_url())  # A secret's type cannot change.
         self.kube.request("POST", kube_path("v1", "secrets", _SECRET_NAMESPACE), secret)
         return self._secret_metadata()
 
     def _secret_metadata(self) -> Json:
-        return {"namespace": _SECRET_NAMESPACE, "name": f"rancher-components-catalog-{self.want['name']}"}
+        return {"namespace": _SECRET_NAMESPACE, "name": f"rancher-components-catalog-{self.declared['name']}"}
 
     def _secret_url(self) -> str:
         return kube_path("v1", "secrets", _SECRET_NAMESPACE, self._secret_metadata()["name"])

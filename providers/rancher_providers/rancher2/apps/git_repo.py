@@ -105,10 +105,10 @@ class _GitRepo(KubeKind, resource=GitRepo):
         return "local"
 
     def namespace(self) -> str:
-        return str(self.want["workspace"])
+        return str(self.declared["workspace"])
 
     def pending(self, live: Json) -> str | None:
-        if not self.want["wait"]:
+        if not self.declared["wait"]:
             return None
         conditions = {each: condition(dig(live, "status", "conditions"), each) for each in (*_FAILING, "Reconciling")}
         for type_, status in _FAILING.items():

@@ -47,25 +47,26 @@ class _CloudCredential(NormanKind, resource=CloudCredential):
 
     def __init__(self, op: Operation) -> None:
         super().__init__(op)
-        self._section = f"{self.want['driver']}credentialConfig"
+        self._section = f"{self.declared['driver']}credentialConfig"
         self._in_use = Grace(op.waiter, IN_USE_SECONDS)
 
     def find(self) -> list[Json]:
-        # Another driver's is no twin: it may be the one we are replacing, which cannot go while it is in use.
+        # Another driver's is no namesake: it may be the one we are replacing, which cannot go while it is in use.
         return [live for live in super().find() if live.get(self._section) is not None]
 
     def body(self) -> Json:
-        return super().body() | {self._section: _fields(self.want)}
+        return super().body() | {self._section: _fields(self.declared)}
 
     def update(self, live: Json, changed: set[str]) -> Json:
         # Rancher merges these into a secret, so a dropped field can only be blanked.
         return self.put(
-            live, self.patch(changed) | {self._section: dict.fromkeys(_fields(self.had), "") | _fields(self.want)}
+            live,
+            self.patch(changed) | {self._section: dict.fromkeys(_fields(self.stored), "") | _fields(self.declared)},
         )
 
     def put(self, live: Json, patch: Json) -> Json:
         """Rancher refuses a write that has none of the driver's fields, and some drivers show none."""
-        return super().put(live, {self._section: {} if live.get(self._section) else _fields(self.want), **patch})
+        return super().put(live, {self._section: {} if live.get(self._section) else _fields(self.declared), **patch})
 
     def delete(self, live: Json) -> None:
         try:
@@ -83,7 +84,7 @@ class _CloudCredential(NormanKind, resource=CloudCredential):
             name: shown.get(_AWS_FIELDS[name]) for name in ("access_key", "default_region")
         }
         # Which fields Rancher hides depends on the driver, so `config` is write-only until a visible one differs.
-        declared = self.want.get("config", {})
+        declared = self.declared.get("config", {})
         if (config := {key: shown.get(key) or value for key, value in declared.items()}) != declared:
             observed["config"] = config
         return observed

@@ -22,19 +22,19 @@ from .registration import BuiltInProject, Registration
 _RKE = "spec.rkeConfig"
 
 
-def _is_provisioned(had: Json, _want: Json) -> bool:
-    return bool(had.get("kubernetes_version"))
+def _is_provisioned(stored: Json, _declared: Json) -> bool:
+    return bool(stored.get("kubernetes_version"))
 
 
-def _changes_distribution(had: Json, want: Json) -> bool:
+def _changes_distribution(stored: Json, declared: Json) -> bool:
     """Between imported, RKE2 and K3s. A version that is not known yet may be any of them."""
-    old, new = had.get("kubernetes_version"), want.get("kubernetes_version")
+    old, new = stored.get("kubernetes_version"), declared.get("kubernetes_version")
     return not old or not new or new is UNKNOWN or ("+k3s" in old) != ("+k3s" in new)
 
 
-def _changes_who_makes_nodes(had: Json, want: Json) -> bool:
+def _changes_who_makes_nodes(stored: Json, declared: Json) -> bool:
     """Pools that are not known yet are still pools, since none at all is refused."""
-    return bool(had.get("machine_pools")) != bool(want.get("machine_pools"))
+    return bool(stored.get("machine_pools")) != bool(declared.get("machine_pools"))
 
 
 class Cluster(NormanObject, token="rancher:Cluster"):

@@ -145,7 +145,7 @@ class _GlobalConfig(PartialDocument):
         return super().project(live, declared)
 
 
-class _Environment(MapOf):
+class _Variables(MapOf):
     def to_wire(self, value: Any) -> Any:
         return [{"name": name, "value": text} for name, text in value.items()]
 
@@ -183,7 +183,7 @@ _DRAIN = Record(
 
 POOLS = _Pools(_Pool())
 GLOBAL_CONFIG = _GlobalConfig()
-ENVIRONMENT = _Environment(SCALAR)
+ENVIRONMENT = _Variables(SCALAR)
 ETCD = Record({"disable_snapshots": FLAG, "snapshot_schedule_cron": TEXT, "snapshot_retention": Whole(1), "s3": _S3})
 REGISTRIES = Record({"mirrors": MapOf(_MIRROR), "configs": MapOf(_REGISTRY)})
 UPGRADE_STRATEGY = Record(

@@ -14,7 +14,7 @@ from ..api.kube import ClusterApi, existing_cluster
 from ..api.provider import OnRancher
 
 
-class Kubeconfig(OnRancher, Renewing, token="rancher:Kubeconfig"):
+class KubeconfigFile(OnRancher, Renewing, token="rancher:Kubeconfig"):
     """A kubeconfig for one cluster, through Rancher, as the provider's user. Destroy revokes its one token."""
 
     cluster_id: Str = arg(CLUSTER_ID, "The cluster. The token is valid for no other.", replaces=True)
@@ -23,20 +23,20 @@ class Kubeconfig(OnRancher, Renewing, token="rancher:Kubeconfig"):
     kubeconfig: Out[str] = out("The file's text.", secret=True)
 
 
-class _Kubeconfig(TokenKind, resource=Kubeconfig):
+class _Kubeconfig(TokenKind, resource=KubeconfigFile):
     def create(self) -> Json:
-        if self.want["wait"]:
-            ClusterApi(self.api, self.want["cluster_id"]).request("GET", "/version")
+        if self.declared["wait"]:
+            ClusterApi(self.api, self.declared["cluster_id"]).request("GET", "/version")
         else:
-            existing_cluster(self.api, self.want["cluster_id"])
+            existing_cluster(self.api, self.declared["cluster_id"])
         return super().create()
 
     def observe(self, live: Json) -> Json:
         """A refresh writes the text anew around the same token, in case the provider has a new address or CA."""
-        return super().observe(live) | {"kubeconfig": self._text(live.get("token") or self.had["token"])}
+        return super().observe(live) | {"kubeconfig": self._text(live.get("token") or self.stored["token"])}
 
     def _text(self, token: str) -> str:
-        settings, name = self.api.session.settings, self.want["cluster_id"]
+        settings, name = self.api.session.settings, self.declared["cluster_id"]
         cluster: Json = {"server": settings.url + path("k8s", "clusters", name)}
         if settings.insecure:
             cluster["insecure-skip-tls-verify"] = True

@@ -126,7 +126,7 @@ class _MachineConfig(KubeKind, resource=MachineConfig):
 
     def __init__(self, op: Operation) -> None:
         super().__init__(op)
-        self._driver: str = self.want["driver"]
+        self._driver: str = self.declared["driver"]
         self._activation = Grace(op.waiter, DRIVER_SECONDS)
 
     def cluster_id(self) -> str:
@@ -153,12 +153,12 @@ class _MachineConfig(KubeKind, resource=MachineConfig):
 
     def manifest(self) -> Json:
         manifest: Json = patched(
-            super().manifest(), {**self.want.get("config", {}), "kind": machine_config_kind(self._driver)}
+            super().manifest(), {**self.declared.get("config", {}), "kind": machine_config_kind(self._driver)}
         )
         return manifest
 
     def patch(self, changed: Iterable[str]) -> Json:
-        free = merge_patch(self.had.get("config", {}), self.want.get("config")) if "config" in changed else {}
+        free = merge_patch(self.stored.get("config", {}), self.declared.get("config")) if "config" in changed else {}
         typed = super().patch(changed)
         # A field may move between `config` and its own argument; then the value beats the null.
         return {**free, **typed, **{key: value for key, value in free.items() if value is not None}}

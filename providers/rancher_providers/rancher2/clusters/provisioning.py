@@ -67,27 +67,27 @@ class ProvisioningKind(KubeKind):
         return super().create()
 
     def body(self) -> Json:
-        body = self._layout(self.want, self.want)
-        rke_config = {"machineGlobalConfig": {"cni": self.want["cni"]}} if self.want.get("cni") else {}
+        body = self._layout(self.declared, self.declared)
+        rke_config = {"machineGlobalConfig": {"cni": self.declared["cni"]}} if self.declared.get("cni") else {}
         result: Json = patched(body, {"spec": {"rkeConfig": rke_config}})  # With none at all it would be imported.
         return result
 
     def update(self, live: Json, changed: set[str]) -> Json:
-        had = self._layout(self.had, changed)
+        stored = self._layout(self.stored, changed)
         if "machine_pools" in changed:
             self._check_machine_configs()
             # A `quantity` that is dropped is let go of, not removed: that would shrink the pool to one machine.
-            known = {pool["name"]: patched(pool, {"quantity": None}) for pool in _pools(had)}
+            known = {pool["name"]: patched(pool, {"quantity": None}) for pool in _pools(stored)}
             pools = [known.get(pool["name"], {"name": pool["name"]}) for pool in self._our_pools(live)]
-            plant(had, ["spec", "rkeConfig", "machinePools"], pools)
-        patch = patch_for(live, had, self._layout(self.want, changed))
+            plant(stored, ["spec", "rkeConfig", "machinePools"], pools)
+        patch = patch_for(live, stored, self._layout(self.declared, changed))
         if "spec" in patch:
             self._before_edit = live
         return self.merge(live, patch) if patch else live
 
     def delete(self, live: Json) -> None:
         """Machine configs would go with the cluster, but they are resources of their own, and its successor's."""
-        if not self.had and dig(live, "status", "ready"):  # This is a create, and its preview showed no deletion.
+        if not self.stored and dig(live, "status", "ready"):  # This is a create, and its preview showed no deletion.
             raise InputError(
                 "An earlier run made this cluster, which is now running, with another value for an argument that "
                 "cannot change; put that value back, or delete the cluster in Rancher."
@@ -112,11 +112,11 @@ class ProvisioningKind(KubeKind):
 
     def _waits_for_machines(self, live: Json) -> bool:
         """Nodes of the user's own cannot join until we return, so only an edit to running ones is waited for."""
-        pooled = bool(self.want.get("machine_pools"))
-        if not self.had:
+        pooled = bool(self.declared.get("machine_pools"))
+        if not self.stored:
             return pooled
         # An edit counts even if an earlier run, which gave up waiting, has written it already.
-        edited = diffing.plan(self.resource, self.had, self.want).changes
+        edited = diffing.plan(self.resource, self.stored, self.declared).changes
         reconfigured = bool(self._before_edit) or any(is_spec(self.resource.arguments[name]) for name in edited)
         return reconfigured and (pooled or bool(dig(live, "status", "ready")))
 
@@ -152,13 +152,13 @@ class ProvisioningKind(KubeKind):
         return result
 
     def _our_pools(self, live: Json) -> list[Json]:
-        declared = [pool["name"] for args in (self.had, self.want) for pool in args.get("machine_pools", [])]
+        declared = [pool["name"] for args in (self.stored, self.declared) for pool in args.get("machine_pools", [])]
         written = (dig(live, "metadata", "annotations", _OUR_POOLS) or "").split(",")
         return [pool for pool in _pools(live) if pool["name"] in (*declared, *written)]
 
     def _check_name_is_free(self) -> None:
         """Kubernetes would accept the name of an imported cluster, and Rancher would then show two."""
-        name = self.want["name"]
+        name = self.declared["name"]
         for other in self.api.list("/v3/clusters", {"name": name}):
             if other["name"] != name:
                 continue
@@ -168,17 +168,17 @@ class ProvisioningKind(KubeKind):
 
     def _check_machine_configs(self) -> None:
         """Rancher accepts a pool that can never start, and leaves us to wait for it."""
-        for pool in self.want.get("machine_pools", []):
+        for pool in self.declared.get("machine_pools", []):
             subject = f'The machine config {pool["machine_config_id"]} of pool "{pool["name"]}"'
             config = self._machine_config(*pool["machine_config_id"].split("/"))
             if config is None:
                 raise InputError(f"{subject} does not exist; if it was deleted, run `pulumi up --refresh`.")
             for owner in config["metadata"].get("ownerReferences") or []:
-                if owner["kind"] == "Cluster" and owner["name"] != self.want["name"]:
+                if owner["kind"] == "Cluster" and owner["name"] != self.declared["name"]:
                     raise InputError(f'{subject} belongs to cluster "{owner["name"]}"; give each cluster its own.')
 
     def _disown_machine_configs(self, cluster: Json) -> None:
-        for pool in self.had.get("machine_pools") or self.want.get("machine_pools", []):
+        for pool in self.stored.get("machine_pools") or self.declared.get("machine_pools", []):
             driver, name = pool["machine_config_id"].split("/")
             owners = dig(self._machine_config(driver, name), "metadata", "ownerReferences") or []
             others = [owner for owner in owners if owner["uid"] != cluster["metadata"]["uid"]]

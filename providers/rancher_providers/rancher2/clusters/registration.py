@@ -25,7 +25,7 @@ class BuiltInProject(OnRancher, Lookup, token="rancher:BuiltInProject"):
 
 class _BuiltInProject(LookupKind, RancherKind, resource=BuiltInProject):
     def search(self) -> Json:
-        return built_in_project(self.api, self.want["cluster_id"], self.want["role"])
+        return built_in_project(self.api, self.declared["cluster_id"], self.declared["role"])
 
     def get(self, id_: str) -> Json | None:
         return self.api.get(path("v3", "projects", id_))
@@ -48,7 +48,7 @@ class _Registration(LookupKind, RancherKind, resource=Registration):
         self._server_url = Grace(op.waiter, SERVER_URL_SECONDS)
 
     def search(self) -> Json:
-        live = self.get(f"{self.want['cluster_id']}:default-token")
+        live = self.get(f"{self.declared['cluster_id']}:default-token")
         if live and live.get("token") and live.get("nodeCommand"):
             return live
         if not self.api.json("GET", "/v3/settings/server-url")["value"] and self._server_url.over():

@@ -20,8 +20,8 @@ from .project import existing_project
 _TYPE = Text(r"[A-Za-z][A-Za-z0-9]*", "a type from /v3/schemas, such as `nodeDriver`")
 
 
-def _fixed_field_edited(had: Json, want: Json) -> bool:
-    old, new, fixed = had.get("body") or {}, want["body"], had.get("fixed_fields") or []
+def _fixed_field_edited(stored: Json, declared: Json) -> bool:
+    old, new, fixed = stored.get("body") or {}, declared["body"], stored.get("fixed_fields") or []
     if new is UNKNOWN:
         return any(key in old for key in fixed)
     return any(key in new and not equal(declared_part(old.get(key), new[key]), new[key]) for key in fixed)
@@ -61,12 +61,12 @@ class ApiObject(OnRancher, Adoptable, token="rancher:ApiObject"):
 class _ApiObject(NormanKind, resource=ApiObject):
     @cached
     def root(self) -> str:
-        scopes = [(scope, id_) for scope in ("cluster", "project") if (id_ := self.want.get(f"{scope}_id"))]
+        scopes = [(scope, id_) for scope in ("cluster", "project") if (id_ := self.declared.get(f"{scope}_id"))]
         return path("v3", *(scopes[0] if scopes else ()))
 
     @cached
     def schema(self) -> Json:
-        return self.api.session.remember(("schema", self.root, self.want["type"]), self._fetch_schema)
+        return self.api.session.remember(("schema", self.root, self.declared["type"]), self._fetch_schema)
 
     def url(self, *id_: str) -> str:
         return self.root + path(self.schema["pluralName"].lower(), *id_)
@@ -74,7 +74,7 @@ class _ApiObject(NormanKind, resource=ApiObject):
     def find(self) -> list[Json]:
         self._check_scope()
         self._refuse_plain_secrets()
-        wanted = {key: self.want["body"][key] for key in self.want["identity"]}
+        wanted = {key: self.declared["body"][key] for key in self.declared["identity"]}
         filters = {key: value for key, value in wanted.items() if isinstance(value, str)}
         return [live for live in self.api.list(self.url(), filters) if equal(_part(live, wanted), wanted)]
 
@@ -86,8 +86,8 @@ class _ApiObject(NormanKind, resource=ApiObject):
         return super().get(id_)
 
     def body(self) -> Json:
-        scope = {"projectId": self.want["project_id"]} if self.want.get("project_id") else {}
-        return {"type": self.schema["id"], **scope, **_whole(self.want)}
+        scope = {"projectId": self.declared["project_id"]} if self.declared.get("project_id") else {}
+        return {"type": self.schema["id"], **scope, **_whole(self.declared)}
 
     def create(self) -> Json:
         if "POST" not in self.schema["collectionMethods"]:
@@ -96,15 +96,15 @@ class _ApiObject(NormanKind, resource=ApiObject):
 
     def update(self, live: Json, changed: set[str]) -> Json:
         self._refuse_plain_secrets()
-        if "secret_body" in changed and self.had:
+        if "secret_body" in changed and self.stored:
             self._refuse_fixed_secrets()
-        return self._checked(self.put(live, merge_patch(_whole(self.had), _whole(self.want))))
+        return self._checked(self.put(live, merge_patch(_whole(self.stored), _whole(self.declared))))
 
-    def stamp(self, live: Json, mark: Mark | None) -> Json:
+    def write_mark(self, live: Json, mark: Mark | None) -> Json:
         if "PUT" not in self.schema["resourceMethods"]:
             return live
         # Some types refuse a PUT that leaves out their name or value.
-        plain = {key: live[key] for key in self.want["body"] if isinstance(live.get(key), str | int)}
+        plain = {key: live[key] for key in self.declared["body"] if isinstance(live.get(key), str | int)}
         return self.put(live, plain | mark_patch(mark))
 
     def put(self, live: Json, patch: Json) -> Json:
@@ -113,34 +113,36 @@ class _ApiObject(NormanKind, resource=ApiObject):
     def observe(self, live: Json) -> Json:
         fields = self.schema["resourceFields"]
         fixed = sorted(name for name, field in fields.items() if field.get("create") and not field.get("update"))
-        return {"body": _part(live, self.want["body"]), "fixed_fields": fixed}
+        return {"body": _part(live, self.declared["body"]), "fixed_fields": fixed}
 
     def pending(self, live: Json) -> str | None:
-        busy = self.want["wait"] and live.get("transitioning", "no") != "no"
+        busy = self.declared["wait"] and live.get("transitioning", "no") != "no"
         return f"it to settle ({progress(live)})" if busy else None
 
     def _check_scope(self) -> None:
-        if self.want.get("project_id"):
-            existing_project(self.api, self.want["project_id"])
-        elif self.want.get("cluster_id"):
-            existing_cluster(self.api, self.want["cluster_id"])
+        if self.declared.get("project_id"):
+            existing_project(self.api, self.declared["project_id"])
+        elif self.declared.get("cluster_id"):
+            existing_cluster(self.api, self.declared["cluster_id"])
 
     def _fetch_schema(self) -> Json:
-        if schema := self.api.get(self.root + path("schemas", self.want["type"])):
+        if schema := self.api.get(self.root + path("schemas", self.declared["type"])):
             return schema
         known = [each["id"] for each in self.api.list(f"{self.root}/schemas") if dig(each, "links", "collection")]
-        raise InputError(f'{self.root} has no `type` "{self.want["type"]}"; {suggestion(self.want["type"], known)}')
+        raise InputError(
+            f'{self.root} has no `type` "{self.declared["type"]}"; {suggestion(self.declared["type"], known)}'
+        )
 
     def _refuse_plain_secrets(self) -> None:
-        for key in self.want["body"]:
+        for key in self.declared["body"]:
             field = self.schema["resourceFields"].get(key, {})
             if field.get("writeOnly") or field.get("type") == "password":
                 raise InputError(f"Rancher never returns {key!r}; move it from `body` to `secret_body`.")
 
     def _refuse_fixed_secrets(self) -> None:
         """Rancher would drop the edit, and reading back could not tell."""
-        old, new = self.had.get("secret_body") or {}, self.want.get("secret_body") or {}
-        for key in self.had["fixed_fields"]:
+        old, new = self.stored.get("secret_body") or {}, self.declared.get("secret_body") or {}
+        for key in self.stored["fixed_fields"]:
             if key in new and not equal(old.get(key), new[key]):
                 raise InputError(
                     f"Rancher cannot update {key!r}; set `delete_before_replace=True` and run `pulumi up --replace`."
@@ -149,7 +151,7 @@ class _ApiObject(NormanKind, resource=ApiObject):
     def _checked(self, live: Json) -> Json:
         """Rancher drops a field it does not know without a word."""
         fields = self.schema["resourceFields"]
-        for key, value in self.want["body"].items():
+        for key, value in self.declared["body"].items():
             if value and key not in live and key not in fields:
                 self.op.waiter.warn(f"A `{self.schema['id']}` has no field {key!r}; {suggestion(key, fields)}")
         return live

@@ -65,7 +65,7 @@ class _NamespacedCertificate(NamespacedTypedSecret, resource=Certificate):
         return cls if args.get("namespace") else _ProjectCertificate
 
     def data(self) -> dict[str, str]:
-        return {"tls.crt": self.want["certs"], "tls.key": self.want["key"]}
+        return {"tls.crt": self.declared["certs"], "tls.key": self.declared["key"]}
 
     def from_data(self, data: dict[str, str]) -> Json:
         return {"certs": data.get("tls.crt"), "key": data.get("tls.key")}
@@ -76,7 +76,7 @@ class _ProjectCertificate(ProjectTypedSecret):
     collection, norman_type = "certificates", "certificate"
 
     def content(self) -> Json:
-        return {"certs": self.want["certs"], "key": self.want["key"]}
+        return {"certs": self.declared["certs"], "key": self.declared["key"]}
 
     def observe(self, live: Json) -> Json:
         return super().observe(live) | {"certs": live.get("certs")}

@@ -8,8 +8,8 @@ from ..api.kube import KubeKind, KubeObject
 from .manifest_format import ENCODED
 
 
-def _is_frozen(had: Json, _want: Json) -> bool:
-    return bool(had.get("immutable"))
+def _is_frozen(stored: Json, _declared: Json) -> bool:
+    return bool(stored.get("immutable"))
 
 
 class ConfigMap(KubeObject, token="rancher:ConfigMap"):

@@ -24,7 +24,7 @@ class _Feature(NormanKind, resource=Feature):
     in_every_put = ("value",)
 
     def find(self) -> list[Json]:
-        live = self.get(self.want["name"])
+        live = self.get(self.declared["name"])
         return [live] if live else []
 
     def get(self, id_: str) -> Json | None:
@@ -32,10 +32,12 @@ class _Feature(NormanKind, resource=Feature):
         return live if live and (live["value"] != _default(live) or self.mark_of(live)) else None
 
     def create(self) -> Json:
-        if live := super().get(self.want["name"]):
-            return self.put(live, {"value": self.want["value"], **mark_patch(self.op.mark)})
+        if live := super().get(self.declared["name"]):
+            return self.put(live, {"value": self.declared["value"], **mark_patch(self.op.mark)})
         known = [each["id"] for each in self.api.list(self.url())]
-        raise InputError(f'This Rancher has no feature "{self.want["name"]}"; {suggestion(self.want["name"], known)}')
+        raise InputError(
+            f'This Rancher has no feature "{self.declared["name"]}"; {suggestion(self.declared["name"], known)}'
+        )
 
     def delete(self, live: Json) -> None:
         self.put(live, {"value": _default(live), **mark_patch(None)})

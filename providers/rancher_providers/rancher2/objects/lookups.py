@@ -56,7 +56,7 @@ class _ProjectLookup(NormanLookupKind, resource=ProjectLookup):
     collection = "projects"
 
     def candidates(self) -> list[Json]:
-        return projects_in(self.api, self.want["cluster_id"])
+        return projects_in(self.api, self.declared["cluster_id"])
 
 
 class SettingLookup(OnRancher, Lookup, token="rancher:SettingLookup"):

@@ -31,8 +31,8 @@ def _identity(manifest: Json) -> tuple[str, ...]:
     return group, manifest["kind"], metadata.get("namespace", "default"), metadata["name"]
 
 
-def _is_another_object(had: Json, want: Json) -> bool:
-    return want["manifest"] is not UNKNOWN and _identity(had["manifest"]) != _identity(want["manifest"])
+def _is_another_object(stored: Json, declared: Json) -> bool:
+    return declared["manifest"] is not UNKNOWN and _identity(stored["manifest"]) != _identity(declared["manifest"])
 
 
 def _hiding_secrets(subject: str, manifest: Any) -> Any:
@@ -64,7 +64,7 @@ class Manifest(OnRancher, Adoptable, token="rancher:Manifest"):
 class _Manifest(KubeKind, resource=Manifest):
     def __init__(self, op: Operation) -> None:
         super().__init__(op)
-        self._declared: Json = self.want["manifest"]
+        self._declared: Json = self.declared["manifest"]
         self._served: Served | None = None
         if is_secret(self._declared):
             op.waiter.redact.add([(text, BASE64.from_wire(text)) for text in self._declared.get("data", {}).values()])
@@ -109,8 +109,8 @@ class _Manifest(KubeKind, resource=Manifest):
             return live
         if live["apiVersion"] != self._declared["apiVersion"]:
             raise self._not_served()
-        had, want = (_without_namespace(each) for each in (self.had.get("manifest", {}), self._declared))
-        patch = patch_for(live, had, want)
+        stored, declared = (_without_namespace(each) for each in (self.stored.get("manifest", {}), self._declared))
+        patch = patch_for(live, stored, declared)
         return self.kube.merge(self.url(live["metadata"]["name"]) + _STRICT, patch) if patch else live
 
     def delete(self, live: Json) -> None:
@@ -125,7 +125,7 @@ class _Manifest(KubeKind, resource=Manifest):
 
     def pending(self, live: Json) -> str | None:
         is_crd = _identity(live)[:2] == ("apiextensions.k8s.io", "CustomResourceDefinition")
-        if not (wanted := self.want.get("wait_for") or ("Established" if is_crd else None)):
+        if not (wanted := self.declared.get("wait_for") or ("Established" if is_crd else None)):
             return None
         type_, _, status = wanted.partition("=")
         conditions = dig(live, "status", "conditions") or []

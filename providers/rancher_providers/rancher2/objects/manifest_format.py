@@ -34,7 +34,7 @@ def is_secret(manifest: Json) -> bool:
     return (manifest["apiVersion"], manifest["kind"]) == ("v1", "Secret")
 
 
-class _Manifest(Document):
+class _OneObject(Document):
     partial = True
 
     def parse(self, value: Any) -> Json:
@@ -75,4 +75,4 @@ def _with_string_data_folded(secret: Json) -> Json:
     return secret | {"data": encoded | {key: BASE64.to_wire(text) for key, text in plain.items()}}
 
 
-MANIFEST = _Manifest()
+MANIFEST = _OneObject()

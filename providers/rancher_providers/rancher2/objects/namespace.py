@@ -67,7 +67,7 @@ class _Namespace(KubeKind, resource=Namespace):
 
     def manifest(self) -> Json:
         self._check_project()
-        placed = patched(super().manifest(), in_project(self.want.get("project_id")))
+        placed = patched(super().manifest(), in_project(self.declared.get("project_id")))
         manifest: Json = patched(placed, self._limits(_LIMITS))
         return manifest
 
@@ -75,7 +75,7 @@ class _Namespace(KubeKind, resource=Namespace):
         if changed & {"project_id", "resource_quota"}:
             self._check_project()
         if "project_id" in changed:
-            live = self.merge(live, in_project(self.want.get("project_id")))
+            live = self.merge(live, in_project(self.declared.get("project_id")))
         if limits := changed & _LIMITS.keys():
             live = self.merge(live, self._limits(limits))
         return super().update(live, changed)
@@ -91,21 +91,21 @@ class _Namespace(KubeKind, resource=Namespace):
         # Kubernetes accepts a quota that the project has no room for, and Rancher then sets it to zero.
         conditions = {each["Type"]: each for each in _note(live, "cattle.io/status").get("Conditions") or []}
         verdict = conditions.get("ResourceQuotaValidated", {})
-        if self.want.get("resource_quota") and verdict.get("Status") != "True":
+        if self.declared.get("resource_quota") and verdict.get("Status") != "True":
             return f"Rancher to accept the quota ({verdict.get('Message') or 'not checked yet'})"
         return None
 
     def _check_project(self) -> None:
         """Kubernetes would accept any annotation, and Rancher ignores a key that the project does not limit."""
-        if not self.want.get("project_id"):
+        if not self.declared.get("project_id"):
             return
-        project = existing_project(self.api, self.want["project_id"])
+        project = existing_project(self.api, self.declared["project_id"])
         limited = QUOTA.from_wire(project.get("namespaceDefaultResourceQuota") or {})
-        if stray := sorted(self.want.get("resource_quota", {}).keys() - limited.keys()):
+        if stray := sorted(self.declared.get("resource_quota", {}).keys() - limited.keys()):
             raise InputError(f"`resource_quota` has {stray[0]!r}, which the project does not limit; add it there.")
 
     def _limits(self, names: Iterable[str]) -> Json:
-        values = {_LIMITS[name]: self._wire_value(self.want, name) for name in names}
+        values = {_LIMITS[name]: self._wire_value(self.declared, name) for name in names}
         return {"metadata": {"annotations": {key: value and json.dumps(value) for key, value in values.items()}}}
 
 

@@ -68,7 +68,7 @@ class _Project(NormanKind, resource=Project):
         try:
             return super().create()
         except NotFound:
-            existing_cluster(self.api, self.want["cluster_id"])  # Has the better message.
+            existing_cluster(self.api, self.declared["cluster_id"])  # Has the better message.
             raise
 
     def patch(self, changed: Any) -> Json:
@@ -76,7 +76,7 @@ class _Project(NormanKind, resource=Project):
         names = set(changed) | (quotas if quotas & set(changed) else set())  # Rancher checks them as a pair.
         patch = super().patch(names)
         for name in names & quotas:
-            if is_empty(self.want.get(name)):
+            if is_empty(self.declared.get(name)):
                 patch[str(Project.arguments[name].wire)] = None
         return patch
 

@@ -52,7 +52,7 @@ class _NamespacedRegistrySecret(NamespacedTypedSecret, resource=RegistrySecret):
     def data(self) -> dict[str, str]:
         auths = {
             address: login | {"auth": BASE64.to_wire(f"{login['username']}:{login['password']}")}
-            for address, login in self.want["registries"].items()
+            for address, login in self.declared["registries"].items()
         }
         return {_KEY: json.dumps({"auths": auths})}
 
@@ -67,16 +67,16 @@ class _ProjectRegistrySecret(ProjectTypedSecret):
 
     def content(self) -> Json:
         self._passwords_sent = True
-        return {"registries": self.want["registries"]}
+        return {"registries": self.declared["registries"]}
 
     def observe(self, live: Json) -> Json:
         """Rancher never returns a password, so the declared one stands in."""
         registries = {
-            address: login | {"password": dig(self.want["registries"], address, "password")}
+            address: login | {"password": dig(self.declared["registries"], address, "password")}
             for address, login in (live.get("registries") or {}).items()
         }
         return super().observe(live) | {"registries": _REGISTRIES.from_wire(registries)}
 
     def broken(self, live: Json) -> bool:
         """A secret that this create takes over may hold other passwords."""
-        return not self.had and not self._passwords_sent
+        return not self.stored and not self._passwords_sent

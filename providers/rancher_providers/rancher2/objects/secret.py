@@ -15,9 +15,13 @@ from .namespace import check_place
 from .project import existing_project
 
 
-def _moves(had: Json, want: Json) -> bool:
+def _moves(stored: Json, declared: Json) -> bool:
     """A namespaced secret follows its namespace from project to project."""
-    return changes_cluster(had, want) if want.get("namespace") else had.get("project_id") != want.get("project_id")
+    return (
+        changes_cluster(stored, declared)
+        if declared.get("namespace")
+        else stored.get("project_id") != declared.get("project_id")
+    )
 
 
 class ScopedSecret(KubeObject):
@@ -43,17 +47,17 @@ class ProjectSecretKind(NormanKind):
     collection: ClassVar[str] = "secrets"
 
     def url(self, *id_: str) -> str:
-        return path("v3", "project", self.want["project_id"], self.collection, *id_)
+        return path("v3", "project", self.declared["project_id"], self.collection, *id_)
 
     def find(self) -> list[Json]:
-        project = existing_project(self.api, self.want["project_id"])
+        project = existing_project(self.api, self.declared["project_id"])
         backing_namespace = project.get("backingNamespace") or project["id"].partition(":")[2]
-        live = super().get(f"{backing_namespace}:{self.want['name']}")
+        live = super().get(f"{backing_namespace}:{self.declared['name']}")
         return [live] if live else []
 
     def get(self, id_: str) -> Json | None:
         try:
-            existing_project(self.api, self.want["project_id"])  # Under a missing cluster everything is 503.
+            existing_project(self.api, self.declared["project_id"])  # Under a missing cluster everything is 503.
         except NotFound:
             return None
         return super().get(id_)
@@ -65,7 +69,7 @@ class ProjectSecretKind(NormanKind):
             raise NotYet("the project to get its backing namespace") from None
 
     def body(self) -> Json:
-        return _flat(super().body()) | {"name": self.want["name"], "projectId": self.want["project_id"]}
+        return _flat(super().body()) | {"name": self.declared["name"], "projectId": self.declared["project_id"]}
 
     def put(self, live: Json, patch: Json) -> Json:
         return super().put(live, _flat(patch))

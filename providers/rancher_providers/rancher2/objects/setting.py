@@ -23,7 +23,7 @@ class _Setting(NormanKind, resource=Setting):
     collection = "settings"
 
     def find(self) -> list[Json]:
-        live = self.get(self.want["name"])
+        live = self.get(self.declared["name"])
         return [live] if live else []
 
     def get(self, id_: str) -> Json | None:
@@ -31,9 +31,9 @@ class _Setting(NormanKind, resource=Setting):
         return live if live and (live.get("customized") or self.mark_of(live)) else None
 
     def create(self) -> Json:
-        if live := super().get(self.want["name"]):
-            return self.put(live, {"value": self.want["value"], **mark_patch(self.op.mark)})
-        self.op.waiter.warn(f'Rancher has no setting "{self.want["name"]}", so this makes a custom one.')
+        if live := super().get(self.declared["name"]):
+            return self.put(live, {"value": self.declared["value"], **mark_patch(self.op.mark)})
+        self.op.waiter.warn(f'Rancher has no setting "{self.declared["name"]}", so this makes a custom one.')
         return super().create()
 
     def delete(self, live: Json) -> None:
@@ -42,7 +42,7 @@ class _Setting(NormanKind, resource=Setting):
         else:
             self.put(live, {"value": "", **mark_patch(None)})
 
-    def stamp(self, live: Json, mark: Mark | None) -> Json:
+    def write_mark(self, live: Json, mark: Mark | None) -> Json:
         return self.put(live, {"value": live["value"] if live.get("customized") else "", **mark_patch(mark)})
 
     def put(self, live: Json, patch: Json) -> Json:
@@ -51,7 +51,7 @@ class _Setting(NormanKind, resource=Setting):
         return super().put(live, patch | {"value": patch["value"] or ""})
 
     def observe(self, live: Json) -> Json:
-        return {"name": live["id"], "value": live["value"] if self.want["value"] or live.get("customized") else ""}
+        return {"name": live["id"], "value": live["value"] if self.declared["value"] or live.get("customized") else ""}
 
     def pending(self, live: Json) -> str | None:
         return None

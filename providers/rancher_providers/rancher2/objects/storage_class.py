@@ -63,4 +63,4 @@ class _StorageClass(KubeKind, resource=StorageClass):
         return super().observe(live) | {"default": dig(live, "metadata", "annotations", _IS_DEFAULT) == "true"}
 
     def _default_annotation(self) -> Json:
-        return {_IS_DEFAULT: "true" if self.want.get("default") else None}
+        return {_IS_DEFAULT: "true" if self.declared.get("default") else None}

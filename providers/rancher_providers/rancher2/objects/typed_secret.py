@@ -24,7 +24,7 @@ class NamespacedTypedSecret(KubeKind):
         raise NotImplementedError
 
     def find(self) -> list[Json]:
-        return [_of_type(twin, self.secret_type) for twin in super().find()]
+        return [_of_type(existing, self.secret_type) for existing in super().find()]
 
     def body(self) -> Json:
         return super().body() | {"type": self.secret_type, "data": SECRET_DATA.to_wire(self.data())}
@@ -46,8 +46,8 @@ class ProjectTypedSecret(ProjectSecretKind):
         raise NotImplementedError
 
     def find(self) -> list[Json]:
-        any_secret = ProjectSecretKind(self.op)  # Our own collection hides a twin of another type.
-        return [_of_type(twin, self.norman_type) for twin in any_secret.find()]
+        any_secret = ProjectSecretKind(self.op)  # Our own collection hides a namesake of another type.
+        return [_of_type(existing, self.norman_type) for existing in any_secret.find()]
 
     def body(self) -> Json:
         return super().body() | {"type": self.norman_type, **self.content()}
@@ -58,7 +58,7 @@ class ProjectTypedSecret(ProjectSecretKind):
         return self.put(live | dict.fromkeys(content), self.patch(changed) | content)
 
 
-def _of_type(twin: Json, wanted: str) -> Json:
-    if wanted not in (twin.get("type"), twin.get("kind")):
+def _of_type(existing: Json, wanted: str) -> Json:
+    if wanted not in (existing.get("type"), existing.get("kind")):
         raise InputError("A secret of another type has this `name`; delete that one first, or use another name.")
-    return twin
+    return existing
