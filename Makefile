@@ -65,9 +65,11 @@ bench-scale: .venv/installed-dev ## Requests, time and memory at ten times the s
 	scripts/tools.sh pulumi
 	$(BIN)/python -m benchmarks.scale
 
+# The demo does without the AWS and Kubernetes SDKs, which are slow to install. pip refuses `-e .` as a constraint.
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt
+	grep -v '^-e' requirements.txt >.venv/constraints.txt
+	$(BIN)/pip install --quiet --disable-pip-version-check -c .venv/constraints.txt -e '.[sim]'
 	touch $@
 
 .venv/installed-dev: requirements-dev.txt .venv/installed
