@@ -1,16 +1,37 @@
-"""The faults that sweeps inject, and the census that shows a duplicate or a leak."""
+"""The faults that sweeps inject, and the census that shows a duplicate, a leak or a wrong value."""
 
-from collections import Counter
+import base64
+import contextlib
+import difflib
+import hashlib
+import json
+import re
 
+from rancher_sim.cattle.store import ID_LETTERS
 from rancher_sim.rancher2 import kinds
+from rancher_sim.rancher2.charts.releases import RELEASE_SECRET_TYPE, decode_release
+
+# The format is stored data, so it is written out here and not imported.
+MARK = re.compile(r"pulumi:(?P<label>[\w./-]*):[0-9a-f]{12}:[0-9a-f]{8}(?P<adopted>:adopted)?(?:\+[0-9a-f]+)?")
 
 _KINDS = [
-    f"{kind.plural}.{kind.group}".rstrip(".")
+    kind.resource
     for kind in (*kinds.KUBERNETES_KINDS, *kinds.CATALOG_KINDS, *kinds.LOCAL_ONLY_KINDS)
     if kind is not kinds.OPERATION  # Rancher's own record of Helm runs, which it purges.
 ]
-_CATTLE_TYPES = ["project", "stack", "password", "storageDriver", "volume", "secret", "certificate"]
-_CATTLE_TYPES += ["registry", "registryCredential", "registrationToken"]
+
+# These count or time the requests, which a retry adds to.
+_BOOKKEEPING = {"resourceVersion", "generation", "observedGeneration", "managedFields", "lastUsedAt"}
+
+_RANDOM = "[bcdfghjklmnpqrstvwxz2456789]"
+_RANDOM_SUFFIX = re.compile(rf"(?<=-)(?:{_RANDOM}{{8}}|{_RANDOM}{{5}})\b")
+_CATTLE_ID = re.compile(r"\b1[a-z]{1,2}[0-9]+\b")
+_OF_ONE_RUN = {
+    MARK: r"pulumi:\g<label>:<owner>:<claim>\g<adopted>",
+    re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"): "<uid>",
+    re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+Z"): "<time>",
+    re.compile(rf"\b{_RANDOM}{{54}}\b"): "<token>",
+}
 
 
 def refuse_connections(sim, **when):
@@ -26,10 +47,98 @@ FAULTS = {
 }
 
 
+class Census(dict):
+    """Objects by kind. As in a `Counter`, a kind with none is no key, yet can be looked up and deleted."""
+
+    def __missing__(self, kind):
+        return []
+
+    def __delitem__(self, kind):
+        self.pop(kind, None)
+
+
 def census(sim):
-    """How many objects of each kind there are. Helm's revisions are secrets, so a doubled upgrade shows too."""
-    sim.clock.advance(0)
-    if sim.generation == 1:
-        keys = sim.cattle.rows("apiKey", state="active")  # One that could only deactivate itself is revoked too.
-        return +Counter({type_: len(sim.cattle.rows(type_)) for type_ in _CATTLE_TYPES} | {"apiKey": len(keys)})
-    return +Counter({kind: len(sim.rancher.objects(kind)) for kind in _KINDS})
+    """The server's objects, without what differs between two runs that did the same."""
+    found = contents(sim)
+    for key in found["apiKey"]:
+        key.update(publicValue="<access key>", secretValue="<secret key>")
+    text = json.dumps(found).replace(sim.url.partition("//")[2], "<address>")
+    if sim.ca_certs:
+        authority = sim.ca_certs.strip()
+        text = text.replace(json.dumps(authority)[1:-1], "<CA>")
+        text = text.replace(hashlib.sha256(f"{authority}\n".encode()).hexdigest(), "<CA checksum>")
+    for pattern, replacement in _OF_ONE_RUN.items():
+        text = pattern.sub(replacement, text)
+    # An id gives way to its object's name, so that a reference to the wrong object still shows.
+    pattern, names = (_CATTLE_ID, _cattle_names(found)) if sim.generation == 1 else (_RANDOM_SUFFIX, _names(found))
+    text = pattern.sub(lambda id_: json.dumps(f"<{names.get(id_[0]) or 'id'}>")[1:-1], text)
+    return Census({kind: sorted(objects, key=_canonical) for kind, objects in json.loads(text).items()})
+
+
+def contents(sim):
+    """The server's objects with their real ids. Secrets are decoded, Helm's revisions among them."""
+    with sim.clock.current():
+        found = _cattle_objects(sim.cattle) if sim.generation == 1 else _rancher_objects(sim.rancher)
+    return Census({kind: _without_bookkeeping(objects) for kind, objects in found.items() if objects})
+
+
+def difference(expected, found):
+    """A unified diff, since pytest cuts its own short long before the value that differs."""
+    sides = (json.dumps(each, indent=1, sort_keys=True).splitlines() for each in (expected, found))
+    return "\n".join(difflib.unified_diff(*sides, "expected", "found", n=8, lineterm=""))
+
+
+def _rancher_objects(rancher):
+    found = {kind: rancher.objects(kind) for kind in _KINDS}
+    for cluster in {each["metadata"]["name"] for each in found[kinds.CLUSTER.resource]} - {"local"}:
+        for kind in _KINDS:
+            with contextlib.suppress(LookupError):  # The cluster never connected, or does not serve the kind.
+                found[kind] += [each | {"cluster": cluster} for each in rancher.objects(kind, cluster)]
+    for secret in found[kinds.SECRET.resource]:
+        if secret["type"] == RELEASE_SECRET_TYPE:
+            secret["data"] = {"release": decode_release(secret)}
+        else:
+            secret["data"] = {key: _decoded(value) for key, value in (secret.get("data") or {}).items()}
+    for user in found[kinds.USER.resource]:
+        with contextlib.suppress(LookupError):  # An external user has no password.
+            user["password"] = rancher.password(user["username"])
+    return found
+
+
+def _decoded(value):
+    return base64.b64decode(value).decode(errors="backslashreplace")
+
+
+def _cattle_objects(cattle):
+    found = {type_: cattle.rows(type_) for type_ in ID_LETTERS}
+    found["apiKey"] = cattle.rows("apiKey", state="active")  # One that could only deactivate itself is revoked too.
+    settings, catalogs = cattle._world.settings, cattle._world.catalogs  # Listing them over HTTP would need a key.
+    found["setting"] = [settings.describe(name) for name in settings.names()]
+    found["catalog"] = [{key: each for key, each in vars(one).items() if key != "templates"} for one in catalogs.all]
+    return found
+
+
+def _without_bookkeeping(objects):
+    def kept(node):
+        return {key: value for key, value in node.items() if key not in _BOOKKEEPING}
+
+    return json.loads(json.dumps(objects), object_hook=kept)
+
+
+def _names(found):
+    """By the random end of an object's name, what people call it."""
+    return {
+        suffix[0]: each.get("username") or each.get("displayName") or each.get("spec", {}).get("displayName")
+        for objects in found.values()
+        for each in objects
+        if (suffix := _RANDOM_SUFFIX.fullmatch(name := each["metadata"]["name"], name.rfind("-") + 1))
+        and each["kind"] != kinds.NAMESPACE.name  # Rancher names some after a project or a cluster.
+    }
+
+
+def _cattle_names(found):
+    return {row["id"]: row["name"] for rows in found.values() for row in rows if "uuid" in row}
+
+
+def _canonical(obj):
+    return json.dumps(obj, sort_keys=True)

@@ -15,7 +15,7 @@ from tests.contract.given import Given
 from tests.contract.row import all_rows
 from tests.faults import programs
 from tests.faults.engine import Engine
-from tests.faults.steering import FAULTS, census
+from tests.faults.steering import FAULTS, census, difference
 from tests.support.admin import Admin
 from tests.support.direct import ProviderError
 
@@ -58,7 +58,7 @@ def struck(sim, phases, strike=None, number=0):
 def sweep(attempt, expected):
     for number in itertools.count(1):
         counts, hits = attempt(number)
-        assert counts == expected, f"struck at request {number}"
+        assert counts == expected, f"struck at request {number}\n{difference(expected, counts)}"
         if not hits:
             break
     assert number > 2
@@ -171,7 +171,7 @@ def test_a_kill_after_each_write(generation, phase):
             for name in ("up", "update"):
                 # A killed run's token cannot be told from the one in use until its successor is deleted.
                 del counted[name]["tokens.management.cattle.io"], counted[name]["apiKey"]
-        assert counts == expected, f"killed after write {number}"
+        assert counts == expected, f"killed after write {number}\n{difference(expected, counts)}"
         if not killed:
             break
     assert number > 2

@@ -41,7 +41,7 @@ class Site:
 
     def count(self, *kinds):
         """Of the kinds for Rancher 1.6 and 2, this generation's."""
-        return census(self.sim)[kinds[self.sim.generation - 1]]
+        return len(census(self.sim)[kinds[self.sim.generation - 1]])
 
     @property
     def credentials(self):
