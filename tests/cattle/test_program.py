@@ -4,7 +4,6 @@ import httpx
 
 from rancher_sim import Simulator
 from rancher_sim.clock import Timing
-from tests.compatibility.released_state import swap_in_released_state
 from tests.support.pulumi_cli import ROOT, Stack
 
 PROGRAM = """
@@ -157,7 +156,7 @@ def test_the_example(tmp_path, cattle_sim):
     assert sim.cattle.security_history == ["open", "closed"]
     assert len(sim.cattle.rows("volume", name="uploads")) == 2
 
-    swap_in_released_state(stack, "cattle-nfs")
+    stack.preview("--expect-no-changes")
     stack.destroy()
     assert sim.cattle.rows("volume") == sim.cattle.rows("apiKey", state="active") == sim.cattle.erased == []
 

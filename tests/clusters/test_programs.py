@@ -1,6 +1,5 @@
 """Clusters through the real CLI."""
 
-from tests.compatibility.released_state import swap_in_released_state
 from tests.support.pulumi_cli import ROOT, Stack
 
 KIND = "clusters.provisioning.cattle.io"
@@ -29,7 +28,7 @@ def test_the_machine_pools_example(tmp_path, rancher_sim):
     assert cluster["status"]["clusterName"] == stack.resources()["Cluster:prod"]["id"] != first
     assert "not-a-real-key" not in stack.state_text()
 
-    swap_in_released_state(stack, "machine-pools")
+    stack.preview("--expect-no-changes")
     stack.destroy()
     assert sim.rancher.get(KIND, "fleet-default/prod") is None
     assert (sim.rancher.objects("amazonec2configs"), len(sim.rancher.tokens())) == ([], tokens)

@@ -1,4 +1,6 @@
-"""State that a release wrote must open under today's code.
+"""State that a release wrote must open under today's code, for the examples that need machines or AWS.
+
+`test_upgrade.py` covers every other kind, and the server's side too.
 
 A recording's server is long gone, so a test first deploys the example afresh. The recording then takes the place of
 that stack's state, with only what differs from run to run (ids, addresses, secrets, times) carried over.

@@ -4,7 +4,6 @@ import runpy
 
 import pulumi
 
-from tests.compatibility.released_state import swap_in_released_state
 from tests.faults.engine import Engine
 from tests.support.admin import Admin
 from tests.support.pulumi_cli import ROOT
@@ -15,7 +14,7 @@ def test_first_boot(new_stack, rancher_sim):
     stack.configure({"url": sim.url, "ca_certs": sim.ca_certs}, secrets={"initial_password": sim.initial_password})
     stack.up()
     assert len(sim.rancher.objects("apps")) == 1
-    swap_in_released_state(stack, "first-boot")
+    stack.preview("--expect-no-changes")
     stack.destroy()
     assert (sim.rancher.objects("apps"), sim.rancher.tokens(), sim.rancher.get("namespaces", "web")) == ([], [], None)
 

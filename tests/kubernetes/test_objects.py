@@ -10,7 +10,6 @@ import yaml
 import rancher_components as rancher
 from rancher_sim import Simulator, Timing
 from rancher_sim.web import Response
-from tests.compatibility.released_state import swap_in_released_state
 from tests.support.admin import Admin, eventually
 from tests.support.direct import Direct, ProviderError
 from tests.support.kube import kube_api_server
@@ -290,6 +289,6 @@ def test_the_custom_resources_example(tmp_path, rancher_sim):
     stack.up()
     report = admin.get("/k8s/clusters/local/apis/example.com/v1/namespaces/reports/reports/nightly")
     assert report["spec"] == {"schedule": "0 3 * * *", "template": "template"}
-    swap_in_released_state(stack, "custom-resources")
+    stack.preview("--expect-no-changes")
     stack.destroy()
     assert admin.get(f"/k8s/clusters/local{CRDS}/reports.example.com") is None

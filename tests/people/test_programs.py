@@ -4,7 +4,6 @@ import ssl
 
 import httpx
 
-from tests.compatibility.released_state import swap_in_released_state
 from tests.support.admin import Admin
 from tests.support.pulumi_cli import ROOT, Stack
 
@@ -43,7 +42,6 @@ def test_whole_rancher_from_first_boot(rancher_sim, tmp_path):
     stack.refresh("--expect-no-changes")
     assert stack.preview().changes == {}
 
-    swap_in_released_state(stack, "whole-rancher")
     stack.destroy()
     assert stack.resources() == {}
     assert [each["id"] for each in admin.list("/v3/clusters")] == ["local"]
