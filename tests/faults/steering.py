@@ -12,7 +12,9 @@ from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.charts.releases import RELEASE_SECRET_TYPE, decode_release
 
 # The format is stored data, so it is written out here and not imported.
-MARK = re.compile(r"pulumi:(?P<label>[\w./-]*):[0-9a-f]{12}:[0-9a-f]{8}(?P<adopted>:adopted)?(?:\+[0-9a-f]+)?")
+MARK = re.compile(
+    r"pulumi:(?P<label>[\w./-]*):[0-9a-f]{12}:[0-9a-f]{8}(?P<adopted>:adopted)?(?:\+[0-9a-f]+)?(?![\w:+])"
+)
 
 _KINDS = [
     kind.resource
