@@ -14,6 +14,10 @@ class InputError(RancherError):
     """An argument cannot work; the message names it and the remedy."""
 
 
+class WouldWrite(RancherError):
+    """An operation that may only read was stopped before it sent a write."""
+
+
 class Failed(RancherError):
     """The server tried and gave up, so waiting longer will not help."""
 

@@ -5,13 +5,12 @@ import functools
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
-import httpx
+import requests
 
-from ..errors import NotFound, RancherError, TimedOut, Unauthorized, Unavailable
-from ..lifecycle.caching import cached
-from ..lifecycle.waiting import Waiter, sleep
+from ..errors import ApiError, NotFound, RancherError, TimedOut, Unauthorized, Unavailable, WouldWrite
+from ..lifecycle.waiting import Waiter
 from ..schema.trees import Json
 from . import http
 
@@ -54,8 +53,13 @@ class Settings:
 class Session:
     """Each generation of Rancher subclasses this with its way of signing in."""
 
+    install_id_at: ClassVar[tuple[str, str]]
+    """The path of an object, and its key that tells this installation from any other."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.url = settings.url
+        self.client = http.Client(settings.url, settings.ca_certs, settings.insecure)
         self.cache: dict[object, Any] = {}
         """What kinds have learned that other resources in this run can reuse."""
         self.password_in_force: str | None = None
@@ -78,21 +82,27 @@ class Session:
     def await_first_boot(self, waiter: Waiter) -> None:
         """After every password was refused: raise `NotYet` if that may be because the server is still starting."""
 
-    def check_generation(self, response: httpx.Response) -> None:
+    def check_generation(self, response: requests.Response) -> None:
         """Raise `InputError` if the other generation of Rancher answered."""
         raise NotImplementedError
 
-    @cached
-    def client(self) -> httpx.Client:
-        """Made on first use, because a preview needs none."""
-        settings = self.settings
-        return self.remember("client", lambda: http.client_for(settings.url, settings.ca_certs, settings.insecure))
+    def install_id(self, waiter: Waiter) -> str:
+        """Empty if these credentials may not read it."""
+        target, key = self.install_id_at
 
-    def remember(self, key: object, fetch: Callable[[], T]) -> T:
+        def fetch() -> str:
+            try:
+                return str(Api(self, waiter).json("GET", target).get(key) or "")
+            except ApiError:
+                return ""
+
+        return self.remember(waiter, "install id", fetch)
+
+    def remember(self, waiter: Waiter, key: object, fetch: Callable[[], T]) -> T:
         """Fetch once a run, however many operations ask at the same moment."""
         with self._fetching.setdefault(key, threading.Lock()):
             if key not in self.cache:
-                sleep(0)  # After Ctrl-C, those in line must not each take a turn at a server that hangs.
+                waiter.sleep(0)  # After Ctrl-C, those in line must not each take a turn at a server that hangs.
                 self.cache[key] = fetch()
             value: T = self.cache[key]
             return value
@@ -140,7 +150,7 @@ class Session:
                 "The provider's credentials turned out empty; give it a token or a password.", status=401
             )
         for password in self.settings.passwords:
-            sleep(0)  # As in `remember`.
+            waiter.sleep(0)  # As in `remember`.
             if login := waiter.until(functools.partial(self.log_in, waiter, password)):
                 self.password_in_force = password
                 return login
@@ -163,7 +173,7 @@ class Api:
         self.waiter = waiter
         self._headers = headers or {}
 
-    def request(self, method: str, target: str, body: Any = None, **options: Any) -> httpx.Response:
+    def request(self, method: str, target: str, body: Any = None, **options: Any) -> requests.Response:
         """Retries whatever is safe to send again. A POST that may have been applied raises `LookAgain`."""
         return self.waiter.until(lambda: self.once(method, target, body, **options), again_on=Unavailable)
 
@@ -176,19 +186,20 @@ class Api:
         params: Mapping[str, str] | None = None,
         headers: Mapping[str, str] | None = None,
         authorization: str | None = None,
-    ) -> httpx.Response:
+    ) -> requests.Response:
         """One attempt. `authorization` replaces the session's credentials; "" sends none."""
 
-        def send(credentials: str) -> httpx.Response:
+        def send(credentials: str) -> requests.Response:
             sent = {**self._headers, **(headers or {}), **({"Authorization": credentials} if credentials else {})}
-            client, patience = self.session.client, self.waiter.remaining
-            response = http.send(client, method, target, body=body, params=params, headers=sent, patience=patience)
+            response = self.session.client.send(method, target, self.waiter, json=body, params=params, headers=sent)
             self.session.check_generation(response)
             http.raise_for_status(response)
             return response
 
         if authorization is not None:
             return send(authorization)
+        if method != "GET" and not self.waiter.may_write:
+            raise WouldWrite(f"it would send {method} {target.partition('?')[0]}")
         first = self.session.authorization(self.waiter)
         try:
             return send(first)
@@ -196,13 +207,15 @@ class Api:
             self.session.refused(self.waiter, first)
             second = self.session.authorization(self.waiter)
             if second == first:
-                raise Unauthorized(
-                    f"The token is wrong, expired or revoked ({error}). {_NEW_CREDENTIALS}", status=401
-                ) from None
+                problem = f"The token is wrong, expired or revoked ({error}). {_NEW_CREDENTIALS}"
+                raise Unauthorized(problem, status=401, body=error.body) from None
         return send(second)
 
     def json(self, method: str, target: str, body: Any = None, **options: Any) -> Json:
-        return http.json_of(self.request(method, target, body, **options))
+        return self.waiter.until(lambda: http.json_of(self.once(method, target, body, **options)), again_on=Unavailable)
+
+    def remember(self, key: object, fetch: Callable[[], T]) -> T:
+        return self.session.remember(self.waiter, key, fetch)
 
     def get(self, target: str, **options: Any) -> Json | None:
         """None when the API itself says that there is no such object."""
@@ -217,12 +230,22 @@ class Api:
 
     def list(self, target: str, filters: Mapping[str, str] | None = None, **options: Any) -> list[Json]:
         """Every page of a collection. Servers ignore filters they do not know, so check the results."""
-        page = self.json("GET", target, params=filters or None, **options)
+        page = self._page(target, params=filters or None, **options)
         items = list(page.get("data") or [])
         while link := (page.get("pagination") or {}).get("next"):
-            sleep(0)
+            self.waiter.sleep(0)
             if self.waiter.remaining == 0:  # A proxy that drops the query serves the first page for ever.
                 raise TimedOut(f"Gave up after {self.waiter.seconds:g} s waiting for the last page of {target}.")
-            page = self.json("GET", http.local_part(link), **options)
+            page = self._page(http.local_part(link), **options)
             items.extend(page.get("data") or [])
         return items
+
+    def _page(self, target: str, **options: Any) -> Json:
+        def attempt() -> Json:
+            response = self.once("GET", target, **options)
+            page = http.json_of(response, of_the_api=False)
+            if page.get("type") != "collection":
+                raise http.not_from_the_api(response)
+            return page
+
+        return self.waiter.until(attempt, again_on=Unavailable)

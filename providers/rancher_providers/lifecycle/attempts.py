@@ -1,4 +1,4 @@
-"""Updates that Pulumi has no record of, because they failed or were killed.
+"""Updates that Pulumi has no record of, because the run was killed or the server could not be read afterwards.
 
 A refresh reveals what such an update did to values that were already declared. It cannot reveal what the update added,
 nor what the server never shows. So an update notes those places in the owner mark before it writes, and a note that
@@ -11,16 +11,14 @@ import secrets
 from collections.abc import Iterator
 from typing import Any
 
-from ..schema.trees import Json, dig, is_empty
-from ..sdk.resource import Resource
-from . import diffing
+from ..schema.comparing import Path, present
+from ..schema.fields import Schema
+from ..schema.formats import Format, Parts
+from ..schema.trees import Json
 from .marks import Mark
 
 MOST_PLACES = 100
 _DIGITS = 8
-
-Place = tuple[str, ...]
-"""An argument's name, then the keys inside it."""
 
 
 def lost_note(holder: Mark | None, stored: Mark | None) -> str:
@@ -28,64 +26,60 @@ def lost_note(holder: Mark | None, stored: Mark | None) -> str:
     return holder.note if holder and stored and holder.note != stored.note else ""
 
 
-def note_for(resource: type[Resource], observed: Json, stored: Json, declared: Json, lost: str) -> str:
+def note_for(resource: type[Schema], stored: Json, declared: Json, write_only: set[str], lost: str) -> str:
     """The note to write before this update, which keeps what a `lost` one says; empty if none is needed."""
-    places = {*_places(resource, declared)} - {*_places(resource, stored)}
-    places |= {(name,) for name in diffing.to_write(resource, observed, stored, declared) if name not in observed}
+    places = {*_places(resource, declared)} - {*_places(resource, stored)} | {(name,) for name in write_only}
     known = _digests(lost)
     new = [digest for digest in map(_digest, sorted(places, key=lambda each: (len(each), each))) if digest not in known]
     # The random head tells two updates of the same places apart.
     return secrets.token_hex(_DIGITS // 2) + "".join([*known, *new][:MOST_PLACES]) if new else lost
 
 
-def with_additions(resource: type[Resource], observed: Json, stored: Json, lost: str) -> Json:
-    """`stored` as if the lost update had been recorded, so that what the program has since dropped is removed."""
-    if not (noted := set(_digests(lost))):
-        return stored
+def with_additions(resource: type[Schema], observed: Json, ours: Json, lost: str) -> Json:
+    """`ours` with what the lost update added, so that the next preview shows its removal."""
+    noted = set(_digests(lost))
 
-    def recalled(place: Place, kept: Any, live: Any) -> Any:
-        if is_empty(kept) and _digest(place) in noted:
+    def recalled(format_: Format, place: Path, kept: Any, live: Any) -> Any:
+        if kept is None and _digest(place) in noted:
             return live
-        before, members = {} if kept is None else _members(kept), _members(live)
-        if before is None or members is None:
+        if live is None or not (split := _named(format_, kept, live)):
             return kept
-        found = {key: recalled((*place, key), before.get(key), item) for key, item in members.items()}
-        after = before | {key: item for key, item in found.items() if item is not None}
-        return kept if after == before else list(after.values()) if isinstance(live, list) else after
+        before, members = split
+        found = {key: recalled(format_.member(key), (*place, key), before.get(key), members[key]) for key in members}
+        after = before | present(found)
+        return kept if after == before else format_.join(after, live)
 
-    places = {
-        name: recalled((name,), stored.get(name), observed[name]) for name in resource.arguments.keys() & observed
-    }
-    return stored | {name: value for name, value in places.items() if value is not None}
+    names = resource.arguments.keys() & observed if noted else ()
+    found = {name: recalled(resource.arguments[name].format, (name,), ours.get(name), observed[name]) for name in names}
+    return ours | {name: value for name, value in found.items() if value is not None}
 
 
-def unseen_writes(resource: type[Resource], observed: Json, lost: str) -> set[str]:
+def unseen_writes(resource: type[Schema], observed: Json, lost: str) -> set[str]:
     """The arguments that the lost update may have written and that the server does not show."""
     return {name for name in resource.arguments if name not in observed and _digest((name,)) in _digests(lost)}
 
 
-def _places(resource: type[Resource], args: Json) -> Iterator[Place]:
+def _places(resource: type[Schema], args: Json) -> Iterator[Path]:
     for name, field in resource.arguments.items():
-        if field.diff and not is_empty(args.get(name)):
-            yield from _leaves((name,), args[name]) if field.format.partial else [(name,)]
+        if field.diff and field.is_in(args):
+            yield from _leaves(field.format, (name,), args[name])
 
 
-def _leaves(place: Place, value: Any) -> Iterator[Place]:
-    for key, item in (_members(value) or {}).items():
-        yield from _leaves((*place, key), item)
-    if not isinstance(value, dict | list):
+def _leaves(format_: Format, place: Path, value: Any) -> Iterator[Path]:
+    if split := _named(format_, value):
+        for key, item in split[0].items():
+            yield from _leaves(format_.member(key), (*place, key), item)
+    elif len(place) == 1 or not isinstance(value, list):  # In a nested list, ours could not be told from others'.
         yield place
 
 
-def _members(value: Any) -> Json | None:
-    """A map's entries, or a list's items by name. In any other list, ours could not be told from those of others."""
-    if isinstance(value, list) and all(isinstance(dig(item, "name"), str) for item in value):
-        return {item["name"]: item for item in value}
-    return value if isinstance(value, dict) else None
+def _named(format_: Format, *values: Any) -> list[Parts] | None:
+    split = format_.split(*values) if format_.partial else None
+    return split if split and all(isinstance(key, str) for parts in split for key in parts) else None
 
 
-def _digest(place: Place) -> str:
-    return hashlib.sha256("\0".join(place).encode()).hexdigest()[:_DIGITS]
+def _digest(place: Path) -> str:
+    return hashlib.sha256("\0".join(map(str, place)).encode()).hexdigest()[:_DIGITS]
 
 
 def _digests(note: str) -> list[str]:

@@ -20,18 +20,20 @@ class Mark:
     label: str
     """`project/stack/resource`, for people."""
     owner: str
-    """A digest of the URN, the same for every attempt by one resource."""
+    """A digest of the URN and the stack's lineage, the same for every attempt by one resource."""
     claim: str
-    """New with each create, so that the delete half of a replacement spares what the create half took over."""
+    """New with each create, and kept through renames. A resource deletes only what carries its claim."""
     adopted: bool = False
+    """Whether the object is borrowed, so that a delete releases it."""
     note: str = field(default="", compare=False)
     """Where the latest update wrote; see `attempts`."""
 
     @classmethod
-    def new(cls, urn: str) -> "Mark":
+    def new(cls, urn: str, lineage: str = "") -> "Mark":
+        """`lineage` is random text from the stack's own state, which a namesake stack does not share."""
         stack, project, _, name = urn.removeprefix("urn:pulumi:").split("::", 3)
         label = re.sub(r"[^\w./-]", "_", f"{project}/{stack}/{name}", flags=re.ASCII)[:80]
-        return cls(label, hashlib.sha256(urn.encode()).hexdigest()[:12], secrets.token_hex(4))
+        return cls(label, hashlib.sha256(f"{urn}{lineage}".encode()).hexdigest()[:12], secrets.token_hex(4))
 
     @classmethod
     def parse(cls, text: str | None) -> "Mark | None":
@@ -39,9 +41,6 @@ class Mark:
         if match is None:
             return None
         return cls(match["label"], match["owner"], match["claim"], bool(match["adopted"]), match["note"] or "")
-
-    def as_adopted(self) -> "Mark":
-        return replace(self, adopted=True)
 
     def __str__(self) -> str:
         suffix = (":adopted" if self.adopted else "") + (f"+{self.note}" if self.note else "")

@@ -1,5 +1,6 @@
 """One deadline, one back-off and one status line for everything an operation waits for."""
 
+import copy
 import random
 import threading
 import time
@@ -10,7 +11,6 @@ from typing import TypeVar
 import tenacity
 
 from ..errors import Cancelled, NotYet, TimedOut
-from ..sdk import host
 from .redaction import Redactor
 
 T = TypeVar("T")
@@ -21,33 +21,32 @@ _STATUS_WIDTH = 200
 _CANCEL_SECONDS = 2  # Long enough for a healthy server to answer, so that Ctrl-C seldom loses a reply.
 
 
-def sleep(seconds: float) -> None:
-    """Ctrl-C ends it, so `sleep(0)` is the way to start nothing more after that."""
-    if host.cancelled.wait(seconds):
-        raise Cancelled("Cancelled; the next run picks up from here.")
+class Console:
+    """The operator's terminal. This one shows nothing; the host supplies Pulumi's."""
 
+    def __init__(self) -> None:
+        self.cancelled = threading.Event()
+        """Set when the user presses Ctrl-C."""
 
-def interruptibly(call: Callable[[], T]) -> T:
-    """Make a call that blocks on the network. After Ctrl-C, one that hangs is left behind."""
-    outcome: futures.Future[T] = futures.Future()
+    def status(self, urn: str, text: str) -> None:
+        """Put a passing line on the resource's row."""
 
-    def run() -> None:
-        try:
-            outcome.set_result(call())
-        except BaseException as error:
-            outcome.set_exception(error)
+    def inform(self, urn: str, text: str) -> None:
+        """Print a message that stays."""
 
-    threading.Thread(target=run, daemon=True).start()  # An executor's threads would hold up the exit.
-    while not futures.wait([outcome], _CANCEL_SECONDS).done:
-        sleep(0)
-    return outcome.result()
+    def warn(self, urn: str, text: str) -> None:
+        """Print a warning."""
 
 
 class Waiter:
-    def __init__(self, seconds: float, urn: str = "", redact: Redactor | None = None) -> None:
+    def __init__(self, seconds: float, urn: str = "", console: Console | None = None) -> None:
         self.seconds = seconds
         self.urn = urn
-        self.redact = redact or Redactor()
+        self.redact = Redactor()
+        self.may_write = True
+        self.may_wait = True
+        """False in a preview, which asks the server once and goes on without an answer."""
+        self._console = console or Console()
         self._deadline = time.monotonic() + seconds
         self._status = ""
 
@@ -56,16 +55,38 @@ class Waiter:
         return max(0.0, self._deadline - time.monotonic())
 
     def fresh(self, seconds: float) -> "Waiter":
-        """A new deadline for the same resource, for tidying up after this one has passed."""
-        return Waiter(seconds, self.urn, self.redact)
+        """A new deadline for the same resource, for what must still be done after this one has passed."""
+        waiter = copy.copy(self)
+        waiter.seconds, waiter._deadline = seconds, time.monotonic() + seconds
+        return waiter
+
+    def sleep(self, seconds: float) -> None:
+        """Ctrl-C ends it, so `sleep(0)` is the way to start nothing more after that."""
+        if self._console.cancelled.wait(seconds):
+            raise Cancelled("Cancelled; the next run picks up from here.")
+
+    def interruptibly(self, call: Callable[[], T]) -> T:
+        """Make a call that blocks on the network. After Ctrl-C, one that hangs is left behind."""
+        outcome: futures.Future[T] = futures.Future()
+
+        def run() -> None:
+            try:
+                outcome.set_result(call())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()  # An executor's threads would hold up the exit.
+        while not futures.wait([outcome], _CANCEL_SECONDS).done:
+            self.sleep(0)
+        return outcome.result()
 
     def until(self, attempt: Callable[[], T], *, again_on: type[NotYet] = NotYet, slow: bool = False) -> T:
         """Call `attempt` until it stops raising `NotYet`. What is `slow` is polled half as often at first."""
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(again_on),
             wait=lambda state: self._pause(state, SHORTEST_PAUSE * (2 if slow else 1)),
-            sleep=sleep,
-            stop=lambda _: self.remaining == 0,
+            sleep=self.sleep,
+            stop=lambda _: self.remaining == 0 or not self.may_wait,
             before_sleep=lambda state: self.status(f"waiting for {_reason(state)}"),
             retry_error_callback=self._give_up,
         )
@@ -74,15 +95,18 @@ class Waiter:
     def status(self, text: str) -> None:
         if text != self._status:
             self._status = text
-            host.show_status(self.urn, " ".join(self.redact(text).split())[:_STATUS_WIDTH])
+            self._console.status(self.urn, " ".join(self.redact(text).split())[:_STATUS_WIDTH])
 
     def finish(self) -> None:
         """Otherwise the finished row keeps its last wait."""
         if self._status:
             self.status("done")
 
+    def inform(self, text: str) -> None:
+        self._console.inform(self.urn, self.redact(text))
+
     def warn(self, text: str) -> None:
-        host.warn(self.urn, self.redact(text))
+        self._console.warn(self.urn, self.redact(text))
 
     def _pause(self, state: tenacity.RetryCallState, shortest: float) -> float:
         """A fifth of the time waited so far: quick things are seen quickly, slow ones are polled rarely."""
@@ -90,7 +114,8 @@ class Waiter:
         return min(self.remaining, max(pause * random.uniform(0.8, 1.2), _reason(state).retry_after))
 
     def _give_up(self, state: tenacity.RetryCallState) -> None:
-        raise TimedOut(f"Gave up after {self.seconds:g} s waiting for {str(_reason(state)).rstrip('.')}.")
+        gave_up = f"Gave up after {self.seconds:g} s" if self.may_wait else "It is still"
+        raise TimedOut(f"{gave_up} waiting for {str(_reason(state)).rstrip('.')}.")
 
 
 class Grace:

@@ -4,9 +4,11 @@ import re
 import ssl
 from typing import Any
 
-import httpx
+import urllib3
 
 from .formats import Invalid, Text
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 class Trimmed(Text):
@@ -23,14 +25,15 @@ class ServerUrl(Trimmed):
         text = super().parse(value)
         problem = Invalid("must be an address such as https://rancher.example.com.")
         try:
-            url = httpx.URL(text if "://" in text else f"https://{text}")
-        except httpx.InvalidURL:
+            url = urllib3.util.parse_url(text if "://" in text else f"https://{text}")
+        except ValueError:
             raise problem from None
-        if url.scheme not in ("http", "https") or not re.fullmatch(r"[\w.:-]+", url.host) or (url.port or 0) > 65535:
+        if url.scheme not in _DEFAULT_PORTS or not re.fullmatch(r"[\w.-]+|\[[\w.:]+\]", url.host or ""):
             raise problem
-        if url.userinfo:
+        if url.auth:
             raise Invalid("must not hold credentials; pass them as their own arguments.")
-        return str(httpx.URL(f"{url.scheme}://{url.netloc.decode()}"))
+        port = "" if url.port in (None, _DEFAULT_PORTS[url.scheme]) else f":{url.port}"
+        return f"{url.scheme}://{url.host}{port}"
 
 
 class Certificates(Trimmed):

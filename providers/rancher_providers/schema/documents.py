@@ -1,15 +1,17 @@
 """Free-form documents (Helm values, manifests), given as a mapping or as YAML text."""
 
+import copy
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from enum import Enum
 from typing import Any, ClassVar
 
 import yaml
 
-from .formats import Format, Invalid
-from .trees import Json, declared_part
+from .formats import Format, Invalid, Item, Key, Parts, are_all, is_item
+from .trees import Json, dig
 
 MAX_SIZE = 1 << 20
 """Characters, with YAML aliases expanded. Kubernetes stores no larger object."""
@@ -89,7 +91,7 @@ def as_json(value: Any) -> Any:
     """A copy made only of JSON's types, within the limits."""
     size = items = 0
 
-    def copy(node: Any, depth: int) -> Any:
+    def copied(node: Any, depth: int) -> Any:
         nonlocal size, items
         size, items = size + (len(node) if isinstance(node, str) else 0), items + 1
         if size > MAX_SIZE or items > MAX_ITEMS:
@@ -97,26 +99,34 @@ def as_json(value: Any) -> Any:
         if depth > MAX_DEPTH:
             raise Invalid(_TOO_DEEP)
         if isinstance(node, Mapping):
-            return {_key(copy(key, depth)): copy(item, depth + 1) for key, item in node.items()}
+            return {_key(copied(key, depth)): copied(item, depth + 1) for key, item in node.items()}
         if isinstance(node, list | tuple):
-            return [copy(item, depth + 1) for item in node]
+            return [copied(item, depth + 1) for item in node]
         if isinstance(node, float) and math.isfinite(node):
             return int(node) if node.is_integer() else node  # Another resource's number arrives as a float.
         if node is None or isinstance(node, str | int):
             return node
         raise Invalid(f"holds a {type(node).__name__} value that JSON cannot carry; write it as text.")
 
-    return copy(value, 0)
+    return copied(value, 0)
 
 
 def _key(key: Any) -> str:
     return key if isinstance(key, str) else json.dumps(key)
 
 
+class Null(Enum):
+    """A null that is a value, as in Helm values. To `comparing`, None means absent."""
+
+    NULL = None
+
+
 class Document(Format):
-    """A document that is wholly ours: any difference is a change."""
+    """A document that is wholly ours: any difference is a change. The same format serves every value inside it."""
 
     describes = "mapping or YAML text"
+    path: tuple[str, ...] = ()
+    """The mapping keys that lead from the document's root to this value."""
 
     def __init__(self) -> None:
         self.empty = {}
@@ -134,14 +144,47 @@ class Document(Format):
     def from_state(self, value: Any) -> Any:
         return json.loads(value)
 
+    def is_less(self, new: Any, old: Any) -> bool:
+        is_count = "replica" in "".join(self.path[-1:]).lower() and are_all(int, (new, old))
+        return is_count and bool(new < old)
+
+    def split(self, *values: Any) -> list[Parts] | None:
+        if are_all(dict, values):
+            null = None if self.partial else Null.NULL
+            return [_present((value or {}).items(), null) for value in values]
+        if not are_all(list, values):
+            return None
+        lists = [value or [] for value in values]
+        names = [[self.name_of(item) for item in items] for items in lists]
+        are_unique = all(all(isinstance(name, str) for name in each) and len({*each}) == len(each) for each in names)
+        if are_unique and values[0] != []:  # A declared `[]` says that there is no item at all.
+            return [dict(zip(map(Item, each), items, strict=True)) for each, items in zip(names, lists, strict=True)]
+        return [_present(enumerate(items), Null.NULL) for items in lists]
+
+    def name_of(self, item: Any) -> Any:
+        """What tells an item of this list from the others."""
+        return dig(item, "name")
+
+    def join(self, parts: Parts, like: Any) -> Any:
+        return super().join({key: None if part is Null.NULL else part for key, part in parts.items()}, like)
+
+    def member(self, key: Key) -> Format:
+        inner = copy.copy(self)
+        inner.path = self.path if is_item(key) else (*self.path, str(key))
+        return inner
+
+    def is_shared(self, value: Any) -> bool:
+        return True
+
+
+def _present(pairs: Iterable[tuple[Key, Any]], null: Null | None) -> Parts:
+    return {key: null if item is None else item for key, item in pairs if item is not None or null is not None}
+
 
 class PartialDocument(Document):
-    """A document that the server fills out: only the declared keys count, at every depth."""
+    """A document that the server fills out: only the declared keys count, at every depth, and a null declares none."""
 
     partial = True
-
-    def project(self, live: Any, declared: Any) -> Any:
-        return declared_part(live, declared, self.same)
 
 
 DOCUMENT = Document()

@@ -16,13 +16,27 @@ class Invalid(Exception):
         self.path = path
 
 
+class Item(str):
+    """The key of a list's item that is told from the others by a name, not by its position."""
+
+
+Key = str | int
+Parts = dict[Key, Any]
+
+
 class Format:
     describes = "any"
     """The type, as the reference prints it."""
     empty: Any = ""
-    """Stands in for a declared value that the server no longer has."""
+    """What it means when the server leaves the value out."""
     partial = False
-    """Whether the server's value may hold more than was declared."""
+    """Whether members that were not declared belong to others. Otherwise they are drift."""
+    ordered = True
+    """Whether the order of a list's items matters."""
+    omits_zeros = False
+    """Whether the server leaves out a member that is empty, false or zero, as Go does in a struct."""
+    stays = False
+    """Whether the live value is kept when the program stops declaring it."""
 
     def parse(self, value: Any) -> Any:
         """Check and normalise what the user wrote, or raise `Invalid`."""
@@ -40,14 +54,52 @@ class Format:
     def from_wire(self, value: Any) -> Any:
         return value
 
+    # What `comparing` asks about a single value.
+
     def same(self, left: Any, right: Any) -> bool:
         return equal(left, right)
 
-    def project(self, live: Any, declared: Any) -> Any:
-        """The live value as far as it was declared, in the declared spelling if it means the same."""
-        if live is None:
-            return self.empty if declared else declared
-        return declared if self.same(live, declared) else live
+    def matches(self, live: Any, declared: Any) -> bool:
+        """Whether `live` is what the server makes of `declared`."""
+        return self.same(live, declared)
+
+    def is_less(self, new: Any, old: Any) -> bool:
+        """Whether going from `old` to `new` is a downgrade or a reduction."""
+        return False
+
+    def conceal(self, live: Any, declared: Any) -> Any:
+        """`live` as the state and a preview may show it."""
+        return live
+
+    # What `comparing` asks about a value with members.
+
+    def split(self, *values: Any) -> list[Parts] | None:
+        """The members of each value under keys that agree, or None for single values. The declared one is first."""
+        return None
+
+    def join(self, parts: Parts, like: Any) -> Any:
+        return list(parts.values()) if isinstance(like, list) else parts
+
+    def member(self, key: Any) -> "Format":
+        raise NotImplementedError
+
+    def is_foreign(self, key: Key) -> bool:
+        """Whether this member belongs to others if it was not declared."""
+        return self.partial and not is_item(key)
+
+    def is_shared(self, value: Any) -> bool:
+        """Whether each member stands alone, so that dropping the value removes only those that were declared."""
+        return False
+
+
+def is_item(key: Key) -> bool:
+    return isinstance(key, int | Item)
+
+
+def are_all(type_: type, values: tuple[Any, ...]) -> bool:
+    """Whether some of the values are present, and all of those have this type."""
+    present = [value for value in values if value is not None]
+    return bool(present) and all(isinstance(value, type_) for value in present)
 
 
 def parse_part(format_: Format, value: Any, step: object) -> Any:
@@ -123,10 +175,17 @@ class Whole(Format):
         return int(value)  # Pulumi turns every number into a float.
 
 
+class Size(Whole):
+    """A number of things, where less is a loss."""
+
+    def is_less(self, new: Any, old: Any) -> bool:
+        return bool(new < old)
+
+
 class ListOf(Format):
     def __init__(self, item: Format, *, ordered: bool = True) -> None:
         self.item = item
-        self._ordered = ordered
+        self.ordered = ordered
         self.describes = f"list of {item.describes}"
         self.empty = []
 
@@ -147,15 +206,16 @@ class ListOf(Format):
     def from_wire(self, value: Any) -> list[Any]:
         return [self.item.from_wire(item) for item in value]
 
-    def same(self, left: Any, right: Any) -> bool:
-        if not self._ordered:
-            left, right = sorted(left, key=repr), sorted(right, key=repr)
-        return len(left) == len(right) and all(map(self.item.same, left, right))
+    def split(self, *values: Any) -> list[Parts] | None:
+        if not are_all(list, values):
+            return None
+        return [{self.key_of(index, item): item for index, item in enumerate(value or [])} for value in values]
 
-    def project(self, live: Any, declared: Any) -> Any:
-        if self._ordered and live:
-            return [*map(self.item.project, live, declared), *live[len(declared) :]]
-        return super().project(live, declared)
+    def key_of(self, index: int, item: Any) -> Key:
+        return index if self.ordered else Item(item)
+
+    def member(self, key: Key) -> Format:
+        return self.item
 
 
 class _Keyed(Format):
@@ -165,9 +225,6 @@ class _Keyed(Format):
 
     def __init__(self) -> None:
         self.empty = {}
-
-    def member(self, key: str) -> Format:
-        raise NotImplementedError
 
     def parse_key(self, key: str) -> str:
         raise NotImplementedError
@@ -186,8 +243,8 @@ class _Keyed(Format):
     def from_state(self, value: Any) -> dict[str, Any]:
         return {key: self.member(key).from_state(value[key]) for key in sorted(value)}
 
-    def same(self, left: Any, right: Any) -> bool:
-        return left.keys() == right.keys() and all(self.member(key).same(left[key], right[key]) for key in left)
+    def split(self, *values: Any) -> list[Parts] | None:
+        return [dict(value or {}) for value in values] if are_all(dict, values) else None
 
 
 class MapOf(_Keyed):
@@ -214,12 +271,14 @@ class MapOf(_Keyed):
     def from_wire(self, value: Any) -> dict[str, Any]:
         return {key: self._value.from_wire(item) for key, item in value.items() if item is not None}
 
-    def project(self, live: Any, declared: Any) -> dict[str, Any]:
-        return {key: self._value.project(live[key], item) for key, item in declared.items() if key in (live or {})}
+    def is_shared(self, value: Any) -> bool:
+        return True
 
 
 class Record(_Keyed):
     """Known keys: `snake_case` in a program and `camelCase` on the wire, unless `wire` says otherwise."""
+
+    omits_zeros = True
 
     def __init__(
         self, members: Mapping[str, Format], *, required: tuple[str, ...] = (), wire: Mapping[str, str] | None = None
@@ -251,9 +310,6 @@ class Record(_Keyed):
     def from_wire(self, value: Any) -> dict[str, Any]:
         present = {key: value[name] for key, name in self._wire.items() if value.get(name) is not None}
         return {key: self.members[key].from_wire(item) for key, item in present.items()}
-
-    def project(self, live: Any, declared: Any) -> dict[str, Any]:
-        return {key: self.members[key].project((live or {}).get(key), item) for key, item in declared.items()}
 
 
 def camel_case(name: str) -> str:

@@ -1,13 +1,12 @@
-"""Operations on JSON trees: paths, merge patches, and the part of a live object that was declared."""
+"""Operations on JSON trees: paths and merge patches."""
 
-from collections.abc import Callable
 from typing import Any
 
 Json = dict[str, Any]
 
 
 def is_empty(value: object) -> bool:
-    """Absent, null and empty mean the same. `False` and `0` are values."""
+    """Whether it is None, or text, a list or a mapping with nothing in it."""
     return value is None or (isinstance(value, str | list | dict) and not value)
 
 
@@ -33,25 +32,11 @@ def plant(tree: Json, keys: list[str], value: Any) -> None:
     tree[keys[-1]] = value
 
 
-def declared_part(live: Any, declared: Any, same: Callable[[Any, Any], bool] = equal) -> Any:
-    """`live` without what the server added, in the declared spelling wherever the meaning agrees."""
-    if live is None and not declared:
-        return declared  # Go servers omit zero values.
-    if isinstance(declared, dict) and isinstance(live, dict | None):
-        parts = {key: declared_part(dig(live, key), value, same) for key, value in declared.items()}
-        return {key: part for key, part in parts.items() if part is not None or declared[key] is None}
-    if isinstance(declared, list) and isinstance(live, list):
-        shared = [declared_part(item, wanted, same) for item, wanted in zip(live, declared, strict=False)]
-        return shared + live[len(declared) :]
-    return declared if declared is None or same(live, declared) else live
-
-
-def merge_patch(stored: Any, declared: Any) -> Any:
-    """The RFC 7386 patch that sets all of `declared` and removes the keys that only `stored` has."""
-    if not isinstance(stored, dict) or not isinstance(declared, dict | None):
-        return declared
-    keys = {**stored, **(declared or {})}
-    return {key: merge_patch(stored.get(key), dig(declared, key)) for key in keys}
+def merge_patch(old: Any, new: Any) -> Any:
+    """The least RFC 7386 patch that turns `old` into `new`."""
+    if not isinstance(old, dict) or not isinstance(new, dict):
+        return new
+    return {key: merge_patch(old.get(key), new.get(key)) for key in old | new if not equal(old.get(key), new.get(key))}
 
 
 def patched(live: Any, patch: Any) -> Any:

@@ -1,0 +1,92 @@
+"""What a create changes in an object that exists, and what it must not."""
+
+import json
+from collections.abc import Iterator
+
+from ..errors import InputError
+from ..schema import paths
+from ..schema.comparing import Change, our_part
+from ..schema.documents import Null
+from ..schema.fields import UNKNOWN, holds
+from ..schema.logins import logins_in
+from ..schema.trees import Json, is_empty
+from . import edits, ownership, planning
+from .object_kind import ObjectKind
+
+_WIDTH = 80
+
+
+def as_if_stored(kind: ObjectKind, existing: Json) -> Json:
+    """What the state would hold if it had the object already, so that taking it over is an ordinary update."""
+    observed, stored = kind.seen(existing), {}
+    for name, field in kind.resource.arguments.items():
+        if name in observed and field.is_in(kind.declared):
+            stored[name] = our_part(field.format, edits.or_empty(field, observed[name]), kind.declared[name])
+        elif name not in observed and name in kind.declared and (field.replaces is True or name in edits.OUR_OWN):
+            stored[name] = kind.declared[name]  # These identify the object, so they are how it was found.
+    return stored
+
+
+def objection(kind: ObjectKind, existing: Json, *, is_predecessor: bool = False) -> str | None:
+    """Why the existing object cannot be made to fit behind a preview that says "create"."""
+    observed = kind.seen(existing)
+    for change in _changes(kind, existing):
+        field = kind.resource.arguments[str(change.path[0])]
+        if field.name not in observed:
+            continue
+        if holds(field.delete_first if is_predecessor else field.replaces, kind.declared | observed, kind.declared):
+            if holds(field.replaces, kind.declared | observed, kind.declared):
+                return f"has another `{field.name}`, which cannot change"
+        elif not is_predecessor and _is_loss(change):
+            verb = "lose" if is_empty(change.new) else "go down in"
+            return f"would {verb} `{paths.path_text(change.path)}`"
+    return None
+
+
+def refusal(objected: str) -> InputError:
+    return InputError(f"The existing object {objected}; adopt it as it is, and make that change in a later run.")
+
+
+def preview(kind: ObjectKind, secret: set[str]) -> None:
+    """Say what an adoption would change, or refuse it."""
+    existing = ownership.claimable(kind)
+    if existing is None or kind.op.recognises(kind.mark_of(existing)):
+        return
+    if objected := objection(kind, existing):
+        raise refusal(objected)
+    lines = list(_described(kind, existing, secret))
+    changes = "".join(f"\n  {line}" for line in lines)
+    kind.op.waiter.inform(f"Adopts {kind.id_of(existing)}" + (f" and changes:{changes}" if lines else " as it is."))
+
+
+def _changes(kind: ObjectKind, existing: Json) -> list[Change]:
+    stored = as_if_stored(kind, existing)
+    declared = planning.ignoring(kind.resource, kind.op.ignored, kind.declared, stored)
+    return planning.plan(kind.resource, stored, declared).changes
+
+
+def _is_loss(change: Change) -> bool:
+    if is_empty(change.old) or change.old is Null.NULL:
+        return False
+    return is_empty(change.new) or change.new is Null.NULL or change.format.is_less(change.new, change.old)
+
+
+def _described(kind: ObjectKind, existing: Json, secret: set[str]) -> Iterator[str]:
+    edit = edits.edit_for(kind, existing, as_if_stored(kind, existing), repair=True)
+    for change in _changes(kind, existing):
+        name, path = str(change.path[0]), paths.path_text(change.path)
+        if name not in edit.names:
+            continue
+        if name not in kind.seen(existing):
+            yield f"{path}: set; Rancher does not show the present value"
+        elif name in secret or kind.resource.arguments[name].secret or any(logins_in([change.old, change.new])):
+            yield f"{path}: [secret]"
+        else:
+            yield f"{path}: {_shown(change.format.conceal(change.old, None))} => {_shown(change.new)}"
+    if edit.repair:
+        yield f"repairs it: {kind.fault(existing)}"
+
+
+def _shown(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=lambda each: "unknown" if each is UNKNOWN else None)
+    return text if len(text) <= _WIDTH else f"{text[:_WIDTH]}..."

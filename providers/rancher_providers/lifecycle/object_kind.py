@@ -1,0 +1,54 @@
+"""What a kind supplies for an object that is made and deleted. `objects` does the rest."""
+
+from ..schema.trees import Json
+from . import edits
+from .edits import Edit
+from .kind import Kind
+from .marks import Mark
+
+
+class ObjectKind(Kind):
+    """Supply `find`, `get`, `create`, `update` and `delete`, and say where the owner mark goes."""
+
+    def find(self) -> list[Json]:
+        """The objects that a create would duplicate."""
+        raise NotImplementedError
+
+    def create(self) -> Json:
+        """Make the object, with `self.op.mark` on it in the same write. Never delete one that is in the way."""
+        raise NotImplementedError
+
+    def update(self, live: Json, edit: Edit) -> Json:
+        raise NotImplementedError
+
+    def delete(self, live: Json) -> None:
+        """Ask for removal, or refuse if it would take more than the object. The lifecycle waits until it is gone."""
+        raise NotImplementedError
+
+    def mark_of(self, live: Json) -> Mark | None:
+        raise NotImplementedError
+
+    def write_mark(self, live: Json, mark: Mark | None) -> Json:
+        """Write or remove the owner mark and nothing else."""
+        raise NotImplementedError
+
+    # Optional.
+
+    def body(self) -> Json:
+        """What a create sends."""
+        return edits.body(self.resource, self.declared)
+
+    def uid_of(self, live: Json) -> str:
+        """What tells the object from a later one with the same id."""
+        return ""
+
+    def expected_id(self) -> str:
+        """The id that a create will give, if the arguments say."""
+        return ""
+
+    def removing(self, live: Json) -> str | None:
+        """If the object is on its way out, what its removal is waiting for."""
+        return None
+
+    def clean_up(self) -> None:
+        """Remove what `create` made beside the object. It runs once that is gone, or was never made."""

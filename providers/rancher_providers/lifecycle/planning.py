@@ -1,0 +1,73 @@
+"""The preview: the program against the state. Nothing is asked of the server."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from ..errors import InputError
+from ..schema import paths
+from ..schema.comparing import Change
+from ..schema.fields import UNKNOWN, Field, Schema, holds
+from ..schema.formats import Key
+from ..schema.trees import Json
+
+
+@dataclass(frozen=True)
+class Plan:
+    changes: list[Change]
+    replaces: list[str]
+    delete_first: bool
+
+    @property
+    def names(self) -> set[str]:
+        return {str(change.path[0]) for change in self.changes}
+
+
+def plan(resource: type[Schema], stored: Json, declared: Json, unsure: Collection[str] = ()) -> Plan:
+    changes: list[Change] = []
+    replacing: list[Field] = []
+    for name, field in resource.arguments.items():
+        found = field.changes(stored, declared) if field.diff else []
+        if name in unsure and not found:
+            found = [Change((name,), stored.get(name), declared.get(name), field.format)]
+        changes += found
+        # What is irreplaceable is refused once the value is known, so until then it is an update.
+        may_replace = not (resource.irreplaceable and declared.get(name) is UNKNOWN)
+        if found and may_replace and holds(field.replaces, stored, declared):
+            replacing.append(field)
+    delete_first = bool(replacing) and all(holds(field.delete_first, stored, declared) for field in replacing)
+    return Plan(changes, [field.name for field in replacing], delete_first)
+
+
+def check(resource: type[Schema], stored: Json, declared: Json, planned: Plan) -> None:
+    """Refuse an edit that must not be made."""
+    if planned.replaces and resource.irreplaceable:
+        raise InputError(
+            f"This change of `{planned.replaces[0]}` would delete it with all that runs in it; undo the edit, or "
+            "to rebuild it, set `delete_before_replace=True` and run `pulumi up --replace` with its URN."
+        )
+    if not planned.replaces:
+        resource.check_edit(stored, declared)
+
+
+def ignoring(resource: type[Schema], ignored: Iterable[Sequence[Key]], target: Json, source: Json) -> Json:
+    """`target`, with what `source` has at each ignored path."""
+    for path in [path for steps in ignored for path in paths.resolve(resource.record, steps, target, source)]:
+        target = paths.with_part_of(resource.record, target, source, path)
+    return target
+
+
+def fixed_drift(resource: type[Schema], stored: Json, previous: Json, declared: Json) -> list[list[Key]]:
+    """The arguments to ignore because they were not edited, and only a rebuild could put them back."""
+    names = plan(resource, stored, declared).replaces if resource.irreplaceable else []
+    return [[name] for name in names if not resource.arguments[name].changes(previous, declared)]
+
+
+def triggers(resource: type[Schema], patterns: Iterable[Sequence[Key]], stored: Json, declared: Json) -> list[str]:
+    """The arguments with a change at one of the paths in `replace_on_changes`."""
+    watched = []
+    for steps in patterns:
+        watched += paths.resolve(resource.record, steps, declared, stored)
+        heads = paths.resolve(resource.record, steps[:1], declared, stored)
+        watched += [head for head in heads if declared.get(str(head[0])) is UNKNOWN]
+    changed = [change.path for change in plan(resource, stored, declared).changes] if watched else []
+    return sorted({str(path[0]) for path in changed if any(paths.overlap(path, each) for each in watched)})

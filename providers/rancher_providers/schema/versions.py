@@ -1,0 +1,29 @@
+"""Versions of charts and of Kubernetes."""
+
+import re
+
+import semver
+
+
+def _parsed(text: str) -> semver.Version | None:
+    try:
+        return semver.Version.parse(text.removeprefix("v"), optional_minor_and_patch=True)
+    except ValueError:
+        return None
+
+
+def is_older(version: str, than: str) -> bool:
+    """False if either is no semantic version. A tie goes by the build, since `+rke2r2` follows `+rke2r1`."""
+    left, right = _parsed(version), _parsed(than)
+    if left is None or right is None:
+        return False
+    return _build(left) < _build(right) if left == right else left < right
+
+
+def is_stable(version: str) -> bool:
+    parsed = _parsed(version)
+    return parsed is not None and not parsed.prerelease
+
+
+def _build(version: semver.Version) -> list[int]:
+    return [int(number) for number in re.findall(r"[0-9]+", version.build or "")]
