@@ -10,33 +10,29 @@ from pulumi import dynamic
 
 
 class Entry(dynamic.ResourceProvider):
-    """Hands each of the engine's calls to the dispatcher of this provider process."""
+    """Takes the calls that Pulumi's own host serves. `sdk.host` has the rest go straight to the same servicer."""
 
     serialize_as_secret_always = False  # It holds nothing, so spare an encryption per resource.
 
     def configure(self, req: dynamic.ConfigureRequest) -> None:
-        # Imported late: the dispatcher needs the resource classes, which need this one.
-        from .sdk import host
+        from .sdk import host  # Imported late, because the program's process never needs it.
 
-        host.tune()
-        from .sdk.dispatch import Dispatcher
-
-        self._dispatcher = Dispatcher(req.config.get)
+        self._servicer = host.attach(req.config.get)
 
     def check(self, _olds: dict[str, Any], news: dict[str, Any]) -> dynamic.CheckResult:
-        return self._dispatcher.check(news)
+        return self._servicer.check(_olds, news)
 
     def diff(self, _id: str, _olds: dict[str, Any], _news: dict[str, Any]) -> dynamic.DiffResult:
-        return self._dispatcher.diff(_olds, _news)
-
-    def create(self, props: dict[str, Any]) -> dynamic.CreateResult:
-        return self._dispatcher.create(props)
+        return self._servicer.first_diff()
 
     def read(self, id_: str, props: dict[str, Any]) -> dynamic.ReadResult:
-        return self._dispatcher.read(id_, props)
-
-    def update(self, _id: str, _olds: dict[str, Any], _news: dict[str, Any]) -> dynamic.UpdateResult:
-        return self._dispatcher.update(_id, _olds, _news)
+        return self._servicer.read()
 
     def delete(self, _id: str, _props: dict[str, Any]) -> None:
-        self._dispatcher.delete(_id, _props)
+        self._servicer.delete()
+
+    def create(self, props: dict[str, Any]) -> dynamic.CreateResult:
+        raise self._servicer.bypassed()
+
+    def update(self, _id: str, _olds: dict[str, Any], _news: dict[str, Any]) -> dynamic.UpdateResult:
+        raise self._servicer.bypassed()

@@ -14,6 +14,16 @@ class InputError(RancherError):
     """An argument cannot work; the message names it and the remedy."""
 
 
+class UnknownSdk(RancherError):
+    """The Pulumi SDK is not built as we expect, so previews could not be trusted."""
+
+    def __init__(self, difference: str) -> None:
+        super().__init__(
+            f"This Pulumi SDK is not one that rancher-components knows ({difference}); "
+            "run `pip check` and install the version of `pulumi` that it asks for."
+        )
+
+
 class WouldWrite(RancherError):
     """An operation that may only read was stopped before it sent a write."""
 

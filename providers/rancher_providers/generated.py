@@ -3,9 +3,10 @@
 import secrets
 import string
 
-from .lifecycle.state_only import StateOnly, StateOnlyKind
+from .lifecycle.values import GeneratedKind
 from .schema.trees import Json
 from .sdk.fields import Out, out
+from .sdk.resource import StateOnly
 
 _LENGTH = 32
 _ALPHABET = string.ascii_letters + string.digits  # Safe to paste anywhere.
@@ -17,6 +18,6 @@ class GeneratedPassword(StateOnly, token="local:GeneratedPassword"):
     value: Out[str] = out("The password.", wire="value", secret=True)
 
 
-class _GeneratedPassword(StateOnlyKind, resource=GeneratedPassword):
-    def generate(self) -> Json:
+class _GeneratedPassword(GeneratedKind, resource=GeneratedPassword):
+    def obtain(self) -> Json:
         return {"value": "".join(secrets.choice(_ALPHABET) for _ in range(_LENGTH))}

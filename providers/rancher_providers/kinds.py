@@ -1,5 +1,6 @@
 """Where each kind is. A run starts Python three times, so a module is imported only when its token turns up."""
 
+import functools
 import importlib
 
 from .client.sessions import Session
@@ -66,6 +67,7 @@ MODULES = {
 _SESSIONS = {"rancher": ("rancher2.api.session", "Rancher2Session"), "cattle": ("cattle.session", "CattleSession")}
 
 
+@functools.cache
 def kind_of(token: str) -> type[Kind]:
     members = vars(importlib.import_module(f".{MODULES[token]}", __package__)).values()
     return next(each for each in members if isinstance(each, type) and vars(each).get("serves") == token)

@@ -5,6 +5,7 @@ import functools
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ..lifecycle.edits import Edit
 from ..client import agent_address
 from ..client.admin_setup import AdminSetupKind
 from ..client.sessions import Api, Settings
@@ -65,7 +66,7 @@ class _CattleAdminSetup(AdminSetupKind, resource=CattleAdminSetup):
                 return {"server_url": self._api_host(api), "password": api.session.password_in_force}
         return {}
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         """Secure first: the later stages of a start can take minutes, and until then anyone is an admin."""
         with self._connected() as api:
             api.request("GET", "/ping", authorization="")
@@ -217,7 +218,7 @@ class _AdminKey(Kind, resource=AdminKey):
             )
             return None
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         """Pulumi updates only the current key, so none of the strays can be its recorded successor."""
         self.op.memo["superseded"] = [*self.op.memo.get("superseded", []), *self._strays()]
         return live

@@ -12,7 +12,8 @@ from ..lifecycle.kind import Kind
 from ..schema.addresses import Trimmed
 from ..schema.formats import TEXT, Invalid, Text
 from ..schema.trees import Json
-from ..sdk.fields import RESOURCE_NAME, Str, arg
+from ..schema.fields import RESOURCE_NAME
+from ..sdk.fields import Str, arg
 from ..sdk.resource import Adoptable
 from . import templates
 from .objects import ENVIRONMENT_ID
@@ -141,7 +142,7 @@ class _GlobalCatalog(_CattleCatalog):
 
     def _store(self, entry: Json | None) -> None:
         """One setting holds every global catalog, so the resources of a run take turns at it."""
-        with self.server.session.remember("catalog.url lock", threading.Lock):
+        with self.server.remember("catalog.url lock", threading.Lock):
             document = self._document()
             catalogs = document["catalogs"]
             if entry:

@@ -3,11 +3,13 @@
 import re
 from typing import Any
 
+from ..lifecycle.edits import Edit
 from ..errors import ApiError, InputError
 from ..schema.addresses import Certificates, Trimmed
 from ..schema.formats import TEXTS
 from ..schema.trees import Json
-from ..sdk.fields import RESOURCE_NAME, Out, Str, arg, out
+from ..schema.fields import RESOURCE_NAME
+from ..sdk.fields import Out, Str, arg, out
 from ..sdk.resource import Resource
 from .objects import NAME, InEnvironment, ObjectKind
 
@@ -48,7 +50,7 @@ class Certificate(InEnvironment, CertificateFacts, token="cattle:Certificate"):
 class _Certificate(ObjectKind, resource=Certificate):
     collection = "certificates"
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         # Putting a certificate back that was changed by hand must not pair it with the other one's key.
         return super().update(live, changed | {"key"} if "cert" in changed else changed)
 

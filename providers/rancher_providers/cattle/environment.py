@@ -3,12 +3,14 @@
 import functools
 from typing import Any
 
+from ..lifecycle.edits import Edit
 from ..errors import ApiError, Failed, InputError, NotYet, listing, suggestion
 from ..lifecycle.marks import Mark
 from ..lifecycle.waiting import Grace
 from ..schema.formats import Choice, MapOf, Text
 from ..schema.trees import Json, merge_patch, patched
-from ..sdk.fields import RESOURCE_NAME, Out, Str, StrMap, arg, out
+from ..schema.fields import RESOURCE_NAME
+from ..sdk.fields import Out, Str, StrMap, arg, out
 from . import startup
 from .objects import NAME, Described, ObjectKind, act
 from .scope import EnvironmentApi, environments, read_environment, read_row, rows, url
@@ -83,7 +85,7 @@ class _Environment(ObjectKind, resource=Environment):
             self._await_system_stacks(live)
         return super().write_mark(live, mark)
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         if "members" in changed:
             self._set_members(live)
         return dict(super().update(live, changed))  # A copy, so that the members are read again.

@@ -4,7 +4,8 @@ from ..errors import InputError, NotYet, listing
 from ..lifecycle.marks import split_mark, with_mark
 from ..schema.formats import FLAG, SECONDS, TEXT_MAP
 from ..schema.trees import Json
-from ..sdk.fields import RESOURCE_NAME, Bool, Int, Str, StrMap, arg
+from ..schema.fields import RESOURCE_NAME
+from ..sdk.fields import Bool, Int, Str, StrMap, arg
 from .objects import NAME, InEnvironment, ObjectKind, retire
 from .scope import rows
 

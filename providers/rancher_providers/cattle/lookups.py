@@ -1,9 +1,11 @@
 """Lookups of what already exists. They wait for their provider, so they work in the bootstrap run."""
 
 from ..errors import InputError, suggestion
-from ..lifecycle.lookup import Lookup, LookupKind
+from ..lifecycle.values import LookupKind
+from ..sdk.resource import Lookup
 from ..schema.trees import Json
-from ..sdk.fields import RESOURCE_NAME, Out, Str, arg, out
+from ..schema.fields import RESOURCE_NAME
+from ..sdk.fields import Out, Str, arg, out
 from .certificate import CertificateFacts
 from .objects import ENVIRONMENT_ID, NAME, RowKind
 from .provider import CattleKind, OnCattle
@@ -77,7 +79,7 @@ class SettingLookup(OnCattle, Lookup, token="cattle:SettingLookup"):
 
 
 class _CattleSettingLookup(LookupKind, CattleKind, resource=SettingLookup):
-    def search(self) -> Json:
+    def obtain(self) -> Json:
         if live := self.get(self.declared["name"]):
             return live
         known = suggestion(self.declared["name"], (each["name"] for each in self.server.list(url("settings"))))

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable
 from typing import ClassVar
 
+from ..lifecycle.edits import Edit
 from ..client.sessions import Api
 from ..errors import ApiError, Failed, InputError, LookAgain, NotYet, TimedOut
 from ..lifecycle.caching import cached
@@ -96,7 +97,7 @@ class ObjectKind(RowKind):
     def make_way(self) -> None:
         """Raise `NotYet` for as long as a new row would not work."""
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         patch = self.patch(changed)
         if "description" in changed:
             patch["description"] = self._description(self.declared)

@@ -4,10 +4,12 @@ import contextlib
 import shlex
 from urllib.parse import quote, urlencode
 
+from ..lifecycle.edits import Edit
 from ..lifecycle.marks import split_mark, with_mark
 from ..schema.formats import SECONDS, TEXT_MAP, Text
 from ..schema.trees import Json
-from ..sdk.fields import RESOURCE_NAME, Int, Out, Str, StrMap, arg, out
+from ..schema.fields import RESOURCE_NAME
+from ..sdk.fields import Int, Out, Str, StrMap, arg, out
 from .objects import DESCRIPTION, ENVIRONMENT_ID, NAME, RowKind, progress, retire
 from .provider import OnCattle
 from .scope import EnvironmentGone, rows
@@ -49,7 +51,7 @@ class _RegistrationToken(RowKind, resource=RegistrationToken):
         description = with_mark(self.declared.get("description"), self.op.mark)
         return self.api.json("POST", self.url(), {**self.body(), "description": description})
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         return live  # What can change goes only into `command`.
 
     def delete(self, live: Json) -> None:

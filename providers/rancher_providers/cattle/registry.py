@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from ..lifecycle.edits import Edit
 from ..errors import InputError, NotYet
 from ..lifecycle.marks import with_mark
 from ..schema.addresses import Trimmed
 from ..schema.formats import TEXT
 from ..schema.trees import Json
-from ..sdk.fields import RESOURCE_NAME, Str, arg
+from ..schema.fields import RESOURCE_NAME
+from ..sdk.fields import Str, arg
 from .objects import NAME, InEnvironment, ObjectKind, retire
 from .scope import rows, url
 
@@ -47,7 +49,7 @@ class _Registry(ObjectKind, resource=Registry):
         self.op.waiter.until(lambda: self._set_login(live))
         return live
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         if changed & {"username", "password"}:
             self._set_login(live)
         for login in self._abandoned_logins(live):

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-import httpx
+import requests
 
 from ..client.http import path
 from ..client.sessions import Api
@@ -29,7 +29,7 @@ class EnvironmentApi(Api):
         self._server = server
         self._id = environment_id
 
-    def once(self, method: str, target: str, body: Any = None, **options: Any) -> httpx.Response:
+    def once(self, method: str, target: str, body: Any = None, **options: Any) -> requests.Response:
         scoped = re.sub(rf"^{ROOT}/(?!projects/)", f"{url('projects', self._id)}/", target)
         try:
             return super().once(method, scoped, body, **options)

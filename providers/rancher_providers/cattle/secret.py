@@ -5,7 +5,8 @@ import base64
 from ..lifecycle.marks import Mark
 from ..schema.formats import Text
 from ..schema.trees import Json
-from ..sdk.fields import RESOURCE_NAME, Str, arg
+from ..schema.fields import RESOURCE_NAME
+from ..sdk.fields import Str, arg
 from .objects import NAME, InEnvironment, ObjectKind
 
 _VALUE = Text(r"(?s).+", "text that is not empty")

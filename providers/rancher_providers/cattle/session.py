@@ -2,7 +2,7 @@
 
 import base64
 
-import httpx
+import requests
 
 from ..client.sessions import Api, Session
 from ..errors import ApiError, InputError, Unauthorized
@@ -45,7 +45,7 @@ class CattleSession(Session):
     def log_out(self, waiter: Waiter, authorization: str) -> None:
         Api(self, waiter).once("DELETE", f"{LOGIN}/current", authorization=authorization)
 
-    def check_generation(self, response: httpx.Response) -> None:
+    def check_generation(self, response: requests.Response) -> None:
         if "X-API-Cattle-Auth" in response.headers:  # Despite the name, only Rancher 2 sends it.
             raise InputError(
                 f"{self.settings.url} is Rancher 2; use `rancher_components.Bootstrap` or "

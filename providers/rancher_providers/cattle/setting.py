@@ -3,7 +3,8 @@
 from ..errors import InputError, NotFound
 from ..schema.formats import SCALAR, Text
 from ..schema.trees import Json
-from ..sdk.fields import RESOURCE_NAME, Str, arg
+from ..schema.fields import RESOURCE_NAME
+from ..sdk.fields import Str, arg
 from ..sdk.resource import Adoptable
 from .provider import OnCattle
 from .scope import url

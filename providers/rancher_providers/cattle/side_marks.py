@@ -1,5 +1,6 @@
 """Settings and catalogs have no room for an owner mark, so theirs is kept beside them, in a setting of its own."""
 
+from ..lifecycle.edits import Edit
 from ..errors import ApiError, NotYet
 from ..lifecycle.marks import Mark
 from ..schema.trees import Json
@@ -34,7 +35,7 @@ class SideMarked(CattleKind):
         self._has_written = True
         return self.update({}, set())
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         self.write()
         return self.op.waiter.until(self._written)
 

@@ -6,13 +6,15 @@ from typing import Any
 
 import pulumi
 
+from ..lifecycle.edits import Edit
 from ..errors import ApiError, Failed, InputError, NotYet, listing
 from ..lifecycle.caching import cached
 from ..lifecycle.marks import Mark
 from ..schema.formats import FLAG, SECONDS, Invalid, Text
 from ..schema.trees import Json, dig
 from ..sdk import inputs
-from ..sdk.fields import RESOURCE_NAME, UNKNOWN, Arg, Bool, Int, Out, Str, arg, out
+from ..schema.fields import RESOURCE_NAME, UNKNOWN
+from ..sdk.fields import Arg, Bool, Int, Out, Str, arg, out
 from . import drivers, stack_health, stack_removal, stack_upgrade, startup
 from .answers import ANSWERS, FILE_NAME, read_answers
 from .blockers import way_out
@@ -192,7 +194,7 @@ class _Stack(ObjectKind, resource=Stack):
             self._is_resuming = True
         return super().write_mark(live, mark)
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         if live["state"] == "error":
             raise InputError(f"It failed ({progress(live)}); run `pulumi up --refresh` to replace it.")
         # Until it has been active, the stored text is still the one it runs.

@@ -60,7 +60,7 @@ class Source:
     @cached
     def templates(self) -> Templates:
         setting = url("settings", "rancher.server.version")
-        version = self._server.session.remember(setting, lambda: self._server.json("GET", setting).get("value"))
+        version = self._server.remember(setting, lambda: self._server.json("GET", setting).get("value"))
         return Templates(self._api, version or "")
 
     def release(self, stack: Json | None = None) -> Release:

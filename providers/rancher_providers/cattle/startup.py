@@ -23,4 +23,4 @@ def require_executor(server: Api) -> None:
         except NotFound:
             pass  # Only an admin may look.
 
-    server.session.remember("executor", check)
+    server.remember("executor", check)

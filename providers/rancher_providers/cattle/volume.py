@@ -6,7 +6,8 @@ from ..errors import InputError, NotYet, listing
 from ..lifecycle.waiting import Grace
 from ..schema.formats import TEXT, TEXT_MAP, Choice, Text
 from ..schema.trees import Json, dig
-from ..sdk.fields import RESOURCE_NAME, UNKNOWN, Out, Str, StrMap, arg, out
+from ..schema.fields import RESOURCE_NAME, UNKNOWN
+from ..sdk.fields import Out, Str, StrMap, arg, out
 from . import drivers
 from .blockers import way_out
 from .objects import InEnvironment, ObjectKind

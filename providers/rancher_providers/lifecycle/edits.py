@@ -75,7 +75,7 @@ def edit_for(kind: Kind, live: Json, stored: Json, unsure: Collection[str] = (),
     after = {name: value for name, value in after.items() if value is not None}
     # An ignored path keeps its live value even inside a list that is written whole.
     for steps in kind.op.ignored:
-        for path in paths.resolve(resource.record, steps, kind.declared, stored):
+        for path in paths.resolve(resource.record, steps, declared, stored):
             after = paths.with_part_of(resource.record, after, before, path)
     names |= {name for name in observed.keys() & resource.arguments if _is_written(resource, name, before, after)}
     return Edit(resource, before, after, frozenset(names), repair and bool(kind.fault(live)))

@@ -54,8 +54,9 @@ class Kind:
         """What an update should repair although no argument differs."""
         return None
 
-    def is_spent(self) -> bool:
-        """Whether the state alone shows that a replacement is due. It sends no request."""
+    @classmethod
+    def is_spent(cls, op: Operation) -> bool:
+        """Whether the state alone shows that a replacement is due."""
         return False
 
     def prove(self) -> None:

@@ -46,7 +46,7 @@ def update(kind: ObjectKind, id_: str) -> Outcome:
 
     try:
         if (live := op.waiter.until(write)) is None:  # The create that failed had made nothing.
-            return create(type(kind)(replace(op, stored={}, state=replace(state, unsure=[]))))
+            return create(type(kind)(replace(op, stored={})))
         if planned or may_repair:
             live = reading.await_ready(kind, live)
         if dropped := edits.not_kept(kind, live, op.stored):

@@ -52,7 +52,8 @@ def check(resource: type[Schema], stored: Json, declared: Json, planned: Plan) -
 def ignoring(resource: type[Schema], ignored: Iterable[Sequence[Key]], target: Json, source: Json) -> Json:
     """`target`, with what `source` has at each ignored path."""
     for path in [path for steps in ignored for path in paths.resolve(resource.record, steps, target, source)]:
-        target = paths.with_part_of(resource.record, target, source, path)
+        if path[0] in resource.arguments:
+            target = paths.with_part_of(resource.record, target, source, path)
     return target
 
 

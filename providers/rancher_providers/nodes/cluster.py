@@ -2,12 +2,15 @@
 
 from collections import Counter
 
+from ..lifecycle.edits import Edit
 from ..errors import Failed, InputError, RancherError
-from ..lifecycle.kind import Kind, Operation
+from ..lifecycle.kind import Kind
+from ..lifecycle.operation import Operation
 from ..lifecycle.marks import Mark
 from ..schema.formats import SECONDS, TEXT, ListOf
 from ..schema.trees import Json
-from ..sdk.fields import UNKNOWN, AnyMap, AnyMapList, Arg, Doc, Int, Out, Str, StrList, arg, out
+from ..schema.fields import UNKNOWN
+from ..sdk.fields import AnyMap, AnyMapList, Arg, Doc, Int, Out, Str, StrList, arg, out
 from ..sdk.resource import Resource
 from . import formats, refusals
 from .fleet import Fleet
@@ -103,7 +106,7 @@ class _Rke2Nodes(Kind, resource=Rke2Nodes):
             # Not `Failed`, which would wipe the nodes that are up, and with them the logs that explain this.
             raise RancherError(f"{error}\nFix that and run `pulumi up` again to carry on.") from None
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         with self._fleet as fleet:
             fleet.await_declared()
             fleet.check()

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Self
 
 from ..errors import Failed, InputError, TimedOut
-from ..lifecycle.kind import Operation
+from ..lifecycle.operation import Operation
 from ..schema.trees import Json
 from . import refusals
 from .formats import NODE

@@ -3,7 +3,8 @@
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
 
-from ..lifecycle.state_only import StateOnly, StateOnlyKind
+from ..lifecycle.values import GeneratedKind
+from ..sdk.resource import StateOnly
 from ..schema.trees import Json
 from ..sdk.fields import Out, out
 
@@ -15,8 +16,8 @@ class KeyPair(StateOnly, token="nodes:KeyPair"):
     private_key: Out[str] = out("The private key, in OpenSSH's format.", wire="private_key", secret=True)
 
 
-class _KeyPair(StateOnlyKind, resource=KeyPair):
-    def generate(self) -> Json:
+class _KeyPair(GeneratedKind, resource=KeyPair):
+    def obtain(self) -> Json:
         key = Ed25519PrivateKey.generate()
         return {
             "public_key": key.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).decode(),

@@ -4,7 +4,8 @@ from typing import Any
 
 import pulumi
 
-from ..lifecycle.state_only import StateOnly, StateOnlyKind
+from ..lifecycle.values import GeneratedKind
+from ..sdk.resource import StateOnly
 from ..schema.formats import TEXT
 from ..schema.trees import Json
 from ..sdk import inputs
@@ -17,8 +18,8 @@ class LastKnown(StateOnly, token="nodes:LastKnown"):
     value: Str = arg(TEXT, "The value; empty to keep the last one.", default=None, secret=True, sticky=True)
 
 
-class _LastKnown(StateOnlyKind, resource=LastKnown):
-    def generate(self) -> Json:
+class _LastKnown(GeneratedKind, resource=LastKnown):
+    def obtain(self) -> Json:
         return {"id": "kept"}
 
 

@@ -5,7 +5,7 @@ The functions that compare arguments serve as a field's `replaces`, so they run 
 
 from ..errors import InputError
 from ..schema.trees import Json
-from ..sdk.fields import UNKNOWN
+from ..schema.fields import UNKNOWN
 
 # What RKE2 requires to be equal on all servers, so that no rolling change can reach it; and its defaults.
 _FIXED = {

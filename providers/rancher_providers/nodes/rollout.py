@@ -3,7 +3,7 @@
 import re
 
 from ..errors import Failed, InputError, NotYet, listing
-from ..lifecycle.kind import Operation
+from ..lifecycle.operation import Operation
 from ..schema.trees import Json
 from .fleet import Fleet
 from .kube import JOINED_BY_US, Kube

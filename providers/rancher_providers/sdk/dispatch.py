@@ -1,156 +1,95 @@
-"""The boundary with Pulumi: decode its property bags once, run the lifecycle, and word its failures."""
+"""The boundary with Pulumi: decode its property bags, run the kind's lifecycle, and word its failures."""
 
-import contextlib
-import os
-import traceback
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
-from pulumi import dynamic
-from pulumi.output import contains_unknowns
-
-from .. import kinds
-from ..client.sessions import Settings
-from ..errors import InputError, RancherError
-from ..lifecycle import diffing, objects
-from ..lifecycle.kind import Kind, Operation
-from ..lifecycle.marks import Mark
-from ..lifecycle.redaction import Redactor
-from ..lifecycle.waiting import Waiter
+from ..errors import RancherError
+from ..lifecycle import credentials, objects, values
+from ..lifecycle.kind import Kind
+from ..lifecycle.object_kind import ObjectKind
+from ..lifecycle.operation import Operation, Outcome, Unfinished
+from ..lifecycle.waiting import Console
 from ..schema.trees import Json
-from .fields import UNKNOWN
-from .resource import META, Resource
+from . import bags, checks, previews
+from .bags import Bag, ProviderError
+from .run import Run, worded
 
-STATE = "__state"
-"""The output that holds the mark and the kind's notes."""
-
-DEBUG_VARIABLE = "RANCHER_COMPONENTS_DEBUG"
 READ_SECONDS = 60
-_LONGEST_ERROR = 6000
 
-ProviderError = type("RancherError", (Exception,), {"__module__": "builtins"})
-"""The host prints an exception's module before its message, unless that is `builtins`."""
+# Each module has `create`, `read`, `update` and `delete`. A singleton goes through those of an object.
+_LIFECYCLES: dict[type[Kind], ModuleType] = {
+    ObjectKind: objects,
+    credentials.CredentialKind: credentials,
+    values.ValueKind: values,
+}
 
 
 class Dispatcher:
-    """Serves one provider instance, whose inputs `config` looks up."""
+    """Serves one provider instance, whose inputs `config` looks up. `seconds` is Pulumi's custom timeout, or 0."""
 
-    def __init__(self, config: Callable[[str], Any]) -> None:
-        self._session = None
-        if family := config("rancher:family"):
-            self._session = kinds.session_of(family)(Settings.from_config(config))
+    def __init__(self, config: Callable[[str], Any], console: Console) -> None:
+        self._run = Run(config, console)
 
-    def check(self, news: Json) -> dynamic.CheckResult:
-        resource = _kind(news).resource
+    def check(self, old_inputs: Json, news: Json) -> Json:
         try:
-            resource.check(news[META]["urn"].split("::", 3)[3], _decode(resource, news))
-        except InputError as error:
-            return dynamic.CheckResult(news, [dynamic.CheckFailure("", str(error))])
-        return dynamic.CheckResult(news, [])
+            return checks.check(self._run, Bag(old_inputs) if old_inputs else None, Bag(news))
+        except RancherError as error:
+            raise ProviderError(str(error)) from None
 
-    def diff(self, olds: Json, news: Json) -> dynamic.DiffResult:
-        kind = _kind(olds)
-        stored, declared = _decode(kind.resource, olds), _decode(kind.resource, news)
+    def diff(self, id_: str, olds: Json, old_inputs: Json, news: Json) -> previews.Diff:
+        stored, declared = Bag(olds), Bag(news)
         try:
-            plan = diffing.plan(kind.resource, stored, declared)
-        except InputError as refusal:  # From a `replaces` function, for an edit that must not be made at all.
-            raise ProviderError(str(refusal)) from None
-        replaces = plan.replaces or (["expires_at"] if kind.variant(stored).expired(stored) else [])
-        renamed = kind.marked and olds[META]["urn"] != news[META]["urn"]  # The mark has to follow.
-        changes = bool(plan.changes or replaces or renamed or olds[STATE].get("broken"))
-        return dynamic.DiffResult(changes, replaces, delete_before_replace=plan.delete_first)
+            op = self._run.editing(stored, Bag(old_inputs), declared)
+            return previews.diff(self._run, op, id_, stored, declared)
+        except RancherError as error:
+            raise ProviderError(str(error)) from None
 
-    def create(self, news: Json) -> dynamic.CreateResult:
-        with self._operation(news) as kind:
-            live = objects.create(kind)
-            return dynamic.CreateResult(kind.id_of(live), _outputs(kind, live, news))
+    def create(self, news: Json, seconds: float = 0) -> tuple[str, Json]:
+        declared = Bag(news)
+        op = self._run.creating(declared, seconds)
+        self._run.awaiting_create.discard(declared.urn)
+        outcome = self._perform("create", op, declared, None)
+        self._run.created_ids.add(outcome.id)
+        return _saved(outcome, op, declared, None)
 
-    def update(self, id_: str, olds: Json, news: Json) -> dynamic.UpdateResult:
-        with self._operation(news, olds) as kind:
-            return dynamic.UpdateResult(_outputs(kind, objects.update(kind, id_), news))
+    def update(self, id_: str, olds: Json, old_inputs: Json, news: Json, seconds: float = 0) -> tuple[str, Json]:
+        stored, declared = Bag(olds), Bag(news)
+        op = self._run.editing(stored, Bag(old_inputs), declared, seconds)
+        return _saved(self._perform("update", op, declared, stored, id_), op, declared, stored)
 
-    def read(self, id_: str, olds: Json) -> dynamic.ReadResult:
-        with self._operation(_stored_inputs(olds), olds, READ_SECONDS) as kind:
-            live = objects.read(kind, id_)
-            if live is None:
-                return dynamic.ReadResult("", {})
-            outputs = _outputs(kind, live, olds)
-            outputs[STATE]["broken"] |= objects.is_unsettled(kind, live)
-            return dynamic.ReadResult(id_, outputs, _stored_inputs(outputs))
+    def read(self, id_: str, olds: Json, old_inputs: Json) -> tuple[Json, Json] | None:
+        """The outputs and the inputs, or None if it is gone. Drift goes into the outputs only."""
+        stored, inputs = Bag(olds), Bag(old_inputs)
+        op = self._run.on_stored(stored, inputs, min(inputs.values["timeout"], READ_SECONDS))
+        if (outcome := self._perform("read", op, inputs, stored, id_)) is None:
+            return None
+        outputs = _saved(outcome, op, inputs, stored)[1]
+        outputs[bags.META]["urn"] = stored.urn  # The mark still has that one.
+        return outputs, checks.with_ignored_parts(inputs, outcome.outputs, set(outputs[bags.META]["secret"]))
 
-    def delete(self, id_: str, olds: Json) -> None:
-        with self._operation(_stored_inputs(olds), olds) as kind:
-            objects.delete(kind, id_)
+    def delete(self, id_: str, olds: Json, old_inputs: Json, seconds: float = 0) -> None:
+        stored, inputs = Bag(olds), Bag(old_inputs)
+        op = self._run.on_stored(stored, inputs, seconds)
+        if inputs.urn in self._run.awaiting_create:  # With `--replace` the engine asks for no diff.
+            try:
+                previews.prove_successor(self._run, self._run.inputs[inputs.urn])
+            except RancherError as error:
+                raise worded(error, op.waiter) from None
+        self._perform("delete", op, inputs, stored, id_)
 
-    @contextlib.contextmanager
-    def _operation(self, news: Json, olds: Json | None = None, at_most: float = float("inf")) -> Iterator[Kind]:
-        family, urn = _kind(news), news[META]["urn"]
-        declared = _decode(family.resource, news)
-        op = Operation(declared, Mark.new(urn), Waiter(min(declared["timeout"], at_most), urn), self._session)
-        _learn_secrets(op.waiter.redact, news)
-        if olds:
-            _learn_secrets(op.waiter.redact, olds)
-            op.stored, op.memo = _decode(family.resource, olds), dict(olds[STATE].get("memo", {}))
-            op.uid = olds[STATE]["uid"]
-            op.stored_mark = stored = Mark.parse(olds[STATE]["mark"]) or op.mark
-            # After a rename through an alias, an update moves the mark to the new URN.
-            op.mark = stored if olds[META]["urn"] == urn else replace(op.mark, adopted=stored.adopted)
+    def _perform(self, step: str, op: Operation, inputs: Bag, stored: Bag | None, *id_: str) -> Any:
         try:
-            with self._session.borrowed(op.waiter) if self._session else contextlib.nullcontext():
-                yield family.variant(declared)(op)
-            op.waiter.finish()
+            kind = inputs.kind.variant(op.declared)(op)
+            lifecycle = next(module for base, module in _LIFECYCLES.items() if isinstance(kind, base))
+            with self._run.connected(op):
+                return getattr(lifecycle, step)(kind, *id_)
+        except Unfinished as error:
+            raise worded(error, op.waiter, _saved(error.outcome, op, inputs, stored)) from None
         except Exception as error:
-            raise ProviderError(op.waiter.redact(_explain(error))[:_LONGEST_ERROR]) from None
+            raise worded(error, op.waiter) from None
 
 
-def _kind(props: Json) -> type[Kind]:
-    return kinds.kind_of(props[META]["kind"])
-
-
-def _decode(resource: type[Resource], props: Json) -> Json:
-    return {
-        name: UNKNOWN if contains_unknowns(props[name]) else field.format.from_state(props[name])
-        for name, field in resource.fields.items()
-        if props.get(name) is not None
-    }
-
-
-def _stored_inputs(outputs: Json) -> Json:
-    """Reads and deletes are given only outputs, so those record which of them were declared."""
-    return {name: outputs[name] for name in (META, *outputs[STATE]["declared"]) if name in outputs}
-
-
-def _outputs(kind: Kind, live: Json, props: Json) -> Json:
-    fields, observed = kind.resource.fields, kind.seen(live)
-    values = {name: observed.get(name, kind.stored.get(name)) for name in kind.resource.computed}
-    declared = diffing.as_declared(kind.resource, observed, kind.declared)
-    values |= {name: value for name, value in declared.items() if value or values.get(name) is None}
-    # A null output would stay unknown in every later preview, and make its dependants look changed.
-    stored = {
-        name: fields[name].format.to_state(fields[name].format.empty if value is None else value)
-        for name, value in values.items()
-    }
-    state = {
-        "mark": str(kind.op.mark),
-        "uid": kind.uid_of(live),
-        "declared": sorted(kind.declared),
-        "broken": kind.broken(live),
-        "memo": kind.op.memo,
-    }
-    return {**stored, META: props[META], STATE: state}
-
-
-def _learn_secrets(redact: Redactor, props: Json) -> None:
-    resource = _kind(props).resource
-    for name, value in _decode(resource, props).items():
-        if resource.fields[name].secret or name in props[META]["secret"]:
-            redact.add(value)
-
-
-def _explain(error: Exception) -> str:
-    if os.environ.get(DEBUG_VARIABLE):
-        return "".join(reversed(traceback.format_exception(error, limit=100)))
-    if isinstance(error, RancherError):
-        return str(error)
-    return f"Unexpected {type(error).__name__}: {error}. Set {DEBUG_VARIABLE}=1 for a traceback to report."
+def _saved(outcome: Outcome, op: Operation, inputs: Bag, stored: Bag | None) -> tuple[str, Json]:
+    were_secret = {name: op.stored.get(name) for name in stored.meta["secret"]} if stored else {}
+    return outcome.id, bags.outputs_of(outcome, op.state, inputs, were_secret)

@@ -1,10 +1,6 @@
-"""Everything that leans on the private workings of Pulumi's dynamic-provider host.
-
-On an SDK built differently each of these does nothing; `tests/engine/test_host.py` is what fails.
-"""
+"""Fits Pulumi's dynamic-provider host to our needs, through its private workings. It refuses one that differs."""
 
 import contextlib
-import functools
 import gc
 import sys
 import threading
@@ -14,30 +10,29 @@ from typing import Any
 import grpc
 from pulumi.runtime.proto import engine_pb2, engine_pb2_grpc
 
+from ..errors import UnknownSdk
+from ..lifecycle.waiting import Console
+from .dispatch import Dispatcher
+from .servicer import Servicer
+
 MAX_CALLS = 1024  # Threads start on demand, so `--parallel` is the real limit.
 
-cancelled = threading.Event()
-"""Set when the user presses Ctrl-C."""
 
-
-def tune() -> None:
-    """Fit the host to resources that spend their time waiting."""
+def attach(config: Callable[[str], Any]) -> Servicer:
+    """The one servicer of this process. The host configures each distinct pickle, one at a time."""
     sys.tracebacklimit = 0  # The host formats every failure as a traceback.
-    gc.freeze()  # Or each full collection walks all of the SDK, and our imports alone set one off.
-    server = _grpc_server()
-    with contextlib.suppress(AttributeError):
-        _serve_many_calls(server._state.thread_pool)
-    with contextlib.suppress(AttributeError, KeyError):
-        server._state.interceptor_pipeline = vars(grpc)["_interceptor"].service_pipeline([_CancelListener()])
-
-
-def show_status(urn: str, text: str) -> None:
-    """Put a passing line on the resource's row."""
-    _log(engine_pb2.LogRequest(severity=engine_pb2.INFO, message=text, urn=urn, ephemeral=True))
-
-
-def warn(urn: str, text: str) -> None:
-    _log(engine_pb2.LogRequest(severity=engine_pb2.WARNING, message=text, urn=urn))
+    try:
+        server = _grpc_server()
+        if not hasattr(server, "rancher_servicer"):
+            gc.freeze()  # Or each full collection walks all of the SDK, and our imports alone set one off.
+            _serve_many_calls(server._state.thread_pool)
+            console = _EngineConsole(sys.argv[-1])
+            server.rancher_servicer = Servicer(Dispatcher(config, console))
+            _intercept(server._state, _Interceptor(server.rancher_servicer, console))
+    except (AttributeError, KeyError) as error:
+        raise UnknownSdk(str(error)) from error
+    servicer: Servicer = server.rancher_servicer
+    return servicer
 
 
 def _grpc_server() -> Any:
@@ -45,36 +40,61 @@ def _grpc_server() -> Any:
     frame = sys._current_frames().get(threading.main_thread().ident or 0)
     while frame and not isinstance(frame.f_locals.get("server"), grpc.Server):
         frame = frame.f_back
-    return frame.f_locals["server"] if frame else None
+    if frame is None:
+        raise UnknownSdk("its gRPC server was not found")
+    return frame.f_locals["server"]
 
 
 def _serve_many_calls(pool: Any) -> None:
     """The host serves four calls at a time, so four slow waits would starve every other resource."""
-    pool._max_workers = MAX_CALLS
+    pool._max_workers = max(pool._max_workers, MAX_CALLS)
     with pool._shutdown_lock:
         for _ in range(pool._work_queue.qsize()):
             pool._adjust_thread_count()
 
 
-class _CancelListener(grpc.ServerInterceptor):
-    """The host answers the engine's Cancel call without telling the provider."""
+def _intercept(server_state: Any, interceptor: grpc.ServerInterceptor) -> None:
+    if server_state.interceptor_pipeline is not None:
+        raise UnknownSdk("its gRPC server has interceptors of its own")
+    server_state.interceptor_pipeline = vars(grpc)["_interceptor"].service_pipeline([interceptor])
+
+
+class _Interceptor(grpc.ServerInterceptor):
+    """The host hides Ctrl-C from a provider, and gives it no way to return a detailed diff or a partial state."""
+
+    def __init__(self, servicer: Servicer, console: Console) -> None:
+        self._servicer = servicer
+        self._console = console
 
     def intercept_service(self, continuation: Callable[[Any], Any], handler_call_details: Any) -> Any:
-        if handler_call_details.method.endswith("/Cancel"):
-            cancelled.set()
-        return continuation(handler_call_details)
+        method, stock = handler_call_details.method.rpartition("/")[2], continuation(handler_call_details)
+        if method == "Cancel":
+            self._console.cancelled.set()
+        if method not in Servicer.METHODS:
+            return stock
+        return grpc.unary_unary_rpc_method_handler(
+            lambda request, context: self._servicer.serve(method, request, context, stock.unary_unary),
+            stock.request_deserializer,
+            stock.response_serializer,
+        )
 
 
-@functools.cache
-def _engine() -> Any:
-    """The engine's address is the host's last argument."""
-    address = sys.argv[-1]
-    if _grpc_server() is None or not address.rpartition(":")[2].isdigit():
-        return None
-    return engine_pb2_grpc.EngineStub(grpc.insecure_channel(address))
+class _EngineConsole(Console):
+    def __init__(self, address: str) -> None:
+        super().__init__()
+        if not address.rpartition(":")[2].isdigit():
+            raise UnknownSdk("its last argument is not the engine's address")
+        self._engine = engine_pb2_grpc.EngineStub(grpc.insecure_channel(address))
 
+    def status(self, urn: str, text: str) -> None:
+        self._log(engine_pb2.LogRequest(severity=engine_pb2.INFO, message=text, urn=urn, ephemeral=True))
 
-def _log(request: engine_pb2.LogRequest) -> None:
-    if engine := _engine():
+    def inform(self, urn: str, text: str) -> None:
+        self._log(engine_pb2.LogRequest(severity=engine_pb2.INFO, message=text, urn=urn))
+
+    def warn(self, urn: str, text: str) -> None:
+        self._log(engine_pb2.LogRequest(severity=engine_pb2.WARNING, message=text, urn=urn))
+
+    def _log(self, request: engine_pb2.LogRequest) -> None:
         with contextlib.suppress(grpc.RpcError):
-            engine.Log(request, timeout=5)
+            self._engine.Log(request, timeout=5)

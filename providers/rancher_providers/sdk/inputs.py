@@ -10,6 +10,7 @@ import pulumi
 from ..errors import InputError
 from ..schema.documents import MAX_DEPTH, MAX_ITEMS
 from ..schema.formats import Format, Invalid
+from ..schema.logins import logins_in
 
 T = TypeVar("T")
 
@@ -25,8 +26,15 @@ def parse(subject: str, name: str, format_: Format, value: Any) -> Any:
 def parse_input(subject: str, name: str, format_: Format, value: Any) -> Any:
     """Parse a plain value now, and one that holds Outputs when they resolve."""
     if is_deferred(value):
-        return pulumi.Output.from_input(value).apply(lambda known: parse(subject, name, format_, known))
-    return parse(subject, name, format_, value)
+        return pulumi.Output.from_input(value).apply(lambda known: parse_input(subject, name, format_, known))
+    return hiding_logins(parse(subject, name, format_, value))
+
+
+def hiding_logins(value: Any) -> Any:
+    """The value, as a secret if it holds a URL with a login in it."""
+    if isinstance(value, pulumi.Output):
+        return value.apply(hiding_logins)
+    return pulumi.Output.secret(value) if any(logins_in(value)) else value
 
 
 def is_deferred(value: Any) -> bool:

@@ -1,7 +1,6 @@
 """A true provider instance for dynamic resources: its own process, configured by inputs that may be unknown."""
 
 import os
-import weakref
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
@@ -12,7 +11,7 @@ from ..schema.addresses import CERTIFICATES, CREDENTIAL, SERVER_URL, TOKEN
 from ..schema.formats import FLAG, TEXT, Format, Invalid
 from ..schema.trees import Json
 from . import inputs, program
-from .resource import PACKAGE
+from .options import PACKAGE
 
 _FORMATS: dict[str, Format] = {
     "url": SERVER_URL,
@@ -37,9 +36,6 @@ VARIABLES = {
     "ca_certs": "RANCHER_CA_CERTS",
     "insecure": "RANCHER_INSECURE",
 }
-
-_shared: "weakref.WeakKeyDictionary[pulumi.Resource, dict[str, Any]]" = weakref.WeakKeyDictionary()
-"""By stack, because the Automation API runs many programs in one process."""
 
 
 class BaseProvider(pulumi.ProviderResource):
@@ -68,8 +64,8 @@ class BaseProvider(pulumi.ProviderResource):
                 f"{needed_by} has no provider: pass `opts=pulumi.ResourceOptions(provider=...)`, "
                 f"or set `{cls.family}:url` and `{cls.family}:token` in stack config, or the RANCHER_* variables."
             )
-        stack = pulumi.runtime.get_root_resource()
-        providers = _shared.setdefault(stack, {}) if stack else {}
+        stack = pulumi.runtime.get_root_resource()  # The Automation API runs many programs in one process.
+        providers = vars(stack).setdefault("_rancher_providers", {}) if stack else {}
         if cls.family not in providers:
             providers[cls.family] = cls(f"{cls.family}-from-config")  # type: ignore[call-arg]
         provider: Self = providers[cls.family]

@@ -2,25 +2,20 @@
 
 import asyncio
 import inspect
-import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, dataclass_transform
 
 import pulumi
 from pulumi import dynamic
 
 from ..entry import Entry
 from ..errors import InputError, suggestion
-from ..schema.documents import Document
-from ..schema.formats import FLAG, SECONDS
-from ..schema.trees import Json, is_empty
-from . import inputs
-from .fields import RESOURCE_NAME, UNKNOWN, Arg, Bool, Int, Out, arg, out
-
-META = "__rancher"
-"""The input that tells the provider the kind and URN. Pulumi hides keys that start with two underscores."""
-
-PACKAGE = "pulumi-python"
+from ..lifecycle.ownership import OWN
+from ..schema.fields import RESOURCE_NAME, UNKNOWN, Field, Schema
+from ..schema.formats import FLAG, SECONDS, TEXT, Format, Invalid
+from ..schema.trees import Json
+from . import inputs, options
+from .fields import Arg, Int, Str, arg, out
 
 
 def _plain(*, default: Any = ..., kw_only: bool = True) -> Any:
@@ -32,18 +27,13 @@ class _Declarative:
     pass
 
 
-class Resource(dynamic.Resource, _Declarative):
+class Resource(dynamic.Resource, Schema, _Declarative):
     """Subclass with `token="module:Name"`, which is stored in state, and declare fields with `arg` and `out`."""
 
     if TYPE_CHECKING:
         resource_name: str = _plain(kw_only=False)
         opts: pulumi.ResourceOptions | None = _plain(default=None)
 
-    type_token: ClassVar[str]
-    fields: ClassVar[dict[str, Out[Any]]] = {}
-    arguments: ClassVar[dict[str, Arg[Any, Any]]] = {}
-    computed: ClassVar[list[str]] = []
-    """The fields whose value may come from the server alone."""
     default_options: ClassVar[pulumi.ResourceOptions] = pulumi.ResourceOptions()
 
     timeout: Int = arg(SECONDS, "Seconds that one create, update or delete may take.", default=300)
@@ -52,34 +42,42 @@ class Resource(dynamic.Resource, _Declarative):
         cls.type_token = token or getattr(cls, "type_token", ":")
         module, name = cls.type_token.split(":")
         super().__init_subclass__(module=module, name=name)
-        # A class's own fields come first, as the reference lists them.
-        names = [name for base in cls.__mro__ for name, value in vars(base).items() if isinstance(value, Out)]
-        cls.fields = {name: field for name in names if isinstance(field := getattr(cls, name), Out)}
-        cls.arguments = {name: field for name, field in cls.fields.items() if isinstance(field, Arg)}
-        cls.computed = [name for name, field in cls.fields.items() if not isinstance(field, Arg) or field.sticky]
+        cls.collect_fields()
         cls.__annotations__ = {}  # The SDK would check outputs against these, and knows nothing of `Arg`.
         cls.__signature__ = _signature(cls.arguments)  # type: ignore[attr-defined]
 
     def __init__(self, resource_name: str, *, opts: pulumi.ResourceOptions | None = None, **given: Any) -> None:
-        props = self.inputs_from(resource_name, given)
         opts = pulumi.ResourceOptions.merge(self.default_options, opts)
-        self._check_ignore_changes(resource_name, opts)
-        urn = pulumi.create_urn(resource_name, f"{PACKAGE}:{self._resource_type_name}", opts.parent)
-        # As an Output the URN would depend on the parent, and so on every sibling, even those that wait for us.
+        props = self.inputs_from(resource_name, given | self._importing(resource_name, given, opts))
+        props = {name: inputs.hiding_logins(value) for name, value in props.items()}
+        secret = [name for name, field in self.fields.items() if field.secret]
+        provider = None if options.provider_in(opts) else self.default_provider(resource_name)
+        ours = pulumi.ResourceOptions(additional_secret_outputs=secret, provider=provider)
+        opts = pulumi.ResourceOptions.merge(opts, ours)
+        urn = pulumi.create_urn(resource_name, f"{options.PACKAGE}:{self._resource_type_name}", opts.parent)
+        defaulted = [name for name, field in self.arguments.items() if field.default is RESOURCE_NAME]
         meta = {
             "kind": self.type_token,
+            # As an Output the URN would depend on the parent, and so on every sibling, even those that wait for us.
             "urn": asyncio.ensure_future(urn.future()),
             "secret": inputs.secret_names(props),
+            "defaulted": next((name for name in defaulted if given.get(name) is None), None),
+            **options.for_provider(self.subject(resource_name), opts),
         }
-        secret = [name for name, field in self.fields.items() if field.secret]
         props.update({name: pulumi.Output.secret(props[name]) for name in secret if name in props})
-        ours = pulumi.ResourceOptions(
-            additional_secret_outputs=secret,
-            provider=None if _has_provider(opts) else self.default_provider(resource_name),
-        )
-        all_props = {**dict.fromkeys(self.computed), **props, META: meta}
-        super().__init__(Entry(), resource_name, all_props, pulumi.ResourceOptions.merge(opts, ours))
+        all_props = {**dict.fromkeys(self.computed), **props, options.META: meta}
+        super().__init__(Entry(), resource_name, all_props, options.for_engine(type(self), opts))
         self.add_children(resource_name)
+
+    @classmethod
+    def _importing(cls, resource_name: str, given: Json, opts: pulumi.ResourceOptions) -> Json:
+        if not opts.import_:
+            return {}
+        if "adopt" not in cls.arguments:
+            raise InputError(f"{cls.subject(resource_name)}: it cannot be taken over; leave out `import_`.")
+        if given.get("adopt") is True:
+            raise InputError(f"{cls.subject(resource_name)}: `import_` owns and `adopt=True` borrows; give one.")
+        return {"adopt": OWN}
 
     @classmethod
     def inputs_from(cls, resource_name: str, given: Mapping[str, Any]) -> Json:
@@ -95,7 +93,7 @@ class Resource(dynamic.Resource, _Declarative):
         return {name: _to_state(cls.arguments[name], value) for name, value in parsed.items() if value is not None}
 
     @classmethod
-    def _parse(cls, resource_name: str, field: Arg[Any, Any], value: Any) -> Any:
+    def _parse(cls, resource_name: str, field: Field, value: Any) -> Any:
         subject = cls.subject(resource_name)
         if inputs.is_deferred(value):
             return pulumi.Output.from_input(value).apply(lambda known: cls._parse(resource_name, field, known))
@@ -106,35 +104,6 @@ class Resource(dynamic.Resource, _Declarative):
         return inputs.parse(subject, field.name, field.format, value)
 
     @classmethod
-    def check(cls, resource_name: str, args: Json) -> None:
-        """Runs in the constructor, and again in the provider once Outputs have resolved."""
-        try:
-            for name, field in cls.arguments.items():
-                if field.required and name not in args:
-                    raise InputError(f"`{name}` is required: {field.doc[0].lower()}{field.doc[1:]}")
-            cls.validate({name: value for name, value in args.items() if not is_empty(value)})
-        except InputError as error:
-            raise InputError(f"{cls.subject(resource_name)}: {error}") from None
-
-    def _check_ignore_changes(self, resource_name: str, opts: pulumi.ResourceOptions) -> None:
-        """A document is stored as one text, so Pulumi would silently ignore a path into it."""
-        for path in opts.ignore_changes or []:
-            name = re.split(r"[.\[]", path)[0]
-            if name != path and name in self.arguments and isinstance(self.arguments[name].format, Document):
-                problem = f"`ignore_changes` cannot reach inside `{name}`; ignore all of it, or leave that key out."
-                raise InputError(f"{self.subject(resource_name)}: {problem}")
-
-    @classmethod
-    def subject(cls, resource_name: str) -> str:
-        return f'{cls.type_token.partition(":")[2]} "{resource_name}"'
-
-    # What a kind's resource class may override.
-
-    @classmethod
-    def validate(cls, args: Json) -> None:
-        """Raise `InputError` for arguments that do not fit together. Empty ones are absent; any may be `UNKNOWN`."""
-
-    @classmethod
     def default_provider(cls, resource_name: str) -> pulumi.ProviderResource | None:
         """The provider of a resource that was given none."""
         return None
@@ -143,33 +112,55 @@ class Resource(dynamic.Resource, _Declarative):
         """Register the child resources that keep some outputs known while this one updates."""
 
 
-def _to_state(field: Arg[Any, Any], value: Any) -> Any:
+def _to_state(field: Field, value: Any) -> Any:
     if isinstance(value, pulumi.Output):
         return value.apply(lambda known: _to_state(field, known))
     return None if value is None else field.format.to_state(value)
 
 
-def _has_provider(opts: pulumi.ResourceOptions) -> bool:
-    listed = opts.providers.values() if isinstance(opts.providers, Mapping) else opts.providers or ()
-    inherited = opts.parent.get_provider(f"{PACKAGE}:dynamic:Resource") if opts.parent else None
-    return any(provider and provider.package == PACKAGE for provider in (opts.provider, inherited, *listed))
-
-
-def _signature(arguments: Mapping[str, Arg[Any, Any]]) -> inspect.Signature:
+def _signature(arguments: Mapping[str, Field]) -> inspect.Signature:
     """What `help()` and notebooks show in place of `**given`."""
     parameter = inspect.Parameter
     keywords = [
         parameter(name, parameter.KEYWORD_ONLY, default=parameter.empty if field.required else None)
         for name, field in arguments.items()
+        if not name.startswith("_")
     ]
     first = parameter("resource_name", parameter.POSITIONAL_OR_KEYWORD)
     return inspect.Signature([first, *keywords, parameter("opts", parameter.KEYWORD_ONLY, default=None)])
 
 
+class _Adopt(Format):
+    describes = f'bool or "{OWN}"'
+    empty = False
+
+    def parse(self, value: Any) -> bool | str:
+        try:
+            return OWN if str(value).strip().lower() == OWN else FLAG.parse(value)
+        except Invalid:
+            raise Invalid(f'must be true, false or "{OWN}".') from None
+
+
 class Adoptable(Resource):
-    adopt: Bool = arg(
-        FLAG,
-        "Take over an object that already exists. Destroy then releases it instead of deleting it.",
+    adopt: Arg[bool | Literal["own"], bool | str] = arg(
+        _Adopt(),
+        'For an object that exists: true borrows it, so a delete releases it; `"own"` takes it over.',
         default=False,
         diff=False,
     )
+
+
+class Lookup(Resource):
+    """It only reads, since a dynamic provider has no functions to invoke. Give every argument `replaces=True`."""
+
+    timeout: Int = arg(SECONDS, "Seconds to wait for the server.", default=300, diff=False)
+
+
+class StateOnly(Resource):
+    timeout: Int = arg(SECONDS, "Unused.", default=300, diff=False)
+
+
+class SelfConnecting(Resource):
+    """It leaves owner marks, but has no provider instance whose id could tell its stack from a namesake."""
+
+    lineage: Str = arg(TEXT, "Random text that lasts as long as the stack.", default=None, diff=False)

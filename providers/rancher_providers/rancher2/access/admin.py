@@ -4,12 +4,13 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...lifecycle.edits import Edit
 from ...client import agent_address
 from ...client.admin_setup import AdminSetupKind
 from ...client.http import PlaceholderCertificate, path
 from ...client.sessions import Api, Settings
 from ...errors import ApiError, InputError, NotYet, Unauthorized
-from ...lifecycle.kind import Operation
+from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.addresses import CERTIFICATES, SERVER_URL
 from ...schema.formats import FLAG, SECONDS, TEXT, Text
@@ -51,7 +52,7 @@ class _AdminSetup(AdminSetupKind, resource=AdminSetup):
         except (Unauthorized, PlaceholderCertificate):
             return {}
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         try:
             with self._signed_in() as api:
                 self._await_login(api)

@@ -2,11 +2,13 @@
 
 import pulumi
 
+from ...lifecycle.edits import Edit
 from ...client.http import local_part
 from ...errors import InputError, listing
 from ...schema.formats import Choice, ListOf
 from ...schema.trees import Json, dig, patched
-from ...sdk.fields import RESOURCE_NAME, UNKNOWN, AnyMap, Str, StrList, StrMap, arg
+from ...schema.fields import RESOURCE_NAME, UNKNOWN
+from ...sdk.fields import AnyMap, Str, StrList, StrMap, arg
 from ...sdk.resource import Adoptable
 from ..api.norman import NormanKind, mark_patch
 from ..api.provider import OnRancher
@@ -96,7 +98,7 @@ class _AuthConfig(NormanKind, resource=AuthConfig):
         live = configs[self.declared["name"]]
         return self.put(live, enabling | self.body() | self._provider_fields(live) | mark_patch(self.op.mark))
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         return self.put(live, self.patch(changed - {"group_search"}) | self._provider_fields(live))
 
     def delete(self, live: Json) -> None:

@@ -4,7 +4,8 @@ from typing import Any
 
 from ...schema.formats import FLAG, Choice, Invalid, ListOf, MapOf
 from ...schema.trees import Json
-from ...sdk.fields import RESOURCE_NAME, AnyMap, AnyMapList, Bool, Str, StrList, arg
+from ...schema.fields import RESOURCE_NAME
+from ...sdk.fields import AnyMap, AnyMapList, Bool, Str, StrList, arg
 from ..api.exact import ExactRecord
 from ..api.formats import DISPLAY_NAME, DNS_LABEL, NORMAN_TEXT
 from ..api.norman import NormanKind, NormanObject

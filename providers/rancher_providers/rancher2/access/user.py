@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 
+from ...lifecycle.edits import Edit
 from ...errors import ApiError, InputError
 from ...schema.addresses import Trimmed
 from ...schema.formats import FLAG, Text
 from ...schema.trees import Json
-from ...sdk.fields import RESOURCE_NAME, Bool, Str, arg
+from ...schema.fields import RESOURCE_NAME
+from ...sdk.fields import Bool, Str, arg
 from ..api.formats import NORMAN_TEXT
 from ..api.norman import NormanKind, NormanObject
 
@@ -55,7 +57,7 @@ class _User(NormanKind, resource=User):
                 raise
             return self.update(namesakes[0], {"password"})
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         if "password" in changed and self.declared.get("password"):
             action = f"{self.url(live['id'])}?action=setpassword"  # A PUT would ignore it.
             self.api.request("POST", action, {"newPassword": self.declared["password"]})

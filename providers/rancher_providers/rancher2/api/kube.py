@@ -2,8 +2,9 @@
 
 from typing import Any, ClassVar
 
-import httpx
+import requests
 
+from ...lifecycle.edits import Edit
 from ...client.http import path
 from ...client.sessions import Api
 from ...errors import ApiError, NotFound, NotYet, Unavailable, listing
@@ -11,7 +12,8 @@ from ...lifecycle.caching import cached
 from ...lifecycle.marks import ANNOTATION, Mark
 from ...lifecycle.waiting import Grace
 from ...schema.trees import Json, dig, patched
-from ...sdk.fields import UNKNOWN, StrMap, arg
+from ...schema.fields import UNKNOWN
+from ...sdk.fields import StrMap, arg
 from ...sdk.resource import Adoptable
 from .formats import ANNOTATIONS, LABELS
 from .norman import condition, mark_patch, progress
@@ -32,7 +34,7 @@ class ClusterApi(Api):
         self._cache_key = ("ready cluster", cluster_id)
         self._roles = Grace(rancher.waiter, ROLES_SECONDS)
 
-    def once(self, method: str, target: str, body: Any = None, **options: Any) -> httpx.Response:
+    def once(self, method: str, target: str, body: Any = None, **options: Any) -> requests.Response:
         self._require_ready()
         try:
             return super().once(method, self._prefix + target.removeprefix(self._prefix), body, **options)
@@ -138,7 +140,7 @@ class KubeKind(RancherKind):
         manifest: Json = patched(self.body(), {"apiVersion": self.api_version, "kind": self.kind, "metadata": metadata})
         return manifest
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         patch = self.patch(changed)
         return self.merge(live, patch) if patch else live
 

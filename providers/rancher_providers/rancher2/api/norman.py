@@ -2,6 +2,7 @@
 
 from typing import Any, ClassVar
 
+from ...lifecycle.edits import Edit
 from ...client.http import path
 from ...lifecycle.marks import ANNOTATION, Mark
 from ...schema.trees import Json, dig, patched
@@ -41,7 +42,7 @@ class NormanKind(RancherKind):
     def create(self) -> Json:
         return self.api.json("POST", self.url(), patched(self.body(), mark_patch(self.op.mark)))
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         patch = self.patch(changed)
         return self.put(live, patch) if patch else live
 

@@ -2,7 +2,7 @@
 
 import secrets
 
-import httpx
+import requests
 
 from ...client.http import json_of, path
 from ...client.sessions import Api, Session, Settings
@@ -50,7 +50,7 @@ class Rancher2Session(Session):
         if self.settings.may_be_new and not self._first_login.over() and self._is_unused(Api(self, waiter)):
             raise NotYet("Rancher to accept `initial_password` (it may still be making its admin)")
 
-    def check_generation(self, response: httpx.Response) -> None:
+    def check_generation(self, response: requests.Response) -> None:
         if response.headers.get("X-Rancher-Version", "").startswith("v1."):
             raise InputError(
                 f"{self.settings.url} is Rancher 1.6; use `cattle.Bootstrap` or `cattle.Provider` "

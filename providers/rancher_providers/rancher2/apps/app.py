@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...lifecycle.edits import Edit
 from ...client.http import path
 from ...errors import Failed, NotYet
 from ...lifecycle.caching import cached
@@ -10,7 +11,8 @@ from ...schema.addresses import Trimmed
 from ...schema.documents import DOCUMENT
 from ...schema.formats import FLAG, SECONDS, Text, Whole
 from ...schema.trees import Json, dig
-from ...sdk.fields import RESOURCE_NAME, Bool, Doc, Int, Out, Str, arg, out
+from ...schema.fields import RESOURCE_NAME
+from ...sdk.fields import Bool, Doc, Int, Out, Str, arg, out
 from ...sdk.resource import Adoptable
 from ..api.formats import CLUSTER_ID, DNS_LABEL, DNS_NAME
 from ..api.kube import KubeKind
@@ -89,7 +91,7 @@ class _App(KubeKind, resource=App):
         action = "upgrade" if self._has_history else "install"
         return self._deploy(action, None, self._chart(), self.declared.get("values") or {})
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         if "system" in changed:
             prepare_namespace(self.kube, self.declared["namespace"], self.declared["system"])
         if changed <= {"system"} and _status(live) != "failed":
@@ -217,7 +219,7 @@ class _App(KubeKind, resource=App):
     def _with_rancher_values(self, values: Json) -> Json:
         def setting(name: str) -> str:
             url = path("v3", "settings", name)
-            return self.api.session.remember(url, lambda: str(self.api.json("GET", url)["value"]))
+            return self.api.remember(url, lambda: str(self.api.json("GET", url)["value"]))
 
         cluster = self.kube.cluster()
         return app_values.with_rancher_values(

@@ -34,4 +34,4 @@ def is_system_namespace(kube: ClusterApi, name: str) -> bool:
 
 def _system_project_id(kube: ClusterApi) -> str:
     key = ("system project", kube.cluster_id)
-    return kube.session.remember(key, lambda: str(built_in_project(kube.rancher, kube.cluster_id, "system")["id"]))
+    return kube.remember(key, lambda: str(built_in_project(kube.rancher, kube.cluster_id, "system")["id"]))

@@ -4,11 +4,13 @@ import base64
 import ssl
 from typing import Any
 
+from ...lifecycle.edits import Edit
 from ...errors import InputError
 from ...schema.addresses import Certificates, Trimmed
 from ...schema.formats import FLAG, SECONDS, TEXT, Invalid, Record
 from ...schema.trees import Json, dig, patched
-from ...sdk.fields import RESOURCE_NAME, Bool, Int, Str, StrMap, arg
+from ...schema.fields import RESOURCE_NAME
+from ...sdk.fields import Bool, Int, Str, StrMap, arg
 from ..api.formats import BASE64, CLUSTER_ID, DNS_LABEL, DNS_NAME
 from ..api.kube import KubeKind, KubeObject, kube_path
 from . import repos
@@ -78,7 +80,7 @@ class _Catalog(KubeKind, resource=Catalog):
         manifest = patched(self.manifest(), {"spec": {"clientSecret": reference}} if reference else {})
         return self.kube.json("POST", self.url(), manifest)
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         patch = self.patch(changed)
         new_credentials = bool(changed & _CREDENTIALS.keys()) or self._has_dropped_credentials(live)
         if new_credentials:

@@ -1,12 +1,13 @@
 """Fleet's GitRepo: one repository, deployed to every cluster that its targets select."""
 
 from ...errors import Failed, InputError
-from ...lifecycle.kind import Operation
+from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.addresses import Trimmed
 from ...schema.formats import FLAG, SCALAR, TEXT, TEXTS, Choice, ListOf
 from ...schema.trees import Json, dig
-from ...sdk.fields import RESOURCE_NAME, AnyMapList, Bool, Int, Out, Str, StrList, arg, out
+from ...schema.fields import RESOURCE_NAME
+from ...sdk.fields import AnyMapList, Bool, Int, Out, Str, StrList, arg, out
 from ..api.exact import ExactRecord
 from ..api.formats import DNS_LABEL, DNS_NAME, LABELS
 from ..api.kube import KubeKind, KubeObject

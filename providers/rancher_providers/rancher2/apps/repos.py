@@ -77,7 +77,7 @@ class Repo:
         """Indexes run to megabytes, so all the apps of a run share one download of each."""
         repo = self._kube.waiter.until(self._indexed)
         key = ("index", self._kube.cluster_id, repo["metadata"]["uid"], repo["metadata"]["resourceVersion"])
-        entries: Json = self._kube.session.remember(
+        entries: Json = self._kube.remember(
             key, lambda: self._kube.json("GET", self.steve_url, params={"link": "index"}).get("entries") or {}
         )
         return entries

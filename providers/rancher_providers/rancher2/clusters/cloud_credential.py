@@ -1,12 +1,14 @@
 """Cloud credentials, for machine pools and for etcd snapshots in S3."""
 
+from ...lifecycle.edits import Edit
 from ...errors import ApiError, InputError, NotYet
-from ...lifecycle.kind import Operation
+from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.addresses import CREDENTIAL
 from ...schema.formats import MapOf
 from ...schema.trees import Json
-from ...sdk.fields import RESOURCE_NAME, Str, StrMap, arg
+from ...schema.fields import RESOURCE_NAME
+from ...sdk.fields import Str, StrMap, arg
 from ..api.formats import DISPLAY_NAME, NORMAN_TEXT
 from ..api.norman import NormanKind, NormanObject
 from .machine_config import DRIVER, DRIVER_FIELD, EC2
@@ -57,7 +59,7 @@ class _CloudCredential(NormanKind, resource=CloudCredential):
     def body(self) -> Json:
         return super().body() | {self._section: _fields(self.declared)}
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         # Rancher merges these into a secret, so a dropped field can only be blanked.
         return self.put(
             live,

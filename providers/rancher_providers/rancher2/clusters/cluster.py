@@ -12,7 +12,8 @@ from ...schema.documents import PARTIAL_DOCUMENT
 from ...schema.formats import SECONDS, TEXT, ListOf
 from ...schema.trees import Json
 from ...sdk import inputs
-from ...sdk.fields import RESOURCE_NAME, UNKNOWN, AnyMap, AnyMapList, Doc, Int, Str, StrMap, arg
+from ...schema.fields import RESOURCE_NAME, UNKNOWN
+from ...sdk.fields import AnyMap, AnyMapList, Doc, Int, Str, StrMap, arg
 from ..api.formats import DNS_LABEL, DNS_NAME, NORMAN_TEXT
 from ..api.norman import NormanKind, NormanObject
 from . import cluster_formats as formats

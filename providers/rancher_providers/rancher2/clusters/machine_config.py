@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...errors import InputError, NotYet
-from ...lifecycle.kind import Operation
+from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.documents import PartialDocument
 from ...schema.formats import (
@@ -22,7 +22,8 @@ from ...schema.formats import (
     parse_part,
 )
 from ...schema.trees import Json, merge_patch, patched
-from ...sdk.fields import RESOURCE_NAME, Bool, Doc, Int, Str, StrList, StrMap, arg
+from ...schema.fields import RESOURCE_NAME
+from ...sdk.fields import Bool, Doc, Int, Str, StrList, StrMap, arg
 from ..api.discovery import locate
 from ..api.formats import DNS_NAME
 from ..api.kube import KubeKind, KubeObject

@@ -1,7 +1,8 @@
 """Pod security admission templates."""
 
 from ...schema.formats import Choice, ListOf, Text
-from ...sdk.fields import RESOURCE_NAME, Str, StrList, arg
+from ...schema.fields import RESOURCE_NAME
+from ...sdk.fields import Str, StrList, arg
 from ..api.formats import DNS_LABEL, DNS_NAME, NORMAN_TEXT
 from ..api.norman import NormanKind, NormanObject
 

@@ -4,10 +4,11 @@ import contextlib
 from collections.abc import Collection
 from typing import Any
 
+from ...lifecycle.edits import Edit
 from ...client.http import path
 from ...errors import InputError, NotFound, NotYet
 from ...lifecycle import diffing
-from ...lifecycle.kind import Operation
+from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.trees import Json, dig, is_empty, patched, plant
 from ...sdk.fields import Arg
@@ -72,7 +73,7 @@ class ProvisioningKind(KubeKind):
         result: Json = patched(body, {"spec": {"rkeConfig": rke_config}})  # With none at all it would be imported.
         return result
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         stored = self._layout(self.stored, changed)
         if "machine_pools" in changed:
             self._check_machine_configs()

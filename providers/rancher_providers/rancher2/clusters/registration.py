@@ -2,8 +2,9 @@
 
 from ...client.http import path
 from ...errors import InputError, NotYet
-from ...lifecycle.kind import Operation
-from ...lifecycle.lookup import Lookup, LookupKind
+from ...lifecycle.operation import Operation
+from ...lifecycle.values import LookupKind
+from ...sdk.resource import Lookup
 from ...lifecycle.waiting import Grace
 from ...schema.formats import Choice
 from ...schema.trees import Json
@@ -24,7 +25,7 @@ class BuiltInProject(OnRancher, Lookup, token="rancher:BuiltInProject"):
 
 
 class _BuiltInProject(LookupKind, RancherKind, resource=BuiltInProject):
-    def search(self) -> Json:
+    def obtain(self) -> Json:
         return built_in_project(self.api, self.declared["cluster_id"], self.declared["role"])
 
     def get(self, id_: str) -> Json | None:
@@ -47,7 +48,7 @@ class _Registration(LookupKind, RancherKind, resource=Registration):
         super().__init__(op)
         self._server_url = Grace(op.waiter, SERVER_URL_SECONDS)
 
-    def search(self) -> Json:
+    def obtain(self) -> Json:
         live = self.get(f"{self.declared['cluster_id']}:default-token")
         if live and live.get("token") and live.get("nodeCommand"):
             return live

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...lifecycle.edits import Edit
 from ...client.http import path
 from ...errors import InputError, NotFound, suggestion
 from ...lifecycle.caching import cached
@@ -9,7 +10,8 @@ from ...lifecycle.marks import Mark
 from ...schema.documents import DOCUMENT, PARTIAL_DOCUMENT
 from ...schema.formats import FLAG, TEXT_SET, TEXTS, Text
 from ...schema.trees import Json, declared_part, dig, equal, merge_patch, patched
-from ...sdk.fields import UNKNOWN, Bool, Doc, Out, Str, StrList, arg, out
+from ...schema.fields import UNKNOWN
+from ...sdk.fields import Bool, Doc, Out, Str, StrList, arg, out
 from ...sdk.resource import Adoptable
 from ..api.formats import CLUSTER_ID, PROJECT_ID
 from ..api.kube import existing_cluster
@@ -66,7 +68,7 @@ class _ApiObject(NormanKind, resource=ApiObject):
 
     @cached
     def schema(self) -> Json:
-        return self.api.session.remember(("schema", self.root, self.declared["type"]), self._fetch_schema)
+        return self.api.remember(("schema", self.root, self.declared["type"]), self._fetch_schema)
 
     def url(self, *id_: str) -> str:
         return self.root + path(self.schema["pluralName"].lower(), *id_)
@@ -94,7 +96,7 @@ class _ApiObject(NormanKind, resource=ApiObject):
             raise InputError(f"Rancher lets nobody here make a `{self.schema['id']}`, and none matches `identity`.")
         return self._checked(super().create())
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         self._refuse_plain_secrets()
         if "secret_body" in changed and self.stored:
             self._refuse_fixed_secrets()

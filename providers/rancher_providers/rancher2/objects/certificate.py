@@ -6,7 +6,8 @@ from ...errors import InputError
 from ...lifecycle.kind import Kind
 from ...schema.addresses import Certificates, Trimmed
 from ...schema.trees import Json
-from ...sdk.fields import UNKNOWN, Str, arg
+from ...schema.fields import UNKNOWN
+from ...sdk.fields import Str, arg
 from .secret import ScopedSecret
 from .typed_secret import NamespacedTypedSecret, ProjectTypedSecret
 

@@ -2,7 +2,8 @@
 
 from ...schema.formats import FLAG, SCALAR, MapOf
 from ...schema.trees import Json
-from ...sdk.fields import RESOURCE_NAME, Bool, Str, StrMap, arg
+from ...schema.fields import RESOURCE_NAME
+from ...sdk.fields import Bool, Str, StrMap, arg
 from ..api.formats import CLUSTER_ID, DATA_KEY, DNS_LABEL, DNS_NAME
 from ..api.kube import KubeKind, KubeObject
 from .manifest_format import ENCODED

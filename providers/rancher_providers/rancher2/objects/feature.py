@@ -3,7 +3,8 @@
 from ...errors import InputError, suggestion
 from ...schema.formats import FLAG
 from ...schema.trees import Json, dig
-from ...sdk.fields import RESOURCE_NAME, Bool, Str, arg
+from ...schema.fields import RESOURCE_NAME
+from ...sdk.fields import Bool, Str, arg
 from ...sdk.resource import Adoptable
 from ..api.formats import DNS_NAME
 from ..api.norman import NormanKind, mark_patch

@@ -2,9 +2,11 @@
 
 from ...client.http import path
 from ...errors import NotYet
-from ...lifecycle.lookup import Lookup, LookupKind
+from ...lifecycle.values import LookupKind
+from ...sdk.resource import Lookup
 from ...schema.trees import Json
-from ...sdk.fields import RESOURCE_NAME, Out, Str, arg, out
+from ...schema.fields import RESOURCE_NAME
+from ...sdk.fields import Out, Str, arg, out
 from ..api.formats import CLUSTER_ID, DISPLAY_NAME
 from ..api.provider import OnRancher, RancherKind
 from .project import built_in_project, projects_in
@@ -31,8 +33,8 @@ class ClusterLookup(OnRancher, Lookup, token="rancher:ClusterLookup"):
 class _ClusterLookup(NormanLookupKind, resource=ClusterLookup):
     collection = "clusters"
 
-    def search(self) -> Json:
-        cluster = super().search()
+    def obtain(self) -> Json:
+        cluster = super().obtain()
         cluster["system_project_id"] = built_in_project(self.api, cluster["id"], "system")["id"]
         try:
             cluster["default_project_id"] = built_in_project(self.api, cluster["id"], "default")["id"]

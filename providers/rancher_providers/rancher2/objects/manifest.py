@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import pulumi
 
+from ...lifecycle.edits import Edit
 from ...errors import NotFound, NotYet, Unavailable
-from ...lifecycle.kind import Operation
+from ...lifecycle.operation import Operation
 from ...schema.documents import DOCUMENT
 from ...schema.formats import Text
 from ...schema.trees import Json, dig, patched
 from ...sdk import inputs
-from ...sdk.fields import UNKNOWN, Doc, Out, Str, arg, out
+from ...schema.fields import UNKNOWN
+from ...sdk.fields import Doc, Out, Str, arg, out
 from ...sdk.resource import Adoptable
 from ..api.discovery import Served, locate
 from ..api.formats import BASE64, CLUSTER_ID
@@ -104,7 +106,7 @@ class _Manifest(KubeKind, resource=Manifest):
         metadata = {"namespace": self.namespace(), **mark_patch(self.op.mark)}
         return self.kube.json("POST", self.url() + _STRICT, patched(self._declared, {"metadata": metadata}))
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         if "manifest" not in changed:
             return live
         if live["apiVersion"] != self._declared["apiVersion"]:

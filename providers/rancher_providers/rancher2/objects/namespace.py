@@ -3,9 +3,11 @@
 import json
 from collections.abc import Iterable
 
+from ...lifecycle.edits import Edit
 from ...errors import InputError
 from ...schema.trees import Json, dig, patched
-from ...sdk.fields import RESOURCE_NAME, UNKNOWN, AnyMap, Str, arg
+from ...schema.fields import RESOURCE_NAME, UNKNOWN
+from ...sdk.fields import AnyMap, Str, arg
 from ..api.formats import CLUSTER_ID, DNS_LABEL, PROJECT_ID
 from ..api.kube import KubeKind, KubeObject, changes_cluster, cluster_of
 from .project import CONTAINER_LIMITS, QUOTA, existing_project
@@ -71,7 +73,7 @@ class _Namespace(KubeKind, resource=Namespace):
         manifest: Json = patched(placed, self._limits(_LIMITS))
         return manifest
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         if changed & {"project_id", "resource_quota"}:
             self._check_project()
         if "project_id" in changed:

@@ -7,7 +7,8 @@ from ...client.sessions import Api
 from ...errors import InputError, NotFound, NotYet, listing
 from ...schema.formats import Format, MapOf, Record
 from ...schema.trees import Json, is_empty
-from ...sdk.fields import RESOURCE_NAME, UNKNOWN, AnyMap, Str, arg
+from ...schema.fields import RESOURCE_NAME, UNKNOWN
+from ...sdk.fields import AnyMap, Str, arg
 from ..api.formats import CLUSTER_ID, DISPLAY_NAME, NORMAN_TEXT, QUANTITY
 from ..api.kube import existing_cluster
 from ..api.norman import NormanKind, NormanObject

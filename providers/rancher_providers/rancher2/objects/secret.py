@@ -7,7 +7,8 @@ from ...errors import InputError, NotFound, NotYet
 from ...lifecycle.kind import Kind
 from ...schema.formats import TEXT
 from ...schema.trees import Json
-from ...sdk.fields import RESOURCE_NAME, Str, StrMap, arg
+from ...schema.fields import RESOURCE_NAME
+from ...sdk.fields import Str, StrMap, arg
 from ..api.formats import CLUSTER_ID, DNS_LABEL, DNS_NAME, PROJECT_ID, SECRET_DATA
 from ..api.kube import KubeKind, KubeObject, changes_cluster
 from ..api.norman import NormanKind

@@ -3,7 +3,8 @@
 from ...errors import InputError
 from ...lifecycle.marks import Mark
 from ...schema.trees import Json
-from ...sdk.fields import RESOURCE_NAME, Str, arg
+from ...schema.fields import RESOURCE_NAME
+from ...sdk.fields import Str, arg
 from ...sdk.resource import Adoptable
 from ..api.formats import DNS_NAME, NORMAN_TEXT
 from ..api.norman import NormanKind, mark_patch

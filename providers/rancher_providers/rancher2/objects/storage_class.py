@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from ...errors import InputError
 from ...schema.formats import FLAG, TEXT_MAP, TEXTS, Choice, Text
 from ...schema.trees import Json, dig, patched
-from ...sdk.fields import RESOURCE_NAME, Bool, Str, StrList, StrMap, arg
+from ...schema.fields import RESOURCE_NAME
+from ...sdk.fields import Bool, Str, StrList, StrMap, arg
 from ..api.formats import CLUSTER_ID, DNS_NAME
 from ..api.kube import KubeKind, KubeObject
 

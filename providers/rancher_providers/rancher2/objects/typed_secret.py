@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from ...lifecycle.edits import Edit
 from ...errors import InputError
 from ...schema.trees import Json
 from ..api.formats import SECRET_DATA
@@ -29,7 +30,7 @@ class NamespacedTypedSecret(KubeKind):
     def body(self) -> Json:
         return super().body() | {"type": self.secret_type, "data": SECRET_DATA.to_wire(self.data())}
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         return self.merge(live, self.patch(changed) | {"data": SECRET_DATA.to_wire(self.data())})
 
     def observe(self, live: Json) -> Json:
@@ -52,7 +53,7 @@ class ProjectTypedSecret(ProjectSecretKind):
     def body(self) -> Json:
         return super().body() | {"type": self.norman_type, **self.content()}
 
-    def update(self, live: Json, changed: set[str]) -> Json:
+    def update(self, live: Json, edit: Edit) -> Json:
         content = self.content()
         # What the server shows lacks the write-only parts, so it must not be merged back in.
         return self.put(live | dict.fromkeys(content), self.patch(changed) | content)

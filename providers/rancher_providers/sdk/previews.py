@@ -1,0 +1,108 @@
+"""The engine's Diff: the paths that an update will write, or the replacement, or a refusal."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import InputError, RancherError, WouldWrite
+from ..lifecycle import planning
+from ..lifecycle.marks import Mark
+from ..lifecycle.object_kind import ObjectKind
+from ..lifecycle.operation import UNKNOWN_ID, Operation, Predecessor
+from ..lifecycle.planning import Plan
+from ..schema import paths
+from ..schema.fields import UNKNOWN, holds
+from .bags import Bag
+from .run import Run
+
+
+@dataclass(frozen=True)
+class Diff:
+    changes: bool
+    replaces: list[str]
+    delete_first: bool
+    names: list[str]
+    paths: dict[str, Any]
+    """Pulumi's word for the change at each path, such as `ADD` or `UPDATE_REPLACE`."""
+
+
+def diff(run: Run, op: Operation, id_: str, olds: Bag, news: Bag) -> Diff:
+    plan = planning.plan(news.resource, op.stored, op.declared, op.state.unsure)
+    if news.urn not in run.inputs:
+        # This comes from a refresh, or asks whether a dependant must go before a delete-first replacement. For that,
+        # the engine hides values that may well stay as they are; the real diff follows.
+        in_doubt = [name for name in plan.replaces if _turns_on_unknown(news, name)]
+        return _answer(op, news, Plan(plan.changes, [each for each in plan.replaces if each not in in_doubt], False))
+
+    plan = _with_other_replacements(op, id_, olds, news, plan)
+    if plan.replaces:
+        _check_replacement(run, op, id_, news, plan)
+        owners = {op.mark.owner, olds.new_mark().owner, *(old.owner for old in [Mark.parse(op.state.mark)] if old)}
+        run.predecessors[news.urn] = Predecessor(op.stored, frozenset(owners), tuple(op.state.unsure))
+    elif op.state.repair:
+        op.waiter.inform(f"To be repaired: {op.state.repair}.")
+    mark_changes = issubclass(news.kind, ObjectKind) and op.mark != Mark.parse(op.state.mark)
+    turns_secret = (news.secret - olds.secret) & op.stored.keys()
+    return _answer(op, news, plan, bool(op.state.repair or op.state.unfinished or mark_changes or turns_secret))
+
+
+def prove_successor(run: Run, news: Bag) -> None:
+    """A preview only warns, since the same run may yet make what the successor needs."""
+    if news.urn in run.proven or UNKNOWN in news.values.values():
+        return
+    op = run.glancing(news) if run.is_preview else run.creating(news)
+    try:
+        with run.connected(op):
+            op.waiter.until(news.kind.variant(news.values)(op).prove)
+    except WouldWrite:
+        pass
+    except RancherError as error:
+        if not run.is_preview:
+            raise InputError(op.waiter.redact(f"Kept, because its replacement cannot be made: {error}")) from None
+        op.waiter.warn(f"As things stand, its replacement cannot be made: {error}")
+    run.proven.add(news.urn)
+
+
+def _with_other_replacements(op: Operation, id_: str, olds: Bag, news: Bag, plan: Plan) -> Plan:
+    """Those that no edit of a replacing argument asks for."""
+    asked = planning.triggers(news.resource, news.paths("replace_on"), op.stored, op.declared)
+    if not asked:
+        planning.check(news.resource, op.stored, op.declared, plan)
+    if plan.replaces:
+        return plan
+    if id_ == UNKNOWN_ID or news.meta.get("import", id_) != id_:
+        return Plan(plan.changes, ["id"], delete_first=False)
+    if asked or olds.kind.variant(op.stored).is_spent(op):
+        # The new object would have the old one's name.
+        return Plan(plan.changes, asked or ["id"], delete_first=issubclass(news.kind, ObjectKind))
+    return plan
+
+
+def _check_replacement(run: Run, op: Operation, id_: str, news: Bag, plan: Plan) -> None:
+    if news.meta.get("import") == id_:
+        raise InputError("This change replaces it, which cannot be done while it has `import_`; remove that option.")
+    if plan.delete_first and op.mark.adopted and issubclass(news.kind, ObjectKind):
+        raise InputError('This change rebuilds an object that is only borrowed; first apply `adopt="own"`.')
+    for name in plan.replaces:
+        is_news = isinstance(value := op.declared.get(name), str) and value in run.created_ids
+        if is_news and not holds(news.resource.arguments[name].replaces, op.stored, op.declared | {name: UNKNOWN}):
+            raise InputError(f"The new `{name}` replaces it, which the preview could not know; run `pulumi up` again.")
+    if plan.delete_first or news.meta.get("delete_first"):
+        prove_successor(run, news)  # Now, because the engine deletes its dependants before it.
+
+
+def _turns_on_unknown(news: Bag, name: str) -> bool:
+    return news.values.get(name) is UNKNOWN and callable(news.resource.arguments[name].replaces)
+
+
+def _answer(op: Operation, news: Bag, plan: Plan, is_due: bool = False) -> Diff:
+    listed = {}
+    for change in plan.changes:
+        name = str(change.path[0])
+        path = (name,) if name in news.secret else paths.in_state(news.resource.record, op.stored, op.declared, change.path)
+        verb = "ADD" if change.old is None else "DELETE" if change.new is None else "UPDATE"
+        verb = verb if len(path) == len(change.path) else "UPDATE"
+        listed[paths.path_text(path)] = f"{verb}_REPLACE" if name in plan.replaces else verb
+    if (stored := Mark.parse(op.state.mark)) and stored.adopted != op.mark.adopted:
+        listed["adopt"] = "UPDATE"
+    names = sorted({str(paths.parse_path(path)[0]) for path in listed})
+    return Diff(bool(listed or plan.replaces or is_due), plan.replaces, plan.delete_first, names, listed)
