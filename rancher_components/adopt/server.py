@@ -1,6 +1,6 @@
 """A connection that can only read, to whichever generation of Rancher answers."""
 
-import httpx
+from urllib.parse import urljoin
 
 from rancher_providers.cattle.session import CattleSession
 from rancher_providers.client import http
@@ -10,21 +10,18 @@ from rancher_providers.lifecycle.waiting import Waiter
 from rancher_providers.rancher2.api.session import Rancher2Session
 
 
-class WouldWrite(RancherError):
-    """A request other than a GET was stopped before it was sent."""
-
-
 class Server:
     def __init__(self, settings: Settings, timeout: float) -> None:
         self.timeout = timeout
         self.family = _family(settings, timeout)
         self.session: Session = (Rancher2Session if self.family == "rancher" else CattleSession)(settings)
-        self.session.client.event_hooks["request"].append(_only_read)
         self._check_credentials()
 
     def api(self) -> Api:
         """With a deadline of its own, so that one slow cluster does not use up the time of the next."""
-        return Api(self.session, Waiter(self.timeout))
+        waiter = Waiter(self.timeout)
+        waiter.may_write = False
+        return Api(self.session, waiter)
 
     def _check_credentials(self) -> None:
         settings = self.session.settings
@@ -39,27 +36,22 @@ class Server:
             raise (refused if settings.token else missing) from None
 
 
-def _only_read(request: httpx.Request) -> None:
-    if request.method != "GET":
-        raise WouldWrite(f"taking it over would send {request.method} {request.url.path}")
-
-
 def _family(settings: Settings, timeout: float) -> str:
     """Each generation gives itself away in a header, even to a stranger; so no key is sent to anything else."""
-    with http.client_for(settings.url, settings.ca_certs, settings.insecure) as client:
-        for root in ("/v3", "/v2-beta"):
-            try:
-                response = http.send(client, "GET", root, body=None, params=None, headers={}, patience=timeout)
-            except Unavailable as error:
-                raise InputError(f"Could not get {error}; check --url.") from None
-            except InputError as error:
-                problem = str(error).rpartition("; ")[0]
-                raise InputError(f"{problem}; pass its CA with --ca-file, or --insecure to skip the check.") from None
-            if "X-API-Cattle-Auth" in response.headers:
-                return "rancher"
-            if response.headers.get("X-Rancher-Version", "").startswith("v1."):
-                return "cattle"
-            if response.is_redirect:
-                where = response.url.join(response.headers["Location"]).copy_with(query=None)
-                raise InputError(f"{settings.url} redirects to {where}; pass Rancher's own address as --url.")
+    client = http.Client(settings.url, settings.ca_certs, settings.insecure)
+    for root in ("/v3", "/v2-beta"):
+        try:
+            response = client.send("GET", root, Waiter(timeout))
+        except Unavailable as error:
+            raise InputError(f"Could not get {error}; check --url.") from None
+        except InputError as error:
+            problem = str(error).rpartition("; ")[0]
+            raise InputError(f"{problem}; pass its CA with --ca-file, or --insecure to skip the check.") from None
+        if "X-API-Cattle-Auth" in response.headers:
+            return "rancher"
+        if response.headers.get("X-Rancher-Version", "").startswith("v1."):
+            return "cattle"
+        if response.is_redirect:
+            where = urljoin(response.url, response.headers["Location"]).partition("?")[0]
+            raise InputError(f"{settings.url} redirects to {where}; pass Rancher's own address as --url.")
     raise InputError(f"{settings.url} answers {response.status_code}, but not as Rancher 2 or 1.6 does; check --url.")

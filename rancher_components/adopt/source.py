@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rancher_providers.client.sessions import Settings
-from rancher_providers.lifecycle.lookup import Lookup
+from rancher_providers.sdk.resource import Lookup
 
 from .program import Declaration, Program, Reference, Secret, leaves, numbered, slug
 

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from rancher_providers import kinds
-from rancher_providers.errors import RancherError, Unauthorized, listing
-from rancher_providers.lifecycle import diffing
-from rancher_providers.lifecycle.kind import Operation
+from rancher_providers.errors import RancherError, Unauthorized, WouldWrite, listing
+from rancher_providers.lifecycle import adoption, edits
+from rancher_providers.lifecycle.object_kind import ObjectKind
+from rancher_providers.lifecycle.operation import Operation
 from rancher_providers.lifecycle.marks import Mark
 from rancher_providers.schema.trees import Json, dig, is_empty
 from rancher_providers.sdk.resource import Resource
 
 from . import secrecy
 from .program import Declaration, Program, Reference, resolved
-from .server import Server, WouldWrite
+from .server import Server
 
 RANCHERS_OWN = "Rancher's own"
 
@@ -46,6 +47,8 @@ class Survey:
             yield
         except Unauthorized:
             raise
+        except WouldWrite as error:
+            self.skipped.append(Skipped(what, f"to take it over, {error}"))
         except RancherError as error:
             self.skipped.append(Skipped(what, str(error).rstrip(".")))
 
@@ -75,6 +78,7 @@ class Survey:
         api = self.server.api()
         operation = Operation(declared, Mark(label="", owner="", claim=""), api.waiter, api.session)
         kind = kinds.kind_of(resource.type_token).variant(declared)(operation)
+        assert isinstance(kind, ObjectKind)
         namesakes = kind.find()
         if len(namesakes) > 1:
             raise Skip(f"its name is not unique ({listing(map(kind.id_of, namesakes))}); rename all but one")
@@ -86,12 +90,12 @@ class Survey:
         mark = kind.mark_of(live)
         if mark and mark.label.partition("/")[0] != self._project_name:
             raise Skip(f"another Pulumi project manages it ({mark.label})")
-        if changed := diffing.to_write(resource, kind.seen(live), {}, declared):
+        if changed := edits.edit_for(kind, live, adoption.as_if_stored(kind, live)).names:
             raise Skip(f"taking it over would change its {listing(sorted(changed))}")
         with contextlib.suppress(WouldWrite):  # A 1.6 catalog proves its readiness by being cloned again.
             if awaited := kind.pending(live):
                 raise Skip(f"it is not ready: `pulumi up` would wait for {awaited}")
-        if kind.broken(live):
+        if kind.fault(live):
             raise Skip("it needs mending in Rancher first")
 
 

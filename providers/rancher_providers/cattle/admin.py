@@ -5,8 +5,9 @@ import functools
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ..lifecycle.credentials import CredentialKind
+from ..lifecycle.marks import Mark
 from ..lifecycle.edits import Edit
-from ..client import agent_address
 from ..client.admin_setup import AdminSetupKind
 from ..client.sessions import Api, Settings
 from ..errors import InputError, LookAgain, NotYet, TimedOut, Unauthorized
@@ -17,7 +18,7 @@ from ..schema.addresses import CERTIFICATES, SERVER_URL
 from ..schema.formats import FLAG, SECONDS, TEXT, Text
 from ..schema.trees import Json
 from ..sdk.fields import Bool, Int, Out, Str, arg, out
-from ..sdk.resource import Resource
+from ..sdk.resource import Resource, SelfConnecting
 from . import startup
 from .objects import act, retire
 from .scope import read_row, rows, url
@@ -66,19 +67,21 @@ class _CattleAdminSetup(AdminSetupKind, resource=CattleAdminSetup):
                 return {"server_url": self._api_host(api), "password": api.session.password_in_force}
         return {}
 
-    def update(self, live: Json, edit: Edit) -> Json:
+    def apply(self, server_url: str | None) -> Json:
         """Secure first: the later stages of a start can take minutes, and until then anyone is an admin."""
         with self._connected() as api:
             api.request("GET", "/ping", authorization="")
             if not self._is_closed(api):
+                self.announce_password()
                 self._close(api)
             self._sign_in(api)
             if api.session.password_in_force != self.declared["password"]:
+                self.announce_password()
                 self._change_password(api, api.session.authorization(self.op.waiter))
-            server_url = self._set_api_host(api)
+            address = self._set_api_host(api, server_url)
             for stage in (startup.require_catalog, startup.require_environment_templates, startup.require_executor):
                 self.op.waiter.until(functools.partial(stage, api))
-        return {"server_url": server_url, "password": self.declared["password"]}
+        return {"server_url": address, "password": self.declared["password"]}
 
     def _connected(self) -> contextlib.AbstractContextManager[Api]:
         return _connected(self.settings, self.op.waiter)
@@ -145,22 +148,18 @@ class _CattleAdminSetup(AdminSetupKind, resource=CattleAdminSetup):
         address = (api.json("GET", _API_HOST).get("value") or "").rstrip("/")
         return address if "://" in address or not address else f"http://{address}"
 
-    def _set_api_host(self, api: Api) -> str:
+    def _set_api_host(self, api: Api, wanted: str | None) -> str:
         def write(address: str) -> None:
             api.request("PUT", _API_HOST, {"value": address})
 
-        return agent_address.settle(self.op, "api.host", self._api_host(api), write)
+        return self.settle_address("api.host", self._api_host(api), wanted, write)
 
 
 def _address(args: Json) -> tuple[object, ...]:
     return args["url"], args.get("ca_certs") or "", bool(args.get("insecure"))
 
 
-_declared_addresses: dict[str, set[tuple[object, ...]]] = {}
-"""Of this run's keys, by resource name. A delete is given only old state, and a destroy declares nothing."""
-
-
-class AdminKey(Resource, token="cattle:AdminKey"):
+class AdminKey(SelfConnecting, token="cattle:AdminKey"):
     """The admin's account API key. A new password does not touch it, so the provider's inputs stay known."""
 
     url: Str = arg(SERVER_URL, "Rancher's address.", replaces=True)
@@ -173,40 +172,30 @@ class AdminKey(Resource, token="cattle:AdminKey"):
     access_key: Out[str] = out("The key's public half.")
     secret_key: Out[str] = out("Its secret half.", secret=True)
 
-    @classmethod
-    def check(cls, resource_name: str, args: Json) -> None:
-        """Every `up` gets here before it deletes, even one that only finishes an earlier run's replacement."""
-        super().check(resource_name, args)
-        _declared_addresses.setdefault(resource_name, set()).add(_address(args))
 
-
-class _AdminKey(Kind, resource=AdminKey):
-    marked = False  # The secret is shown only once, so an earlier attempt is of no use.
+class _AdminKey(CredentialKind, resource=AdminKey):
     _is_out_of_reach = False
 
-    def find(self) -> list[Json]:
-        return []
+    @contextlib.contextmanager
+    def connected(self) -> Iterator[None]:
+        with self._using_own_key(self.op.waiter) if self.stored.get("secret_key") else self._using_password() as self._api:
+            yield
 
-    def create(self) -> Json:
-        with self._using_password() as api:
-            superseded = []
-            for key in rows(api, "apikeys"):
-                mark = split_mark(key.get("description"))[1]
-                if mark and mark.owner == self.op.mark.owner:
-                    if mark == self.op.mark or key["state"] == "inactive":  # Our reply was lost; or it is revoked.
-                        retire(api, "apikeys", key["id"])
-                    else:  # The one being replaced, or a killed run's.
-                        superseded.append(key["publicValue"])
-            body = {"name": "rancher-components", "description": with_mark(None, self.op.mark)}
-            key = api.json("POST", url("apikeys"), body)
-            self.op.waiter.redact.add(key["secretValue"])
-            self.op.memo["superseded"] = superseded
-            self.op.waiter.until(lambda: self._require_active(api, key["id"]))
-            return key
+    def issued(self) -> dict[str, Mark | None]:
+        working = [key for key in rows(self._api, "apikeys") if key["state"] not in ("inactive", "removing")]
+        return {key["publicValue"]: split_mark(key.get("description"))[1] for key in working}
+
+    def mint(self) -> Json:
+        body = {"name": "rancher-components", "description": with_mark(None, self.op.mark)}
+        key = self._api.json("POST", url("apikeys"), body)
+        self.op.waiter.redact.add(key["secretValue"])
+        self.op.waiter.until(lambda: self._require_active(key["id"]))
+        return key
 
     def get(self, id_: str) -> Json | None:
         """A key never expires, so it is given up only at an old address, which may never answer again."""
-        if not self._has_moved():
+        successor = self.op.program.get(self.op.waiter.urn)
+        if successor is None or _address(successor) == _address(self.stored):
             return self._read(id_, self.op.waiter)
         try:
             return self._read(id_, self.op.waiter.fresh(min(self.op.waiter.seconds, OLD_ADDRESS_SECONDS)))
@@ -218,56 +207,39 @@ class _AdminKey(Kind, resource=AdminKey):
             )
             return None
 
-    def update(self, live: Json, edit: Edit) -> Json:
-        """Pulumi updates only the current key, so none of the strays can be its recorded successor."""
-        self.op.memo["superseded"] = [*self.op.memo.get("superseded", []), *self._strays()]
-        return live
+    def handle_of(self, live: Json) -> str:
+        return str(live["publicValue"])
 
-    def delete(self, live: Json) -> None:
-        """A key can deactivate itself, but is then in no position to remove itself: `clean_up` does that."""
-        with contextlib.suppress(Unauthorized), self._using_own_key(self.op.waiter) as api:
-            self._retire(api, self.op.memo.get("superseded", []))
-            act(api, "apikeys", live, "deactivate")
-
-    def clean_up(self) -> None:
-        """We hold the password that the key was made with. If that has changed, the key stays, deactivated."""
-        if not self.stored or self._is_out_of_reach:
+    def revoke(self, handles: list[str]) -> None:
+        """A key can deactivate itself, but only the password can then remove it. If that has changed, it stays so."""
+        own = self.stored.get("access_key")
+        if self._is_out_of_reach:
             return
+        with contextlib.suppress(Unauthorized):
+            _retire(self._api, [each for each in handles if each != own])
+            if handles and own not in handles:
+                return
+            for key in rows(self._api, "apikeys", publicValue=own) if own else ():
+                act(self._api, "apikeys", key, "deactivate")
         with contextlib.suppress(InputError, Unauthorized), self._using_password() as api:
-            self._retire(api, [self.stored["access_key"], *self.op.memo.get("superseded", [])])
+            _retire(api, [*handles, own] if own else handles)
 
     def observe(self, live: Json) -> Json:
         return {"access_key": live["publicValue"], "secret_key": self.stored.get("secret_key") or live["secretValue"]}
 
-    def broken(self, live: Json) -> bool:
-        return bool(self.stored and self._strays())
-
-    def _strays(self) -> list[str]:
-        """Working keys of this resource that its delete would miss, as a killed rotation leaves one."""
-        known = {self.stored["access_key"], *self.op.memo.get("superseded", [])}
-        with self._using_own_key(self.op.waiter) as api:
-            working = [key for key in rows(api, "apikeys") if key["state"] not in ("inactive", "removing")]
-        marks = {key["publicValue"]: split_mark(key.get("description"))[1] for key in working}
-        return [key for key, mark in marks.items() if mark and mark.owner == self.op.mark.owner and key not in known]
-
     def _read(self, id_: str, waiter: Waiter) -> Json | None:
-        """Asked with the key itself, a 401 is the proof that it is gone."""
-        with contextlib.suppress(Unauthorized), self._using_own_key(waiter) as api:
-            return read_row(api, "apikeys", id_)
-        return None
+        """Asked with the key itself, the API's 401 is the proof that it is gone."""
+        try:
+            with self._using_own_key(waiter) as api:
+                return read_row(api, "apikeys", id_)
+        except Unauthorized as error:
+            if not error.body:
+                raise
+            return None
 
-    def _has_moved(self) -> bool:
-        declared = _declared_addresses.get(self.op.waiter.urn.split("::", 3)[3])
-        return declared is not None and _address(self.stored) not in declared
-
-    def _require_active(self, api: Api, id_: str) -> None:
-        if api.json("GET", url("apikeys", id_))["state"] != "active":
+    def _require_active(self, id_: str) -> None:
+        if self._api.json("GET", url("apikeys", id_))["state"] != "active":
             raise NotYet("the API key to be active")
-
-    def _retire(self, api: Api, access_keys: list[str]) -> None:
-        for access_key in access_keys:
-            for key in rows(api, "apikeys", publicValue=access_key):
-                retire(api, "apikeys", key["id"])
 
     def _using_password(self) -> contextlib.AbstractContextManager[Api]:
         return _connected(Settings.from_args(self.declared), self.op.waiter)
@@ -275,3 +247,9 @@ class _AdminKey(Kind, resource=AdminKey):
     def _using_own_key(self, waiter: Waiter) -> contextlib.AbstractContextManager[Api]:
         token = f"{self.stored['access_key']}:{self.stored['secret_key']}"
         return _connected(replace(Settings.from_args(self.stored), token=token, passwords=()), waiter)
+
+
+def _retire(api: Api, access_keys: list[str]) -> None:
+    for access_key in dict.fromkeys(access_keys):
+        for key in rows(api, "apikeys", publicValue=access_key):
+            retire(api, "apikeys", key["id"])

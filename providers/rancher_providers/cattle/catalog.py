@@ -6,6 +6,8 @@ import threading
 from typing import Any
 from urllib.parse import quote, unquote
 
+from dataclasses import replace
+from ..lifecycle.edits import Edit
 from ..client.http import path
 from ..errors import ApiError, Failed, InputError
 from ..lifecycle.kind import Kind
@@ -18,10 +20,11 @@ from ..sdk.resource import Adoptable
 from . import templates
 from .objects import ENVIRONMENT_ID
 from .provider import OnCattle
-from .scope import EnvironmentGone, url
+from .scope import EnvironmentGone, is_admin, url
 from .side_marks import SideMarked
 
 _SETTING = url("settings", "catalog.url")
+_ADMINS_ONLY = "Only an admin may change global catalogs; pass `environment_id`."
 _NAME = Text(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}", "letters, digits and `_.-`, starting with a letter or digit")
 
 
@@ -43,6 +46,14 @@ def split_login(address: str) -> Json:
         return {"url": address, "username": None, "password": None}
     scheme, username, password, rest = found.groups(default="")
     return {"url": scheme + rest, "username": unquote(username), "password": unquote(password)}
+
+
+def _entry(args: Json) -> Json:
+    address = args["url"]
+    if args.get("username"):
+        login = ":".join(quote(args.get(key, ""), safe="") for key in ("username", "password"))
+        address = address.replace("://", f"://{login}@", 1)
+    return {"url": address, "branch": args.get("branch", "master")}
 
 
 class Catalog(OnCattle, Adoptable, token="cattle:Catalog"):
@@ -73,12 +84,11 @@ class _CattleCatalog(SideMarked, resource=Catalog):
     def mark_key(self) -> str:
         return f"catalog.{self.declared.get('environment_id', 'global')}.{self.declared['name']}"
 
-    def entry(self) -> Json:
-        address = self.declared["url"]
-        if self.declared.get("username"):
-            login = ":".join(quote(self.declared[key], safe="") for key in ("username", "password"))
-            address = address.replace("://", f"://{login}@", 1)
-        return {"url": address, "branch": self.declared["branch"]}
+    def update(self, live: Json, edit: Edit) -> Json:
+        # A login that we do not declare goes only if the preview said so, and is never sent to another address.
+        if "username" not in self.declared and (edit.repair or "url" in edit.names):
+            edit = replace(edit, after=edit.after | {"username": None})
+        return super().update(live, edit)
 
     def served(self) -> Json | None:
         """The catalog of this name as the catalog service has it, whether global or the environment's."""
@@ -89,10 +99,11 @@ class _CattleCatalog(SideMarked, resource=Catalog):
         self.op.waiter.redact.add(stored["password"])  # It may not be the declared one, and clone errors quote it.
         return super().observe(live) | stored
 
-    def broken(self, live: Json) -> bool:
-        """Whether an earlier attempt at this create stored a login that the program has dropped since."""
-        is_our_attempt = not self.stored and not self.op.mark.adopted
-        return is_our_attempt and not self.declared.get("username") and bool(split_login(live["url"])["username"])
+    def fault(self, live: Json) -> str | None:
+        """An earlier attempt at this create may have stored a login that the program has dropped since."""
+        is_our_attempt = not self.stored and not self.declared["adopt"]
+        is_dropped = is_our_attempt and not self.declared.get("username") and split_login(live["url"])["username"]
+        return "it has a login that the program does not declare" if is_dropped else None
 
     def pending(self, live: Json) -> str | None:
         """Rancher tries the address only when it is asked to refresh."""
@@ -115,9 +126,12 @@ class _EnvironmentCatalog(_CattleCatalog):
         except EnvironmentGone:
             return None
 
-    def write(self) -> None:
+    def prove(self) -> None:
+        self.read()
+
+    def write(self, args: Json) -> None:
         name, served = self.declared["name"], self.served()
-        body = {"name": name, **self.entry(), "kind": "native"}
+        body = {"name": name, **_entry(args), "kind": "native"}
         if served is None:
             self.api.request("POST", templates.CATALOGS, body)
         elif served.get("environmentId") == "global":
@@ -125,7 +139,7 @@ class _EnvironmentCatalog(_CattleCatalog):
         else:
             self.api.request("PUT", templates.CATALOGS + path(name), body)
 
-    def delete(self, live: Json) -> None:
+    def reset(self, live: Json) -> None:
         self.api.delete(templates.CATALOGS + path(live["name"]))
 
 
@@ -134,10 +148,14 @@ class _GlobalCatalog(_CattleCatalog):
         entry = self._document()["catalogs"].get(self.declared["name"])
         return {"name": self.declared["name"], "url": "", "branch": "master", **entry} if entry else None
 
-    def write(self) -> None:
-        self._store(self.entry())
+    def prove(self) -> None:
+        if not is_admin(self.server):
+            raise InputError(_ADMINS_ONLY)
 
-    def delete(self, live: Json) -> None:
+    def write(self, args: Json) -> None:
+        self._store(_entry(args))
+
+    def reset(self, live: Json) -> None:
         self._store(None)
 
     def _store(self, entry: Json | None) -> None:
@@ -154,7 +172,7 @@ class _GlobalCatalog(_CattleCatalog):
             except ApiError as error:
                 if error.status != 405:
                     raise
-                raise InputError("Only an admin may change global catalogs; pass `environment_id`.") from None
+                raise InputError(_ADMINS_ONLY) from None
 
     def _document(self) -> Json:
         text = (self.server.json("GET", _SETTING).get("value") or "").strip()

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from ..schema.versions import is_older
 from ..schema.addresses import Trimmed
 from ..schema.formats import Invalid
 
@@ -53,6 +54,10 @@ class _CatalogIdFormat(Trimmed):
         if parsed := CatalogId.parse(super().parse(value)):
             return str(parsed)
         raise Invalid("must look like `library:infra*nfs`, `library:infra*nfs:5` or `library/nfs:0.5.0`.")
+
+    def is_less(self, new: Any, old: Any) -> bool:
+        left, right = CatalogId.parse(new), CatalogId.parse(old)
+        return bool(left and right and is_older(left.version, right.version))
 
 
 CATALOG_ID = _CatalogIdFormat()

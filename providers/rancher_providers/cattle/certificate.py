@@ -1,6 +1,7 @@
 """TLS certificates for load balancers."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from ..lifecycle.edits import Edit
@@ -11,7 +12,7 @@ from ..schema.trees import Json
 from ..schema.fields import RESOURCE_NAME
 from ..sdk.fields import Out, Str, arg, out
 from ..sdk.resource import Resource
-from .objects import NAME, InEnvironment, ObjectKind
+from .objects import NAME, InEnvironment, DescribedKind
 
 
 class _Rewrapped(Certificates):
@@ -47,12 +48,12 @@ class Certificate(InEnvironment, CertificateFacts, token="cattle:Certificate"):
     cert_chain: Str = arg(_Rewrapped(), "The intermediate certificates.", default=None, wire="certChain")
 
 
-class _Certificate(ObjectKind, resource=Certificate):
+class _Certificate(DescribedKind, resource=Certificate):
     collection = "certificates"
 
     def update(self, live: Json, edit: Edit) -> Json:
         # Putting a certificate back that was changed by hand must not pair it with the other one's key.
-        return super().update(live, changed | {"key"} if "cert" in changed else changed)
+        return super().update(live, replace(edit, names=edit.names | {"key"}) if "cert" in edit.names else edit)
 
     def put(self, live: Json, patch: Json) -> Json:
         return super().put(live, {"cert": live["cert"], **patch})  # Rancher parses it in every PUT.

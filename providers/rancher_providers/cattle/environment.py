@@ -3,6 +3,7 @@
 import functools
 from typing import Any
 
+from ..lifecycle import ownership
 from ..lifecycle.edits import Edit
 from ..errors import ApiError, Failed, InputError, NotYet, listing, suggestion
 from ..lifecycle.marks import Mark
@@ -12,7 +13,7 @@ from ..schema.trees import Json, merge_patch, patched
 from ..schema.fields import RESOURCE_NAME
 from ..sdk.fields import Out, Str, StrMap, arg, out
 from . import startup
-from .objects import NAME, Described, ObjectKind, act
+from .objects import NAME, Described, DescribedKind, act
 from .scope import EnvironmentApi, environments, read_environment, read_row, rows, url
 
 SYSTEM_STACKS_SECONDS = 30
@@ -42,6 +43,8 @@ MEMBERS = MapOf(Choice("owner", "member", "restricted", "readonly"), key=Identit
 class Environment(Described, token="cattle:Environment"):
     """An environment. Its id is what `environment_id` takes elsewhere. Destroy removes everything in it."""
 
+    irreplaceable = True
+
     name: Str = arg(NAME, "The display name.", default=RESOURCE_NAME, wire="name")
     template: Str = arg(
         TemplateName(),
@@ -58,11 +61,12 @@ class Environment(Described, token="cattle:Environment"):
     orchestration: Out[str] = out("Such as `cattle` or `kubernetes`.", wire="orchestration")
 
 
-class _Environment(ObjectKind, resource=Environment):
+class _Environment(DescribedKind, resource=Environment):
     collection = "projects"
     _is_deleted = False
+    _has_system_stacks = False
 
-    def namesakes(self) -> list[Json]:
+    def find(self) -> list[Json]:
         return [
             each for each in environments(self.api) if (each["name"] or "").lower() == self.declared["name"].lower()
         ]
@@ -71,26 +75,26 @@ class _Environment(ObjectKind, resource=Environment):
         # Deleting it ends our membership, and with that our right to see it.
         return super().read(id_) if self._is_deleted else read_environment(self.api, id_)
 
+    def prove(self) -> None:
+        if self.declared.get("template"):
+            self._template_id()
+
     def create(self) -> Json:
         startup.require_environment_templates(self.api)
         template = {"projectTemplateId": self._template_id()} if self.declared.get("template") else {}
         live = self.post(self.body() | template)
         self._await_system_stacks(live)
         if self.declared.get("members"):
-            self.op.waiter.until(functools.partial(self._set_members, live))
+            self.op.waiter.until(lambda: self._set_members(live, self._members(live) | self.declared["members"]))
         return self.api.json("GET", self.url(live["id"]))
 
-    def write_mark(self, live: Json, mark: Mark | None) -> Json:
-        if not self.stored and self.is_ours(live):  # The attempt that made it may not have seen this wait through.
-            self._await_system_stacks(live)
-        return super().write_mark(live, mark)
-
     def update(self, live: Json, edit: Edit) -> Json:
-        if "members" in changed:
-            self._set_members(live)
-        return dict(super().update(live, changed))  # A copy, so that the members are read again.
+        if "members" in edit.names:
+            self._set_members(live, edit.after.get("members", {}))
+        return dict(super().update(live, edit))  # A copy, so that the members are read again.
 
     def delete(self, live: Json) -> None:
+        ownership.refuse_while_needed(self.op, lambda args: args.get("environment_id") == live["id"])
         self._is_deleted = True
         super().delete(live)
 
@@ -98,13 +102,15 @@ class _Environment(ObjectKind, resource=Environment):
         observed = super().observe(live)
         if template := self._template_of(live):
             observed["template"] = template["name"]
-        if self.declared.get("members"):
+        if "members" in self.ours or ((mark := self.mark_of(live)) and mark.note):  # A lost update may have added some.
             observed["members"] = self._members(live)
         return observed
 
     def pending(self, live: Json) -> str | None:
         if live["state"] == "inactive":
             raise InputError("The environment is deactivated; activate it in Rancher.")
+        if self.op.is_new and self.is_ours(live) and not self._has_system_stacks and not self.declared["adopt"]:
+            self._await_system_stacks(live)  # The attempt that made it may not have seen this wait through.
         return super().pending(live)
 
     def _template_id(self) -> str:
@@ -124,6 +130,7 @@ class _Environment(ObjectKind, resource=Environment):
     def _await_system_stacks(self, live: Json) -> None:
         grace = Grace(self.op.waiter, SYSTEM_STACKS_SECONDS)
         self.op.waiter.until(lambda: self._require_system_stacks(live, grace))
+        self._has_system_stacks = True
 
     def _require_system_stacks(self, live: Json, grace: Grace) -> None:
         """Until they are listed, a `Stack` that means to adopt one would make its own."""
@@ -140,11 +147,8 @@ class _Environment(ObjectKind, resource=Environment):
             for each in self.api.list(url("projects", live["id"], "projectmembers"))
         }
 
-    def _set_members(self, live: Json) -> None:
+    def _set_members(self, live: Json, roles: Json) -> None:
         """Rancher takes only the whole list."""
-        roles = patched(
-            self._members(live), merge_patch(self.stored.get("members", {}), self.declared.get("members", {}))
-        )
         if "owner" not in roles.values():
             raise Failed("`members` would leave the environment with no owner; give someone that role.")
         members = []

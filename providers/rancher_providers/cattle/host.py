@@ -6,7 +6,7 @@ from ..schema.formats import FLAG, SECONDS, TEXT_MAP
 from ..schema.trees import Json
 from ..schema.fields import RESOURCE_NAME
 from ..sdk.fields import Bool, Int, Str, StrMap, arg
-from .objects import NAME, InEnvironment, ObjectKind, retire
+from .objects import NAME, InEnvironment, DescribedKind, retire
 from .scope import rows
 
 
@@ -20,17 +20,17 @@ class Host(InEnvironment, token="cattle:Host"):
     timeout: Int = arg(SECONDS, "Seconds to wait for the agent to register.", default=600)
 
 
-class _Host(ObjectKind, resource=Host):
+class _Host(DescribedKind, resource=Host):
     """For us a host is there only while something of ours is on it."""
 
     collection = "hosts"
     at_rest = ("active", "inactive")
 
-    def namesakes(self) -> list[Json]:
+    def _registered(self) -> list[Json]:
         return rows(self.api, self.collection, hostname=self.declared["hostname"])
 
     def find(self) -> list[Json]:
-        hosts = self.namesakes()
+        hosts = self._registered()
         if self.declared.get("adopt") and not hosts:
             raise self._unregistered()  # One that turns up after `create` has begun would pass for already written.
         return [host for host in hosts if self.mark_of(host) or self.declared.get("adopt")]
@@ -42,7 +42,7 @@ class _Host(ObjectKind, resource=Host):
         return live if has_ours or self._removes_host() else None
 
     def create(self) -> Json:
-        hosts = self.namesakes()
+        hosts = self._registered()
         if len(hosts) > 1:
             ids = listing(host["id"] for host in hosts)
             raise InputError(f"Several hosts have this `hostname` ({ids}); remove the stale ones in Rancher.")
@@ -55,7 +55,7 @@ class _Host(ObjectKind, resource=Host):
         if self._removes_host():
             retire(self.api, self.collection, live["id"])
             return
-        labels = dict.fromkeys(self.declared.get("labels", {}))
+        labels = dict.fromkeys(self.ours.get("labels", {}))
         self.put(live, {"description": split_mark(live.get("description"))[0], "labels": labels})
 
     def _unregistered(self) -> NotYet:
@@ -63,5 +63,4 @@ class _Host(ObjectKind, resource=Host):
         return NotYet(f'the agent of "{self.declared["hostname"]}" to register (the hosts are: {present})')
 
     def _removes_host(self) -> bool:
-        """The host was there before us, so undoing a failed create leaves it."""
-        return bool(self.stored and self.declared["remove_on_destroy"])
+        return bool(self.declared["remove_on_destroy"])

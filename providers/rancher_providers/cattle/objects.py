@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable
 from typing import ClassVar
 
+from ..lifecycle.object_kind import ObjectKind
 from ..lifecycle.edits import Edit
 from ..client.sessions import Api
 from ..errors import ApiError, Failed, InputError, LookAgain, NotYet, TimedOut
@@ -59,20 +60,13 @@ class RowKind(CattleKind):
         self.op.memo["identity"] = [live["id"], live["uuid"]]
 
 
-class ObjectKind(RowKind):
-    """A plain kind needs only `collection` and fields with `wire` paths."""
+class DescribedKind(RowKind, ObjectKind):
+    """A row whose description carries the mark. A plain kind needs only `collection` and fields with `wire` paths."""
 
     at_rest: ClassVar[tuple[str, ...]] = ("active",)
 
-    def namesakes(self) -> list[Json]:
-        return rows(self.api, self.collection, name=self.declared["name"])
-
-    def is_dead_end(self, existing: Json) -> bool:
-        """Whether a namesake that we may take over is of no use, so that a create clears it away and starts again."""
-        return False
-
     def find(self) -> list[Json]:
-        return [existing for existing in self.namesakes() if not self._is_in_the_way(existing)]
+        return rows(self.api, self.collection, name=self.declared["name"])
 
     def create(self) -> Json:
         return self.post(self.body())
@@ -81,14 +75,8 @@ class ObjectKind(RowKind):
         """Make the row exactly once, so that a create can go on to further steps even if a reply is lost."""
 
         def attempt() -> Json:
-            for existing in self.namesakes():
-                if self.mark_of(existing) == self.op.mark:
-                    return existing
-                if self._is_in_the_way(existing):
-                    self.delete(existing)
-                elif not self.removing(existing):
-                    continue
-                raise NotYet(f"an unusable earlier attempt ({existing['id']}) to go")
+            if made := [existing for existing in self.find() if self.op.claims(self.mark_of(existing))]:
+                return made[0]
             self.make_way()
             return self.api.json("POST", self.url(), {**body, "description": self._description(self.declared)})
 
@@ -98,9 +86,9 @@ class ObjectKind(RowKind):
         """Raise `NotYet` for as long as a new row would not work."""
 
     def update(self, live: Json, edit: Edit) -> Json:
-        patch = self.patch(changed)
-        if "description" in changed:
-            patch["description"] = self._description(self.declared)
+        patch = edit.patch()
+        if "description" in edit.names:
+            patch["description"] = self._description(edit.after)
         return self.put(live, patch) if patch else live
 
     def put(self, live: Json, patch: Json) -> Json:
@@ -128,7 +116,7 @@ class ObjectKind(RowKind):
     def is_ours(self, existing: Json) -> bool:
         """Whether this resource made it, in this attempt or an earlier one."""
         mark = self.mark_of(existing)
-        return mark is not None and mark.owner == self.op.mark.owner and not mark.adopted
+        return mark is not None and self.op.recognises(mark) and not mark.adopted
 
     def write_mark(self, live: Json, mark: Mark | None) -> Json:
         return self.put(live, {"description": with_mark(split_mark(live.get("description"))[0], mark)})
@@ -163,11 +151,6 @@ class ObjectKind(RowKind):
 
     def _description(self, args: Json) -> str:
         return with_mark(args.get("description"), self.op.mark)
-
-    def _is_in_the_way(self, existing: Json) -> bool:
-        if self.removing(existing) or self.mark_of(existing) == self.op.mark:
-            return False
-        return bool(self.declared.get("adopt") or self.is_ours(existing)) and self.is_dead_end(existing)
 
 
 def progress(row: Json) -> str:

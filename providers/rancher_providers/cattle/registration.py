@@ -4,6 +4,8 @@ import contextlib
 import shlex
 from urllib.parse import quote, urlencode
 
+from ..lifecycle.credentials import CredentialKind
+from ..lifecycle.marks import Mark
 from ..lifecycle.edits import Edit
 from ..lifecycle.marks import split_mark, with_mark
 from ..schema.formats import SECONDS, TEXT_MAP, Text
@@ -32,38 +34,28 @@ class RegistrationToken(OnCattle, token="cattle:RegistrationToken"):
     image: Out[str] = out("The agent's image.", wire="image")
 
 
-class _RegistrationToken(RowKind, resource=RegistrationToken):
-    """The mark is written once, with the token, and tells our own attempt from those that it supersedes."""
-
+class _RegistrationToken(RowKind, CredentialKind, resource=RegistrationToken):
     collection = "registrationtokens"
-    marked = False
 
-    def find(self) -> list[Json]:
-        return []
+    def issued(self) -> dict[str, Mark | None]:
+        named = [each for each in rows(self.api, self.collection, name=self.declared["name"]) if each["state"] != "removing"]
+        return {token["uuid"]: split_mark(token.get("description"))[1] for token in named}
 
-    def create(self) -> Json:
-        named = rows(self.api, self.collection, name=self.declared["name"])
-        marks = [(token, split_mark(token.get("description"))[1]) for token in named]
-        ours = [(token, mark) for token, mark in marks if mark and mark.owner == self.op.mark.owner]
-        self.op.memo["superseded"] = [token["uuid"] for token, mark in ours if mark != self.op.mark]
-        if lost_reply := [token for token, mark in ours if mark == self.op.mark]:
-            return lost_reply[0]
+    def mint(self) -> Json:
         description = with_mark(self.declared.get("description"), self.op.mark)
-        return self.api.json("POST", self.url(), {**self.body(), "description": description})
+        return self.api.json("POST", self.url(), {"name": self.declared["name"], "description": description})
 
-    def update(self, live: Json, edit: Edit) -> Json:
-        return live  # What can change goes only into `command`.
+    def get(self, id_: str) -> Json | None:
+        live = super().get(id_)
+        return None if live is None or live["state"] == "removing" else live
 
-    def delete(self, live: Json) -> None:
-        retire(self.api, self.collection, live["id"])
+    def handle_of(self, live: Json) -> str:
+        return str(live["uuid"])
 
-    def clean_up(self) -> None:
-        if not self.stored:
-            return  # A failed create supersedes nothing: the token it was to replace is still in use.
+    def revoke(self, handles: list[str]) -> None:
         with contextlib.suppress(EnvironmentGone):
-            for uuid in self.op.memo.get("superseded", []):
-                for token in rows(self.api, self.collection, uuid=uuid):
-                    self.delete(token)
+            for token in [token for uuid in handles for token in rows(self.api, self.collection, uuid=uuid)]:
+                retire(self.api, self.collection, token["id"])
 
     def observe(self, live: Json) -> Json:
         variables = {
@@ -76,6 +68,3 @@ class _RegistrationToken(RowKind, resource=RegistrationToken):
 
     def pending(self, live: Json) -> str | None:
         return None if live["state"] == "active" and live.get("command") else f"it to be active ({progress(live)})"
-
-    def removing(self, live: Json) -> str | None:
-        return progress(live) if live["state"] == "removing" else None

@@ -1,5 +1,6 @@
 """Docker registries, each with its credential."""
 
+from collections.abc import Collection
 from typing import Any
 
 from ..lifecycle.edits import Edit
@@ -10,10 +11,11 @@ from ..schema.formats import TEXT
 from ..schema.trees import Json
 from ..schema.fields import RESOURCE_NAME
 from ..sdk.fields import Str, arg
-from .objects import NAME, InEnvironment, ObjectKind, retire
+from .objects import NAME, InEnvironment, DescribedKind, retire
 from .scope import rows, url
 
 _CREDENTIALS = "registrycredentials"
+_LOGIN = {"username": "publicValue", "password": "secretValue"}
 
 
 class _ServerAddress(Trimmed):
@@ -38,23 +40,23 @@ class Registry(InEnvironment, token="cattle:Registry"):
             raise InputError("`username` and `password` go together; give both.")
 
 
-class _Registry(ObjectKind, resource=Registry):
+class _Registry(DescribedKind, resource=Registry):
     collection = "registries"
 
-    def namesakes(self) -> list[Json]:
+    def find(self) -> list[Json]:
         return rows(self.api, self.collection, serverAddress=self.declared["server_address"])
 
     def create(self) -> Json:
         live = super().create()
-        self.op.waiter.until(lambda: self._set_login(live))
+        self.op.waiter.until(lambda: self._set_login(live, {"username", "password"}))
         return live
 
     def update(self, live: Json, edit: Edit) -> Json:
-        if changed & {"username", "password"}:
-            self._set_login(live)
+        if names := edit.names & {"username", "password"}:
+            self._set_login(live, names)
         for login in self._abandoned_logins(live):
             retire(self.api, _CREDENTIALS, login["id"])
-        return dict(super().update(live, changed))  # A copy, so that the login is read again.
+        return dict(super().update(live, edit))  # A copy, so that the login is read again.
 
     def delete(self, live: Json) -> None:
         self._remove_logins(live)
@@ -63,8 +65,8 @@ class _Registry(ObjectKind, resource=Registry):
     def observe(self, live: Json) -> Json:
         return {**super().observe(live), "username": next((each["publicValue"] for each in self._logins(live)), None)}
 
-    def broken(self, live: Json) -> bool:
-        return bool(self._abandoned_logins(live))
+    def fault(self, live: Json) -> str | None:
+        return "it has a login that the program does not declare" if self._abandoned_logins(live) else None
 
     def pending(self, live: Json) -> str | None:
         is_registering = any(each["state"] in ("registering", "activating") for each in self._logins(live))
@@ -79,13 +81,13 @@ class _Registry(ObjectKind, resource=Registry):
             return []
         return [each for each in self._logins(live) if self.is_ours(each)]
 
-    def _set_login(self, live: Json) -> None:
+    def _set_login(self, live: Json, names: Collection[str]) -> None:
         if not self.declared.get("username"):
             self._remove_logins(live)
             return
-        body = {"publicValue": self.declared["username"], "secretValue": self.declared["password"]}
+        body = {key: self.declared[name] for name, key in _LOGIN.items()}
         if logins := self._logins(live):
-            self.api.request("PUT", url(_CREDENTIALS, logins[0]["id"]), body)
+            self.api.request("PUT", url(_CREDENTIALS, logins[0]["id"]), {_LOGIN[name]: self.declared[name] for name in names})
         elif reason := super().pending(self.api.json("GET", self.url(live["id"]))):
             raise NotYet(reason)
         else:

@@ -78,10 +78,14 @@ def environments(server: Api) -> list[Json]:
     return [each for each in server.list(url("projects"), {"all": "true"}) if not is_removed(each)]
 
 
+def is_admin(server: Api) -> bool:
+    return server.request("GET", ROOT).headers.get("X-API-Account-Kind") == "admin"
+
+
 def read_environment(server: Api, id_: str) -> Json | None:
     """None only on proof that it is gone. To all but an admin, one that is closed to them looks the same."""
     environment = server.get(url("projects", id_))
-    if environment is None and server.request("GET", ROOT).headers.get("X-API-Account-Kind") != "admin":
+    if environment is None and not is_admin(server):
         raise InputError(
             f"Environment {id_} is either gone or closed to this API key; use a member's or an admin's key."
         )

@@ -7,7 +7,7 @@ from ..schema.formats import Text
 from ..schema.trees import Json
 from ..schema.fields import RESOURCE_NAME
 from ..sdk.fields import Str, arg
-from .objects import NAME, InEnvironment, ObjectKind
+from .objects import NAME, InEnvironment, DescribedKind
 
 _VALUE = Text(r"(?s).+", "text that is not empty")
 
@@ -19,16 +19,13 @@ class Secret(InEnvironment, token="cattle:Secret"):
     value: Str = arg(_VALUE, "The plain text, not base64.", secret=True, delete_first=True)
 
 
-class _Secret(ObjectKind, resource=Secret):
+class _Secret(DescribedKind, resource=Secret):
     collection = "secrets"
-
-    def is_dead_end(self, existing: Json) -> bool:
-        return self.is_ours(existing)  # There is no telling which value an earlier attempt stored.
 
     def body(self) -> Json:
         return {**super().body(), "value": base64.b64encode(self.declared["value"].encode()).decode()}
 
     def write_mark(self, live: Json, mark: Mark | None) -> Json:
-        if mark and mark.adopted:
+        if mark and not self.stored and not self.op.recognises(self.mark_of(live)):
             self.op.waiter.warn("An adopted secret keeps the value it has; Rancher cannot compare it with `value`.")
         return super().write_mark(live, mark)

@@ -12,6 +12,8 @@ LOGIN = "/v2-beta/token"
 
 
 class CattleSession(Session):
+    install_id_at = ("/v2-beta/settings/install.uuid", "activeValue")
+
     def token_header(self, token: str) -> str:
         return f"Basic {base64.b64encode(token.encode()).decode()}"
 

@@ -28,25 +28,25 @@ class Setting(OnCattle, Adoptable, token="cattle:Setting"):
 
 
 class _CattleSetting(SideMarked, resource=Setting):
-    """Every name has an answer, so for us a setting is there only while the database overrides it."""
-
     def mark_key(self) -> str:
         return f"setting.{self.declared['name']}"
 
-    def read(self) -> Json | None:
-        live = self._current()
-        return live if live.get("inDb") else None
-
-    def write(self) -> None:
-        if self._current().get("value") is None:
-            self.op.waiter.warn(f'Rancher has no default for "{self.declared["name"]}"; check the spelling.')
-        self.server.request("PUT", url("settings", self.declared["name"]), {"value": self.declared["value"]})
-
-    def delete(self, live: Json) -> None:
-        self.server.delete(url("settings", self.declared["name"]))
-
-    def _current(self) -> Json:
+    def read(self) -> Json:
         try:
             return self.server.json("GET", url("settings", self.declared["name"]))
         except NotFound:
             raise InputError("Only an admin may manage settings; give the provider an admin's account key.") from None
+
+    def is_set(self, live: Json) -> bool:
+        return bool(live.get("inDb"))
+
+    def set(self, live: Json | None) -> Json:
+        if live and live.get("value") is None:
+            self.op.waiter.warn(f'Rancher has no default for "{self.declared["name"]}"; check the spelling.')
+        return super().set(live)
+
+    def write(self, args: Json) -> None:
+        self.server.request("PUT", url("settings", self.declared["name"]), {"value": args["value"]})
+
+    def reset(self, live: Json) -> None:
+        self.server.delete(url("settings", self.declared["name"]))

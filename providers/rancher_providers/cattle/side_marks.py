@@ -1,46 +1,35 @@
 """Settings and catalogs have no room for an owner mark, so theirs is kept beside them, in a setting of its own."""
 
-from ..lifecycle.edits import Edit
 from ..errors import ApiError, NotYet
+from ..lifecycle.edits import Edit
 from ..lifecycle.marks import Mark
+from ..lifecycle.singletons import SingletonKind
 from ..schema.trees import Json
 from .provider import CattleKind
 from .scope import url
 
 
-class SideMarked(CattleKind):
-    """Supply `mark_key`, `read`, `write` and `delete`. The object's id is its name."""
+class SideMarked(CattleKind, SingletonKind):
+    """Supply `mark_key`, `read`, `write` and `reset`. Each is an entry under a name, which one write sets whole."""
 
     _has_written = False
 
     def mark_key(self) -> str:
         raise NotImplementedError
 
-    def read(self) -> Json | None:
+    def write(self, args: Json) -> None:
+        """Make it as these arguments say, whether or not it exists."""
         raise NotImplementedError
 
-    def write(self) -> None:
-        """Make the object as declared, whether or not it exists."""
-        raise NotImplementedError
-
-    def find(self) -> list[Json]:
-        live = self.read()
-        return [live] if live else []
-
-    def get(self, id_: str) -> Json | None:
-        return self.read()
-
-    def create(self) -> Json:
+    def set(self, live: Json | None) -> Json:
         self._store_mark(self.op.mark)  # First, so that no interruption leaves the object unmarked.
         self._has_written = True
-        return self.update({}, set())
-
-    def update(self, live: Json, edit: Edit) -> Json:
-        self.write()
+        self.write(self.declared)
         return self.op.waiter.until(self._written)
 
-    def id_of(self, live: Json) -> str:
-        return str(live["name"])
+    def update(self, live: Json, edit: Edit) -> Json:
+        self.write(edit.after)
+        return self.op.waiter.until(self._written)
 
     def mark_of(self, live: Json) -> Mark | None:
         return self.op.mark if self._has_written else self._stored_mark()
@@ -50,11 +39,11 @@ class SideMarked(CattleKind):
         return live
 
     def clean_up(self) -> None:
-        if self._stored_mark() == self.op.mark:
+        if self.op.claims(self._stored_mark()):
             self._store_mark(None)
 
     def _written(self) -> Json:
-        if live := self.read():
+        if live := self.get(""):
             return live
         raise NotYet("Rancher to show it")
 

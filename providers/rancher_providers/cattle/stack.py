@@ -6,6 +6,10 @@ from typing import Any
 
 import pulumi
 
+from dataclasses import replace
+from ..lifecycle import planning
+from ..lifecycle.operation import Operation
+from ..schema.comparing import our_part
 from ..lifecycle.edits import Edit
 from ..errors import ApiError, Failed, InputError, NotYet, listing
 from ..lifecycle.caching import cached
@@ -19,12 +23,14 @@ from . import drivers, stack_health, stack_removal, stack_upgrade, startup
 from .answers import ANSWERS, FILE_NAME, read_answers
 from .blockers import way_out
 from .catalog_id import CATALOG_ID, INFRA, CatalogId
-from .objects import InEnvironment, ObjectKind, progress
+from .objects import InEnvironment, DescribedKind, progress
 from .scope import url
 from .stack_source import Release, Source, installed_id
 
 STACK_NAME = Text(r"(?!-)[A-Za-z0-9-]{1,63}(?<!-)", "1 to 63 letters, digits and dashes, with no dash at either end")
 COMPOSE_FILES = {"docker_compose": "dockerCompose", "rancher_compose": "rancherCompose"}
+_SOURCE = {"catalog_id", "answers", *COMPOSE_FILES}
+_FAILED = ("erroring", "error")
 
 
 def _normalised(text: str) -> str:
@@ -134,14 +140,18 @@ class Stack(InEnvironment, token="cattle:Stack"):
             raise InputError("`rancher_compose` goes with `docker_compose`; a template brings its own.")
 
 
-class _Stack(ObjectKind, resource=Stack):
+class _Stack(DescribedKind, resource=Stack):
     collection = "stacks"
-    _is_new = False
-    _is_resuming = False
+    _is_made_now = False
 
     @classmethod
-    def expired(cls, stored: Json) -> bool:
-        return bool(stored["state"] == "error")  # It can only be removed.
+    def is_spent(cls, op: Operation) -> bool:
+        """One that failed can only be removed, and one that never became active cannot be upgraded."""
+        state = op.stored.get("state")
+        if op.is_new and state and _is_another_scope(op.stored, op.declared):
+            return True
+        edited = planning.plan(Stack, op.stored, op.declared, op.state.unsure).names & _SOURCE
+        return state in _FAILED or (op.is_new and state == "activating" and bool(edited))
 
     @cached
     def source(self) -> Source:
@@ -151,70 +161,63 @@ class _Stack(ObjectKind, resource=Stack):
     def first_release(self) -> Release:
         return self.source.release()
 
-    def is_dead_end(self, existing: Json) -> bool:
-        if existing["state"] in ("erroring", "error"):
-            return True
-        if self.is_ours(existing) and installed_id(existing) and not self.declared.get("catalog_id"):
-            return True  # An upgrade to compose text would keep the template's services running.
-        if bool(existing.get("system")) == self._should_be_system(installed_id(existing)):
-            # One that never became active cannot be upgraded to the program's corrected files or answers.
-            return (
-                existing["state"] == "activating" and self.is_ours(existing) and not self.first_release.made(existing)
-            )
-        if not self.is_ours(existing):
-            raise InputError(
-                f"The stack {existing['id']} is a {scope_name(existing.get('system'))} stack, which cannot change; "
-                f"remove it in Rancher, or pass `system={bool(existing.get('system'))}` to keep it so."
-            )
-        return True
+    def find(self) -> list[Json]:
+        namesakes = super().find()
+        for existing in namesakes if self.declared["adopt"] and not self.stored else ():
+            if self.op.recognises(self.mark_of(existing)) or self.removing(existing):
+                continue
+            if existing["state"] in _FAILED:
+                raise InputError(f"The stack {existing['id']} has failed, and can only be removed; do that in Rancher.")
+            if bool(existing.get("system")) != self._should_be_system(installed_id(existing)):
+                raise InputError(
+                    f"The stack {existing['id']} is a {scope_name(existing.get('system'))} stack, which cannot change; "
+                    f"remove it in Rancher, or pass `system={bool(existing.get('system'))}` to keep it so."
+                )
+        return namesakes
+
+    def prove(self) -> None:
+        if self._is_to_be_system():
+            self._require_owner()
+        elif self.first_release.driver_names:
+            self._object_to_user_scope(self.first_release)
 
     def create(self) -> Json:
-        release = self.first_release
-        system = self._should_be_system(release.revision.id if release.revision else None)
-        if system:
-            self._require_owner()
-        elif release.driver_names:
-            self._object_to_user_scope(release)
+        self.prove()
         startup.require_executor(self.server)
-        live = self.post({**self.body(), **release.body(), "system": system, "startOnCreate": self.declared["start"]})
-        self._is_new = True
-        if bool(live.get("system")) != system:
-            raise Failed("Rancher made it a user stack, so it was removed again; use an owner's account API key.")
-        return live
+        scope = {"system": self._is_to_be_system(), "startOnCreate": self.declared["start"]}
+        self._is_made_now = True
+        return self.post({**self.body(), **self.first_release.body(), **scope})
 
     def make_way(self) -> None:
         for name in sorted(self.first_release.driver_names) if self.declared.get("system") is not False else ():
             drivers.require_free(self.api, name)
             drivers.warn_of_orphans(self.api, name)
 
-    def write_mark(self, live: Json, mark: Mark | None) -> Json:
-        if not self.stored and self.is_ours(live):
-            # Every answer of an earlier attempt was ours, so those that the program has since dropped must go.
-            self.source = Source(self.api, self.server, self.declared, {"answers": live.get("environment") or {}})
-            self._is_resuming = True
-        return super().write_mark(live, mark)
-
     def update(self, live: Json, edit: Edit) -> Json:
         if live["state"] == "error":
-            raise InputError(f"It failed ({progress(live)}); run `pulumi up --refresh` to replace it.")
+            raise Failed(f"It failed ({progress(live)}); the next `pulumi up` replaces it.")
+        # An upgrade sends every answer and the template, so those that were not edited are taken as they are live.
+        wanted = {"answers": our_part(ANSWERS, edit.after.get("answers", {}), self.declared.get("answers", {}))}
+        is_at_rest = live["state"] not in stack_upgrade.UNFINISHED
+        wanted |= {"catalog_id": edit.after["catalog_id"]} if "catalog_id" in self.declared else {}
+        self.source = Source(self.api, self.server, self.declared | (wanted if is_at_rest else {}), self.stored)
         # Until it has been active, the stored text is still the one it runs.
         is_as_made = live["state"] == "activating" and self.source.release(live).made(live)
-        is_new_text = bool(changed & COMPOSE_FILES.keys()) and not is_as_made
-        if live["state"] in stack_upgrade.UNFINISHED:
+        is_new_text = bool(edit.names & COMPOSE_FILES.keys()) and not is_as_made
+        if not is_at_rest and (edit.repair or edit.names & _SOURCE):
             self.op.waiter.warn(f"Found it in the middle of an upgrade ({progress(live)}); settling that first.")
             live, release = stack_upgrade.recover(self.api, live, self.source.release, self._upgrade_awaited)
             # There is no telling which text an unfinished upgrade left running.
             if not release.revision or not release.is_running_in(live):
                 live = self._upgrade(live, release)
-        elif is_new_text or self._is_resuming or changed & {"catalog_id", "answers"}:
+        elif is_new_text or edit.names & {"catalog_id", "answers"}:
             release = self.source.release(live)
             if is_new_text or not release.is_running_in(live):
                 live = self._upgrade(live, release)
-        self._is_resuming = False
-        return super().update(live, changed)
+        return super().update(live, edit)
 
     def delete(self, live: Json) -> None:
-        self.note_identity(live)  # For `clean_up`, also when a create is undone.
+        self.note_identity(live)  # For `clean_up`.
         volumes = self._volumes_served_by(live)
         if leaving := [volume for volume in volumes if volume["state"] == "removing"]:
             wait = f"its driver's volumes to be removed: {drivers.named(leaving)}"
@@ -242,10 +245,13 @@ class _Stack(ObjectKind, resource=Stack):
         installed, wanted = installed_id(live), CatalogId.parse(self.declared.get("catalog_id"))
         version = self._version_of(live)
         is_as_wanted = wanted and installed and wanted.admits(installed, version)
+        # In the declared style, by revision or by version, so that the two can be compared.
+        is_by_version = wanted and installed and version and wanted.version and not wanted.version.isdecimal()
+        found = replace(installed, version=version) if installed and is_by_version else installed
         answers = {key: str(answer) for key, answer in (live.get("environment") or {}).items() if answer is not None}
         return super().observe(live) | {
             **self._text_taken_over(live),
-            "catalog_id": str(wanted if is_as_wanted else installed or ""),
+            "catalog_id": str(wanted if is_as_wanted else found or ""),
             "installed_id": str(installed or ""),
             "version": version,
             "answers": answers,
@@ -253,18 +259,20 @@ class _Stack(ObjectKind, resource=Stack):
             "scope": scope_name(live.get("system")),
         }
 
-    def broken(self, live: Json) -> bool:
-        return self._is_resuming or live["state"] in stack_upgrade.UNFINISHED
+    def fault(self, live: Json) -> str | None:
+        return "it is in the middle of an upgrade" if live["state"] in stack_upgrade.UNFINISHED else None
 
     def pending(self, live: Json) -> str | None:
         if live["state"] == "error":
             raise Failed(f"Rancher could not create it: {live.get('transitioningMessage')}")
+        if self._is_made_now and bool(live.get("system")) != self._is_to_be_system():
+            raise Failed("Rancher made it a user stack; use an owner's account API key.")
         if live["state"] not in ("activating", "active"):
             return f"it to be active ({progress(live)})"
         if not live.get("serviceIds"):
             if live["state"] == "activating":
                 return "Rancher to read its files"
-            if self._is_new:
+            if self._is_made_now or self.op.state.unfinished == "create":
                 raise Failed("Rancher made no services from its files; check that they declare some.")
         if not self.declared["wait"]:
             return None
@@ -279,6 +287,10 @@ class _Stack(ObjectKind, resource=Stack):
         stored = {name: _normalised(live.get(key) or "") for name, key in COMPOSE_FILES.items()}
         is_as_declared = all(text == self.declared.get(name, "") for name, text in stored.items())
         return stored if is_as_declared and not self.stored and not self.is_ours(live) else {}
+
+    def _is_to_be_system(self) -> bool:
+        revision = self.first_release.revision
+        return self._should_be_system(revision.id if revision else None)
 
     def _should_be_system(self, revision_id: CatalogId | None) -> bool:
         return bool(self.declared.get("system", revision_id is not None and revision_id.base == INFRA))
@@ -300,6 +312,8 @@ class _Stack(ObjectKind, resource=Stack):
     def _upgrade(self, live: Json, release: Release) -> Json:
         if not live.get("dockerCompose"):
             raise InputError("Rancher ignores upgrades of a stack that was made with no compose file; remove it.")
+        if live["state"] == "activating" and self.op.is_new and self.is_ours(live):
+            raise Failed("An earlier run made it from other files, and it never became active; the next `up` replaces it.")
         if live["state"] == "activating" and not stack_health.active_host_ids(self.api):
             raise InputError("Rancher cannot upgrade a stack that still waits for its first host; add one first.")
         old = live.get("environment") or {}

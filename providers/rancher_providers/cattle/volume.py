@@ -10,7 +10,7 @@ from ..schema.fields import RESOURCE_NAME, UNKNOWN
 from ..sdk.fields import Out, Str, StrMap, arg, out
 from . import drivers
 from .blockers import way_out
-from .objects import InEnvironment, ObjectKind
+from .objects import InEnvironment, DescribedKind
 from .scope import read_row, rows
 
 DRIVER_SECONDS = 30
@@ -44,7 +44,7 @@ class Volume(InEnvironment, token="cattle:Volume"):
             raise InputError("pass `on_remove=` instead of the key `onRemove` in `driver_options`.")
 
 
-class _Volume(ObjectKind, resource=Volume):
+class _Volume(DescribedKind, resource=Volume):
     collection = "volumes"
     at_rest = ("inactive", "active", "detached")
 
@@ -60,13 +60,12 @@ class _Volume(ObjectKind, resource=Volume):
                 )
         return namesakes
 
-    def create(self) -> Json:
-        grace = Grace(self.op.waiter, DRIVER_SECONDS)
-        driver = self.op.waiter.until(lambda: self._driver(grace))
-        return self.post({**self.body(), "driver": driver["name"], "storageDriverId": driver["id"]})
+    def prove(self) -> None:
+        self._await_driver()
 
-    def patch(self, changed: Iterable[str]) -> Json:
-        return super().patch(sorted(changed))  # `on_remove` goes inside `driver_options`, so it must come second.
+    def create(self) -> Json:
+        driver = self._await_driver()
+        return self.post({**self.body(), "driver": driver["name"], "storageDriverId": driver["id"]})
 
     def delete(self, live: Json) -> None:
         if live["state"] == "active":
@@ -91,6 +90,10 @@ class _Volume(ObjectKind, resource=Volume):
         driver_id = live.get("storageDriverId")
         driver = read_row(self.api, "storagedrivers", driver_id) if driver_id else None
         return read_row(self.api, "services", driver["serviceId"]) if driver else None
+
+    def _await_driver(self) -> Json:
+        grace = Grace(self.op.waiter, DRIVER_SECONDS)
+        return self.op.waiter.until(lambda: self._driver(grace))
 
     def _driver(self, grace: Grace) -> Json:
         present = rows(self.api, "storagedrivers")

@@ -16,6 +16,8 @@ AnyKind = TypeVar("AnyKind", bound=Kind)
 EXTRA_SECONDS = 15
 """How long a failed operation may take to find out what it left."""
 
+_RESUMED = "Took up the object that an earlier run made. What that run set and you have since dropped may still be on it."
+
 
 def create(kind: ObjectKind) -> Outcome:
     return _Creation(kind).run()
@@ -86,6 +88,7 @@ class _Creation:
         if objected and not self._was_ours:
             raise adoption.refusal(objected)
         if self._was_ours and not predecessor and not op.mark.adopted:
+            op.waiter.warn(_RESUMED)
             self._unsure = {name for name in self._write_only(existing) if kind.resource.arguments[name].secret}
             if fixed := [name for name in self._unsure if kind.resource.arguments[name].replaces is True]:
                 objected = objected or f"may have another `{fixed[0]}`, which Rancher neither shows nor changes"

@@ -64,6 +64,8 @@ def edit_for(kind: Kind, live: Json, stored: Json, unsure: Collection[str] = (),
         if name in OUR_OWN or not (name in unsure or field.changes(stored, declared)):
             continue
         if name not in observed:
+            if name in unsure and isinstance(before.get(name), dict):
+                before[name] = dict.fromkeys(before[name], "")  # So that every key counts as changed.
             after[name] = declared.get(name)
             names |= {name} if field.replaces is not True and field.diff else set()
             continue

@@ -1,5 +1,6 @@
 """What the kinds of all four lifecycles share: how the server's object, `live`, maps to the resource's fields."""
 
+import contextlib
 from typing import Any, ClassVar
 
 from ..schema.comparing import merged, present
@@ -61,6 +62,10 @@ class Kind:
 
     def prove(self) -> None:
         """Raise if a create would fail. It runs before the old object of a replacement is deleted."""
+
+    def connected(self) -> contextlib.AbstractContextManager[object]:
+        """Around the whole operation, for a kind that signs in by itself."""
+        return contextlib.nullcontext()
 
     # Not for overriding.
 

@@ -9,7 +9,7 @@ from . import attempts, creation, edits, ownership, planning, reading
 from .creation import create as create
 from .marks import Mark
 from .object_kind import ObjectKind
-from .operation import Outcome, Unfinished
+from .operation import UNKNOWN_ID, Outcome, Unfinished
 
 
 def read(kind: ObjectKind, id_: str) -> Outcome | None:
@@ -30,7 +30,7 @@ def update(kind: ObjectKind, id_: str) -> Outcome:
     def write() -> Json | None:
         nonlocal lost
         live = ownership.locate(kind, id_)
-        if live is None and op.is_new and kind.expected_id():
+        if live is None and op.is_new and id_ == kind.expected_id():
             return None
         live = _still_ours(kind, live)
         holder = kind.mark_of(live)
@@ -75,18 +75,14 @@ def delete(kind: ObjectKind, id_: str) -> None:
         elif not op.mark.adopted:
             if live:
                 _remove(kind, live)
-            if live or not op.state.unseen or not waiter.until(lambda: _is_taken(kind)):
+            # If a stranger's object has the name, then what lies beside it is the stranger's too.
+            if live or id_ == UNKNOWN_ID or not op.state.unseen or not waiter.until(lambda: kind.get(id_)):
                 waiter.until(kind.clean_up)
         elif live and holder:
             waiter.until(lambda: kind.write_mark(kind.get(kind.id_of(live)) or live, None))
     except TimedOut as error:
         way_out = f"Clear that and run again, or leave the object behind with `pulumi state delete '{waiter.urn}'`."
         raise TimedOut(f"{error} {way_out}") from None
-
-
-def _is_taken(kind: ObjectKind) -> bool:
-    """Whether another object has the name, and so whatever lies beside it is that one's."""
-    return bool(kind.get(kind.expected_id())) if kind.expected_id() else False
 
 
 def _still_ours(kind: ObjectKind, live: Json | None) -> Json:

@@ -31,15 +31,28 @@ def claimable(kind: ObjectKind) -> Json | None:
             return existing
     if not namesakes:
         return None
-    ids = listing(map(kind.id_of, namesakes))
     if not adopt:
-        owner = next((f", managed by {mark.label}" for mark in marks if mark), "")
-        remedy = 'pass `adopt=True` to borrow it or `adopt="own"` to take it over, or use another name'
-        raise InputError(f"It already exists ({ids}{owner}); {remedy}.")
+        raise _taken(kind, namesakes)
     if len(namesakes) > 1:
+        ids = listing(map(kind.id_of, namesakes))
         raise InputError(f"`adopt` matches several objects ({ids}); choose one with `import_`, or rename the others.")
     op.mark = replace(op.mark, adopted=adopt != OWN)
     return namesakes[0]
+
+
+def require_free_name(kind: ObjectKind, old_id: str) -> None:
+    """For a replacement: refuse now what its create would refuse once the old object is gone."""
+    others = [each for each in kind.find() if kind.id_of(each) != old_id and not kind.removing(each)]
+    if not kind.declared.get("adopt") and not all(kind.op.recognises(kind.mark_of(each)) for each in others):
+        raise _taken(kind, others)
+
+
+def _taken(kind: ObjectKind, namesakes: list[Json]) -> InputError:
+    owner = next((f", managed by {mark.label}" for mark in map(kind.mark_of, namesakes) if mark), "")
+    return InputError(
+        f"It already exists ({listing(map(kind.id_of, namesakes))}{owner}); "
+        'pass `adopt=True` to borrow it or `adopt="own"` to take it over, or use another name.'
+    )
 
 
 def mark_after_edit(stored: Mark, fresh: Mark | None, previous: Json, declared: Json) -> Mark:

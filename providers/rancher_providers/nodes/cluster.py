@@ -2,8 +2,11 @@
 
 from collections import Counter
 
+from ..lifecycle.edits import changed_outside
+from ..lifecycle.object_kind import ObjectKind
+from ..schema.comparing import differs
 from ..lifecycle.edits import Edit
-from ..errors import Failed, InputError, RancherError
+from ..errors import InputError, listing
 from ..lifecycle.kind import Kind
 from ..lifecycle.operation import Operation
 from ..lifecycle.marks import Mark
@@ -11,7 +14,7 @@ from ..schema.formats import SECONDS, TEXT, ListOf
 from ..schema.trees import Json
 from ..schema.fields import UNKNOWN
 from ..sdk.fields import AnyMap, AnyMapList, Arg, Doc, Int, Out, Str, StrList, arg, out
-from ..sdk.resource import Resource
+from ..sdk.resource import SelfConnecting
 from . import formats, refusals
 from .fleet import Fleet
 from .keys import PRIVATE_KEY
@@ -23,24 +26,24 @@ DEFAULT_VERSION = "v1.35.7+rke2r1"
 """For every component. Raising it would upgrade each cluster that left its version out."""
 
 
-class Rke2Nodes(Resource, token="nodes:Rke2Nodes"):
+class Rke2Nodes(SelfConnecting, token="nodes:Rke2Nodes"):
     """The machines of an `Rke2Cluster`, which is what a program declares."""
 
-    nodes: AnyMapList = arg(ListOf(formats.NODE), "The machines.", replaces=refusals.nodes_edit)
+    nodes: AnyMapList = arg(ListOf(formats.NODE), "The machines.")
     # Apart from `nodes`, or previews and errors would mask every address.
     private_keys: StrList = arg(ListOf(PRIVATE_KEY), "The SSH key of each node, in the same order.", secret=True)
     bastion: AnyMap = arg(formats.BASTION, "The jump host.", default=None)
     bastion_key: Str = arg(PRIVATE_KEY, "Its SSH key.", default=None, secret=True)
-    version: Str = arg(formats.VERSION, "The RKE2 release.", default=DEFAULT_VERSION, replaces=refusals.version_edit)
+    version: Str = arg(formats.VERSION, "The RKE2 release.", default=DEFAULT_VERSION)
     cni: Arg[str | list[str], list[str]] = arg(
-        formats.CNI, "The network plugin.", default=["canal"], replaces=refusals.cni_edit
+        formats.CNI, "The network plugin.", default=["canal"]
     )
     ingress: Arg[str | list[str], list[str]] = arg(formats.INGRESS, "The ingress controller.", default=None)
     tls_san: StrList = arg(formats.SUBJECT_NAMES, "More names for the API's certificate.", default=None)
     api_address: Str = arg(formats.HOST, "The host in the kubeconfig.", default=None)
     etcd_snapshots: AnyMap = arg(formats.SNAPSHOTS, "When and where etcd is saved.", default=None, secret=True)
     registries: Doc = arg(formats.REGISTRIES, "RKE2's registries.yaml.", default=None, secret=True)
-    config: Doc = arg(formats.CONFIG, "More of RKE2's config.yaml.", default=None, replaces=refusals.config_edit)
+    config: Doc = arg(formats.CONFIG, "More of RKE2's config.yaml.", default=None)
     restart: Str = arg(TEXT, "Change this text to restart every node in turn.", default=None)
     timeout: Int = arg(SECONDS, "Seconds that one create, update or delete may take.", default=3600)
     admin_kubeconfig: Out[str] = out("The kubeconfig as a server has it, pointing at loopback.", secret=True)
@@ -61,6 +64,11 @@ class Rke2Nodes(Resource, token="nodes:Rke2Nodes"):
         for key in snapshot_config(known.get("etcd_snapshots", {})).keys() & known.get("config", {}).keys():
             raise InputError(f"`config` sets `{key}`, and so does `etcd_snapshots`; keep one.")
 
+    @classmethod
+    def check_edit(cls, stored: Json, declared: Json) -> None:
+        if stored.get("token"):  # Until a server has run there is none, and anything may still change.
+            refusals.check_edit(stored, declared)
+
 
 def _validate_nodes(nodes: list[Json]) -> None:
     if not any(node["roles"] == ["server"] for node in nodes):
@@ -76,7 +84,7 @@ def _validate_nodes(nodes: list[Json]) -> None:
             raise InputError(f"`nodes` has the {key} {value} more than once; list each machine once.")
 
 
-class _Rke2Nodes(Kind, resource=Rke2Nodes):
+class _Rke2Nodes(ObjectKind, resource=Rke2Nodes):
     """What is live is in the fleet's facts; the `live` value only stands for one look at them."""
 
     def __init__(self, op: Operation) -> None:
@@ -99,18 +107,22 @@ class _Rke2Nodes(Kind, resource=Rke2Nodes):
         silent = [machine for machine in fleet.everyone if machine.problem]
         return self._live() if fleet.ours or silent else None
 
-    def create(self) -> Json:
-        try:
-            return self.update({}, set())
-        except Failed as error:
-            # Not `Failed`, which would wipe the nodes that are up, and with them the logs that explain this.
-            raise RancherError(f"{error}\nFix that and run `pulumi up` again to carry on.") from None
+    def expected_id(self) -> str:
+        return self.op.mark.owner
 
     def update(self, live: Json, edit: Edit) -> Json:
+        """Every node gets all that is declared, so a change by hand can only be previewed or refused."""
+        for name in () if self.op.is_new or self.op.state.repair or self.op.state.unfinished else self.seen(live):
+            field = Rke2Nodes.arguments.get(name)
+            if field and differs(field.format, edit.after.get(name) or None, self.declared.get(name) or None):
+                raise changed_outside(name)
+        return self.create()
+
+    def create(self) -> Json:
         with self._fleet as fleet:
             fleet.await_declared()
             fleet.check()
-            self.write_mark(live, self.op.mark)  # On those that were slow to answer.
+            self.write_mark({}, self.op.mark)  # On those that were slow to answer.
             Rollout(self.op, fleet).run()
             fleet.remember()
         self._rolled_out = True
@@ -130,11 +142,10 @@ class _Rke2Nodes(Kind, resource=Rke2Nodes):
             in_parallel(lambda machine: machine.claim(self.op.mark), [m for m in fleet.ours if m.mark != self.op.mark])
         return live
 
-    def broken(self, live: Json) -> bool:
-        if self._rolled_out:
-            return False
-        answering = [machine for machine in self._fleet.declared if not machine.problem]
-        return not all(map(self._fleet.is_settled, answering))
+    def fault(self, live: Json) -> str | None:
+        answering = [] if self._rolled_out else [machine for machine in self._fleet.declared if not machine.problem]
+        unsettled = [str(machine) for machine in answering if not self._fleet.is_settled(machine)]
+        return f"these nodes do not run as declared: {listing(unsettled)}" if unsettled else None
 
     def observe(self, live: Json) -> Json:
         fleet = self._fleet
@@ -162,7 +173,7 @@ class _Rke2Nodes(Kind, resource=Rke2Nodes):
         return {"admin_kubeconfig": chosen, "token": offers[chosen]}
 
     def _reading(self, machine: Machine) -> Json:
-        """The arguments that can be read back from one node. Any other difference shows as `broken`."""
+        """The arguments that can be read back from one node. Any other difference shows as a `fault`."""
         reading: Json = {"version": machine.fact("version") or self.declared["version"]}
         reading["registries"] = machine.file("registries")
         if machine.role == "server":

@@ -27,7 +27,6 @@ class Fleet:
         self._op = op
         self._pins: dict[str, str] = op.memo.get("host_keys", {})
         self._names: dict[str, str] = op.memo.get("names", {})
-        self._owners = {op.mark.owner, op.memo.get("owner")}  # They differ after a rename through an alias.
         bastion = op.declared.get("bastion")
         self._bastion = self._login(bastion, op.declared["bastion_key"]) if bastion else None
         self.declared = self._machines(op.declared)
@@ -43,7 +42,7 @@ class Fleet:
             machine.shell.close()
 
     def owns(self, machine: Machine) -> bool:
-        return machine.mark is not None and machine.mark.owner in self._owners
+        return self._op.recognises(machine.mark)
 
     @property
     def ours(self) -> list[Machine]:
@@ -110,7 +109,6 @@ class Fleet:
         logins = [machine.shell.login for machine in self.declared] + ([self._bastion] if self._bastion else [])
         self._op.memo["host_keys"] = {login.endpoint: login.host_key for login in logins if login.host_key}
         self._op.memo["names"] = {machine.endpoint: machine.name for machine in self.declared}
-        self._op.memo["owner"] = self._op.mark.owner
 
     def _check_member(self, machine: Machine) -> None:
         found, wanted = machine.file("config"), self.settings(machine)

@@ -1,7 +1,4 @@
-"""Edits that a running cluster cannot take. Each would need a rebuild, which is never ours to decide on.
-
-The functions that compare arguments serve as a field's `replaces`, so they run in the preview and never answer True.
-"""
+"""Edits that a running cluster cannot take. Each would need a rebuild, which is never ours to decide on."""
 
 from ..errors import InputError
 from ..schema.trees import Json
@@ -42,30 +39,17 @@ def not_in_place(label: str, key: str) -> InputError:
     return InputError(f"The `{key}` of {label} cannot change in place; remove the node in one run, add it in the next.")
 
 
-def nodes_edit(stored: Json, declared: Json) -> bool:
+def check_edit(stored: Json, declared: Json) -> None:
     roles = {(node["address"], node.get("port", 22)): node["roles"] for node in stored["nodes"]}
     for node in [] if declared["nodes"] is UNKNOWN else declared["nodes"]:
         if roles.get((node["address"], node.get("port", 22)), node["roles"]) != node["roles"]:
             raise not_in_place(node["address"], "roles")
-    return False
-
-
-def cni_edit(stored: Json, declared: Json) -> bool:
     if declared["cni"] is not UNKNOWN:
         check_fixed({"cni": stored["cni"]}, {"cni": declared["cni"]})
-    return False
-
-
-def config_edit(stored: Json, declared: Json) -> bool:
     if declared.get("config") is not UNKNOWN:
         check_fixed(stored.get("config", {}), declared.get("config", {}))
-    return False
-
-
-def version_edit(stored: Json, declared: Json) -> bool:
     if declared["version"] is not UNKNOWN:
         check_upgrade(stored["version"], declared["version"])
-    return False
 
 
 def _as_flag(value: object) -> str:

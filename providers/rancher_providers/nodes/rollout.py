@@ -70,7 +70,7 @@ class Rollout:
         self._remove_leavers("agent")
 
     def _found_cluster(self) -> None:
-        if self._op.stored:
+        if not self._op.is_new:
             raise InputError(
                 "No server that holds this cluster's data answers, and new ones would start an empty cluster. "
                 "Bring one back; or, to start again from nothing, destroy this Rke2Cluster first."

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import paramiko
 
 from ..errors import NotYet
-from ..lifecycle.waiting import Waiter, interruptibly, sleep
+from ..lifecycle.waiting import Waiter
 from .keys import host_key_text, load_host_key, load_private_key
 
 CONNECT_SECONDS = 10
@@ -63,9 +63,9 @@ class Shell:
     def run(self, script: str, seconds: float) -> Result:
         """The script travels on standard input, so nothing in it shows in a process list or in sudo's log."""
         with self._one_at_a_time:
-            sleep(0)  # Start nothing after Ctrl-C.
+            self._waiter.sleep(0)  # Start nothing after Ctrl-C.
             try:
-                with interruptibly(self._connected).open_session(timeout=CONNECT_SECONDS) as channel:
+                with self._waiter.interruptibly(self._connected).open_session(timeout=CONNECT_SECONDS) as channel:
                     channel.settimeout(CONNECT_SECONDS)
                     channel.exec_command("sh -s" if self.login.user == "root" else "sudo -n sh -s")
                     with contextlib.suppress(OSError):  # If sudo has already refused, what it said is the news.
@@ -142,7 +142,7 @@ class Shell:
                 stderr += channel.recv_stderr(1 << 16)
             if not ended and time.monotonic() > deadline:
                 raise TimeoutError(f"a command did not finish in {seconds:.0f} s")
-            sleep(0 if ended else 0.01)
+            self._waiter.sleep(0 if ended else 0.01)
         if channel.recv_exit_status() < 0:
             raise EOFError("the connection broke")
         return Result(channel.recv_exit_status(), stdout.decode(errors="replace"), stderr.decode(errors="replace"))

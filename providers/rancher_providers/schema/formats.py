@@ -250,8 +250,9 @@ class _Keyed(Format):
 class MapOf(_Keyed):
     """Keys of the user's choosing."""
 
-    def __init__(self, value: Format, key: Format | None = None) -> None:
+    def __init__(self, value: Format, key: Format | None = None, *, partial: bool = True) -> None:
         super().__init__()
+        self.partial = partial
         self._value = value
         self._key = key or Text()
         self.describes = f"map of {value.describes}"

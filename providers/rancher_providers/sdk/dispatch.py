@@ -5,7 +5,7 @@ from types import ModuleType
 from typing import Any
 
 from ..errors import RancherError
-from ..lifecycle import credentials, objects, values
+from ..lifecycle import credentials, objects, planning, values
 from ..lifecycle.kind import Kind
 from ..lifecycle.object_kind import ObjectKind
 from ..lifecycle.operation import Operation, Outcome, Unfinished
@@ -62,6 +62,7 @@ class Dispatcher:
         """The outputs and the inputs, or None if it is gone. Drift goes into the outputs only."""
         stored, inputs = Bag(olds), Bag(old_inputs)
         op = self._run.on_stored(stored, inputs, min(inputs.values["timeout"], READ_SECONDS))
+        op.declared = planning.ignoring(inputs.resource, op.ignored, op.declared, op.stored)
         if (outcome := self._perform("read", op, inputs, stored, id_)) is None:
             return None
         outputs = _saved(outcome, op, inputs, stored)[1]
@@ -73,7 +74,7 @@ class Dispatcher:
         op = self._run.on_stored(stored, inputs, seconds)
         if inputs.urn in self._run.awaiting_create:  # With `--replace` the engine asks for no diff.
             try:
-                previews.prove_successor(self._run, self._run.inputs[inputs.urn])
+                previews.prove_successor(self._run, self._run.inputs[inputs.urn], op, id_)
             except RancherError as error:
                 raise worded(error, op.waiter) from None
         self._perform("delete", op, inputs, stored, id_)
@@ -82,7 +83,7 @@ class Dispatcher:
         try:
             kind = inputs.kind.variant(op.declared)(op)
             lifecycle = next(module for base, module in _LIFECYCLES.items() if isinstance(kind, base))
-            with self._run.connected(op):
+            with self._run.connected(op), kind.connected():
                 return getattr(lifecycle, step)(kind, *id_)
         except Unfinished as error:
             raise worded(error, op.waiter, _saved(error.outcome, op, inputs, stored)) from None

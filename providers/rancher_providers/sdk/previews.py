@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InputError, RancherError, WouldWrite
-from ..lifecycle import planning
+from ..lifecycle import ownership, planning
 from ..lifecycle.marks import Mark
 from ..lifecycle.object_kind import ObjectKind
 from ..lifecycle.operation import UNKNOWN_ID, Operation, Predecessor
@@ -36,8 +36,7 @@ def diff(run: Run, op: Operation, id_: str, olds: Bag, news: Bag) -> Diff:
     plan = _with_other_replacements(op, id_, olds, news, plan)
     if plan.replaces:
         _check_replacement(run, op, id_, news, plan)
-        owners = {op.mark.owner, olds.new_mark().owner, *(old.owner for old in [Mark.parse(op.state.mark)] if old)}
-        run.predecessors[news.urn] = Predecessor(op.stored, frozenset(owners), tuple(op.state.unsure))
+        run.predecessors[news.urn] = _as_predecessor(op)
     elif op.state.repair:
         op.waiter.inform(f"To be repaired: {op.state.repair}.")
     mark_changes = issubclass(news.kind, ObjectKind) and op.mark != Mark.parse(op.state.mark)
@@ -45,14 +44,18 @@ def diff(run: Run, op: Operation, id_: str, olds: Bag, news: Bag) -> Diff:
     return _answer(op, news, plan, bool(op.state.repair or op.state.unfinished or mark_changes or turns_secret))
 
 
-def prove_successor(run: Run, news: Bag) -> None:
+def prove_successor(run: Run, news: Bag, old: Operation, old_id: str) -> None:
     """A preview only warns, since the same run may yet make what the successor needs."""
     if news.urn in run.proven or UNKNOWN in news.values.values():
         return
     op = run.glancing(news) if run.is_preview else run.creating(news)
+    op.predecessor = _as_predecessor(old)
+    kind = news.kind.variant(news.values)(op)
     try:
         with run.connected(op):
-            op.waiter.until(news.kind.variant(news.values)(op).prove)
+            if isinstance(kind, ObjectKind):
+                op.waiter.until(lambda: ownership.require_free_name(kind, old_id))
+            op.waiter.until(kind.prove)
     except WouldWrite:
         pass
     except RancherError as error:
@@ -87,7 +90,12 @@ def _check_replacement(run: Run, op: Operation, id_: str, news: Bag, plan: Plan)
         if is_news and not holds(news.resource.arguments[name].replaces, op.stored, op.declared | {name: UNKNOWN}):
             raise InputError(f"The new `{name}` replaces it, which the preview could not know; run `pulumi up` again.")
     if plan.delete_first or news.meta.get("delete_first"):
-        prove_successor(run, news)  # Now, because the engine deletes its dependants before it.
+        prove_successor(run, news, op, id_)  # Now, because the engine deletes its dependants before it.
+
+
+def _as_predecessor(op: Operation) -> Predecessor:
+    owners = frozenset(mark.owner for mark in (op.mark, Mark.parse(op.state.mark)) if mark)
+    return Predecessor(op.stored, owners, tuple(op.state.unsure))
 
 
 def _turns_on_unknown(news: Bag, name: str) -> bool:

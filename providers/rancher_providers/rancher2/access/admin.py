@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...lifecycle.edits import Edit
-from ...client import agent_address
 from ...client.admin_setup import AdminSetupKind
 from ...client.http import PlaceholderCertificate, path
 from ...client.sessions import Api, Settings
@@ -16,7 +15,7 @@ from ...schema.addresses import CERTIFICATES, SERVER_URL
 from ...schema.formats import FLAG, SECONDS, TEXT, Text
 from ...schema.trees import Json
 from ...sdk.fields import Bool, Int, Str, arg
-from ...sdk.resource import Resource
+from ...sdk.resource import SelfConnecting
 from ..api.session import FIRST_LOGIN_SECONDS, Rancher2Session
 from ..objects.project import built_in_project
 from .token import Renewing, TokenKind
@@ -26,7 +25,7 @@ PASSWORD = Text(r"\S(.*\S)?", "one line with no space or line break at either en
 _SERVER_URL = "/v3/settings/server-url"
 
 
-class AdminSetup(Resource, token="rancher:AdminSetup"):
+class AdminSetup(SelfConnecting, token="rancher:AdminSetup"):
     """The admin's password and `server-url`. Destroy leaves both."""
 
     url: Str = arg(SERVER_URL, "Rancher's address.")
@@ -52,12 +51,12 @@ class _AdminSetup(AdminSetupKind, resource=AdminSetup):
         except (Unauthorized, PlaceholderCertificate):
             return {}
 
-    def update(self, live: Json, edit: Edit) -> Json:
+    def apply(self, server_url: str | None) -> Json:
         try:
             with self._signed_in() as api:
                 self._await_login(api)
                 self._set_password(api)
-                server_url = self._set_server_url(api)
+                address = self._set_server_url(api, server_url)
                 built_in_project(api, "local", "system")  # The last thing a first boot makes that others need.
         except PlaceholderCertificate as error:
             raise NotYet(f"Rancher's certificate to be issued: {error}") from None
@@ -65,11 +64,11 @@ class _AdminSetup(AdminSetupKind, resource=AdminSetup):
             if error.status == 403 and not self._first_role.over():
                 raise NotYet("the admin to be given its role") from None
             raise
-        return {"server_url": server_url, "password": self.declared["password"]}
+        return {"server_url": address, "password": self.declared["password"]}
 
     @contextlib.contextmanager
     def _signed_in(self) -> Iterator[Api]:
-        session = Rancher2Session(self.settings, self.op.mark.owner)
+        session = Rancher2Session(self.settings, self.op.owner)
         with session.borrowed(self.op.waiter):
             yield Api(session, self.op.waiter)
 
@@ -87,6 +86,7 @@ class _AdminSetup(AdminSetupKind, resource=AdminSetup):
         current, wanted = api.session.password_in_force, self.declared["password"]
         if current == wanted:
             return
+        self.announce_password()
         try:
             api.request("POST", "/v3/users?action=changepassword", {"currentPassword": current, "newPassword": wanted})
         except ApiError as error:
@@ -94,7 +94,7 @@ class _AdminSetup(AdminSetupKind, resource=AdminSetup):
                 raise
             raise InputError(f"Rancher refused the new `password` and kept the old one ({error}).") from None
 
-    def _set_server_url(self, api: Api) -> str:
+    def _set_server_url(self, api: Api, wanted: str | None) -> str:
         def write(address: str) -> None:
             api.request("PUT", _SERVER_URL, {"value": address})
 
@@ -102,10 +102,10 @@ class _AdminSetup(AdminSetupKind, resource=AdminSetup):
         if self.op.memo.get("install", setting["uuid"]) != setting["uuid"]:
             self.op.waiter.warn("This is another Rancher than before; `pulumi up --refresh` makes everything on it.")
         self.op.memo["install"] = setting["uuid"]
-        return agent_address.settle(self.op, "server-url", str(setting["value"]), write)
+        return self.settle_address("server-url", str(setting["value"]), wanted, write)
 
 
-class AdminToken(Renewing, token="rancher:AdminToken"):
+class AdminToken(Renewing, SelfConnecting, token="rancher:AdminToken"):
     """The admin's API token. A new password does not touch it, so the provider's inputs stay known."""
 
     url: Str = arg(SERVER_URL, "Rancher's address.", replaces=True)
@@ -119,35 +119,22 @@ class AdminToken(Renewing, token="rancher:AdminToken"):
 class _AdminToken(TokenKind, resource=AdminToken):
     lapses = True  # After a change of `url`, the old address may never answer again.
 
-    def create(self) -> Json:
-        with self._using(Settings.from_args(self.declared)):
-            return super().create()
+    def connected(self) -> contextlib.AbstractContextManager[object]:
+        """It signs in with the token if there is one, and otherwise with the password."""
+        settings = Settings.from_args({**self.declared, "token": self.stored.get("token")})
+        self.api = Api(Rancher2Session(settings, self.op.owner), self.op.waiter)
+        return self.api.session.borrowed(self.op.waiter)
 
     def get(self, id_: str) -> Json | None:
-        """Asked with the token itself, a 401 is the proof that it is gone."""
-        with contextlib.suppress(Unauthorized), self._using_own_token():
-            return super().get(id_)
-        return None
+        """Asked with the token itself, the API's 401 is the proof that it is gone."""
+        try:
+            own = self.api.session.token_header(self.stored["token"])
+            return self.api.get(path("v3", "tokens", id_), authorization=own)
+        except Unauthorized as error:
+            if not error.body:
+                raise
+            return None
 
-    def delete(self, live: Json) -> None:
-        if not self.stored:
-            super().delete(live)
-            return
-        with contextlib.suppress(Unauthorized), self._using_own_token():  # A repeated DELETE gets a 401.
-            for token_id in (*self.op.memo.pop("superseded", []), live["id"]):
-                self.api.delete(path("v3", "tokens", token_id))
-
-    def clean_up(self) -> None:
-        """Only if our token was dead before it could revoke those it superseded."""
-        with contextlib.suppress(Unauthorized), self._using(Settings.from_args(self.declared)):
-            for token_id in self.op.memo.get("superseded", []):
-                self.api.delete(path("v3", "tokens", token_id))
-
-    def _using_own_token(self) -> contextlib.AbstractContextManager[None]:
-        return self._using(replace(Settings.from_args(self.stored), passwords=()))
-
-    @contextlib.contextmanager
-    def _using(self, settings: Settings) -> Iterator[None]:
-        self.api = Api(Rancher2Session(settings, self.op.mark.owner), self.op.waiter)
-        with self.api.session.borrowed(self.op.waiter):
-            yield
+    def revoke(self, handles: list[str]) -> None:
+        with contextlib.suppress(Unauthorized):  # The token is dead, and the password has changed since.
+            super().revoke(handles)

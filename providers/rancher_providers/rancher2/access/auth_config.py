@@ -2,6 +2,8 @@
 
 import pulumi
 
+from ...lifecycle.singletons import SingletonKind
+from ...schema.trees import merge_patch
 from ...lifecycle.edits import Edit
 from ...client.http import local_part
 from ...errors import InputError, listing
@@ -70,38 +72,41 @@ def _check(args: Json, *, complete: bool) -> None:
             keys.check(argument, args.get(argument) or {}, complete=complete)
 
 
-class _AuthConfig(NormanKind, resource=AuthConfig):
-    """Every provider's config always exists, so for us it is there only while enabled.
+class _AuthConfig(SingletonKind, NormanKind, resource=AuthConfig):
+    """Directories too are enabled with a PUT.
 
-    Directories too are enabled with a PUT. Their `testAndApply` action would make the test account a second
-    identity of the calling administrator, and leave a login token behind.
+    Their `testAndApply` action would make the test account a second identity of the calling administrator, and leave
+    a login token behind.
     """
 
     collection = "authconfigs"
 
-    def find(self) -> list[Json]:
-        live = self.get(self.declared["name"])
-        return [live] if live else []
+    def read(self) -> Json | None:
+        return self.api.get(self.url(self.declared["name"]))
 
-    def get(self, id_: str) -> Json | None:
-        live = super().get(id_)
-        return live if live and (live.get("enabled") or self.removing(live)) else None
+    def is_set(self, live: Json) -> bool:
+        return bool(live.get("enabled") or self.removing(live))
 
-    def create(self) -> Json:
+    def prove(self) -> None:
         _check(self.declared, complete=True)
-        configs = {each["id"]: each for each in self.api.list(self.url())}
-        if self.declared["name"] not in configs:
-            raise InputError(f'This Rancher has no provider "{self.declared["name"]}"; it has: {listing(configs)}.')
-        if others := [id_ for id_, each in configs.items() if each.get("enabled") and id_ != "local"]:
+        if not self.read():
+            known = listing(each["id"] for each in self.api.list(self.url()))
+            raise InputError(f'This Rancher has no provider "{self.declared["name"]}"; it has: {known}.')
+
+    def set(self, live: Json | None) -> Json:
+        self.prove()
+        assert live
+        if others := [each["id"] for each in self.api.list(self.url()) if each.get("enabled") and each["id"] != "local"]:
             self.op.waiter.warn(f"Already enabled: {listing(others)}. Rancher's UI expects one provider at a time.")
         enabling = {"enabled": True, "accessMode": "restricted", "allowedPrincipalIds": []}
-        live = configs[self.declared["name"]]
-        return self.put(live, enabling | self.body() | self._provider_fields(live) | mark_patch(self.op.mark))
+        fields = self._provider_fields(live, {}, self.declared)
+        return self.put(live, enabling | self.body() | fields | mark_patch(self.op.mark))
 
     def update(self, live: Json, edit: Edit) -> Json:
-        return self.put(live, self.patch(changed - {"group_search"}) | self._provider_fields(live))
+        patch = {key: value for key, value in edit.patch().items() if key != _GROUP_SEARCH}
+        return self.put(live, patch | self._provider_fields(live, edit.before, edit.after))
 
-    def delete(self, live: Json) -> None:
+    def reset(self, live: Json) -> None:
         self.api.request("POST", local_part(live["actions"]["disable"]))
 
     def removing(self, live: Json) -> str | None:
@@ -110,7 +115,7 @@ class _AuthConfig(NormanKind, resource=AuthConfig):
 
     def clean_up(self) -> None:
         """Left behind, the mark would let a later run take a provider that someone else has enabled since."""
-        live = super().get(self.declared["name"])
+        live = self.read()
         if live and not live.get("enabled") and self.mark_of(live) == self.op.mark:
             self.write_mark(live, None)
 
@@ -126,22 +131,25 @@ class _AuthConfig(NormanKind, resource=AuthConfig):
     def pending(self, live: Json) -> str | None:
         return None
 
-    def _provider_fields(self, live: Json) -> Json:
+    def _provider_fields(self, live: Json, before: Json, after: Json) -> Json:
         provider = PROVIDERS[self.declared["name"]]
-        fields = self._filled_out("settings", provider.settings, live)
-        secrets = dict.fromkeys(self.stored.get("secrets") or {}, "") | (self.declared.get("secrets") or {})
-        secrets = {key: value for key, value in secrets.items() if value or key not in provider.secrets.required}
+        settings, search, secrets = (
+            merge_patch(before.get(name, {}), after.get(name, {})) for name in ("settings", "group_search", "secrets")
+        )
+        secrets = {key: value or "" for key, value in secrets.items() if value or key not in provider.secrets.required}
+        fields = _filled_out(settings, provider.settings, live)
         if provider.searches_ldap:
             password = {_LDAP_PASSWORD: value} if (value := secrets.pop(_LDAP_PASSWORD, None)) else {}
-            if self.declared.get("group_search"):
-                search = self._filled_out("group_search", LDAP, live.get(_GROUP_SEARCH) or {})
-                fields[_GROUP_SEARCH] = search | SECRETS.to_wire(password)
-            elif self.stored.get("group_search"):
+            if self.declared.get("group_search") and (search or password):
+                shown = live.get(_GROUP_SEARCH) or {}
+                fields[_GROUP_SEARCH] = shown | _filled_out(search, LDAP, shown) | SECRETS.to_wire(password)
+            elif search:
                 fields[_GROUP_SEARCH] = None
         return fields | SECRETS.to_wire(secrets)
 
-    def _filled_out(self, argument: str, keys: Keys, live: Json) -> Json:
-        """What is declared, over what the server has, with dropped keys back at their defaults."""
-        dropped = {key: keys.defaults.get(key) for key in self.stored.get(argument) or {} if key not in keys.required}
-        shown = {key: value for key, value in SETTINGS.from_wire(live).items() if key in keys.defaults}
-        return SETTINGS.to_wire(keys.defaults | shown | dropped | (self.declared.get(argument) or {}))
+
+def _filled_out(patch: Json, keys: Keys, live: Json) -> Json:
+    """The changed keys over those that have defaults. A dropped key returns to its default, unless it is required."""
+    shown = {key: value for key, value in SETTINGS.from_wire(live).items() if key in keys.defaults}
+    dropped = {key: keys.defaults.get(key) for key in patch if key not in keys.required}
+    return SETTINGS.to_wire(keys.defaults | shown | dropped | patched({}, patch))

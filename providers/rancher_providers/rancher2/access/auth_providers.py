@@ -167,6 +167,9 @@ class _AnyProviders(Record):
     def member(self, key: str) -> Format:
         return self.members.get(key, Format())
 
+    def is_shared(self, value: object) -> bool:
+        return True
+
     def parse_key(self, key: str) -> str:
         return next((name for name, wire in self._wire.items() if wire == key), key)
 

@@ -78,8 +78,13 @@ class _Binding(NormanKind, resource=RoleBinding):
     def find(self) -> list[Json]:
         grant = self.grant()
         namesakes = [live for live in self.api.list(self.url(), grant) if grant.items() <= live.items()]
-        ours = [live for live in namesakes if (mark := self.mark_of(live)) and mark.owner == self.op.mark.owner]
+        ours = [live for live in namesakes if live["id"] == self.op.import_id or self.op.recognises(self.mark_of(live))]
         return ours or namesakes[:1]  # Older servers accept duplicates, and any one of them will do.
+
+    def prove(self) -> None:
+        self.check_place()
+        self._check_user()
+        self._check_role()
 
     def create(self) -> Json:
         self.check_place()
@@ -93,11 +98,12 @@ class _Binding(NormanKind, resource=RoleBinding):
             raise
 
     def write_mark(self, live: Json, mark: Mark | None) -> Json:
-        marked = super().write_mark(live, mark)
         if mark is None:  # The preview said "delete" or "replace", which reads as taking the access away.
-            grant = f'{live["id"]} still grants "{live[self.role_key]}"'
-            self.op.waiter.warn(f"It was adopted, so it stays: {grant}. To revoke that, delete it in Rancher.")
-        return marked
+            raise InputError(
+                f'It is only borrowed, so {live["id"]} would go on granting "{live[self.role_key]}"; declare it again '
+                'with `adopt="own"` to revoke it, or with `retain_on_delete=True` to leave it, and then remove it.'
+            )
+        return super().write_mark(live, mark)
 
     def observe(self, live: Json) -> Json:
         return super().observe(live) | {"role": live[self.role_key]}

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from ...errors import InputError, listing
+from ...lifecycle import ownership
 from ...schema.formats import FLAG, Choice, Invalid, ListOf, MapOf
 from ...schema.trees import Json
 from ...schema.fields import RESOURCE_NAME
@@ -60,6 +62,14 @@ class GlobalRole(_Role, token="rancher:GlobalRole"):
 class _GlobalRole(NormanKind, resource=GlobalRole):
     collection = "globalroles"
 
+    def delete(self, live: Json) -> None:
+        """Rancher would delete its bindings with it."""
+        found = self.api.list("/v3/globalrolebindings", {"globalRoleId": live["id"]})
+        if bound := [each for each in found if each["globalRoleId"] == live["id"] and not self.removing(each)]:
+            holders = listing(str(each.get("userId") or each.get("groupPrincipalId")) for each in bound)
+            raise InputError(f"Deleting it would take the role from {holders}; delete those bindings first.")
+        super().delete(live)
+
 
 class RoleTemplate(_Role, token="rancher:RoleTemplate"):
     """A role for clusters or for projects. Its `.id` is what a RoleBinding takes as `role`."""
@@ -78,3 +88,7 @@ class RoleTemplate(_Role, token="rancher:RoleTemplate"):
 class _RoleTemplate(NormanKind, resource=RoleTemplate):
     collection = "roletemplates"
     identity = ("name", "context")
+
+    def delete(self, live: Json) -> None:
+        ownership.refuse_while_needed(self.op, lambda args: args.get("role") == live["id"])
+        super().delete(live)

@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
+from ...lifecycle.credentials import CredentialKind
+from ...lifecycle.operation import Operation
 from ...client.http import path
 from ...lifecycle.marks import Mark, split_mark, with_mark
 from ...schema.formats import SECONDS, TEXT, Whole
@@ -31,29 +33,19 @@ class Renewing(Resource):
     renew_at: Out[str] = out("From this time on, two thirds into its life, `up` replaces it.")
 
 
-class TokenKind(RancherKind):
+class TokenKind(RancherKind, CredentialKind):
     """A token has no annotations and cannot be edited, so its mark is in its description."""
 
-    marked = False
-
     @classmethod
-    def expired(cls, stored: Json) -> bool:
-        return bool(stored["renew_at"]) and datetime.fromisoformat(stored["renew_at"]) <= datetime.now(UTC)
+    def is_spent(cls, op: Operation) -> bool:
+        renew_at = op.stored.get("renew_at")
+        return bool(renew_at and datetime.fromisoformat(renew_at) <= datetime.now(UTC))
 
-    def find(self) -> list[Json]:
-        return []  # The secret is shown only once, so an earlier attempt is of no use.
+    def issued(self) -> dict[str, Mark | None]:
+        working = [token for token in self.api.list("/v3/tokens") if not token.get("expired")]
+        return {token["id"]: split_mark(token.get("description"))[1] for token in working}
 
-    def get(self, id_: str) -> Json | None:
-        live = self.api.get(path("v3", "tokens", id_))
-        return live if live and not live.get("expired") else None
-
-    def create(self) -> Json:
-        superseded = []
-        for token, mark in self._same_owners():
-            if mark == self.op.mark:  # Our reply was lost.
-                self.delete(token)
-            else:  # The one being replaced, or a killed run's.
-                superseded.append(token["id"])
+    def mint(self) -> Json:
         body = {
             "description": with_mark(self.declared.get("description"), self.op.mark),
             "ttl": self.declared["ttl"] * 1000,
@@ -61,35 +53,25 @@ class TokenKind(RancherKind):
         scope = {"clusterId": self.declared["cluster_id"]} if self.declared.get("cluster_id") else {}
         live = self.api.json("POST", "/v3/tokens", {"type": "token", **body, **scope})
         self.op.waiter.redact.add(live["token"])
-        self.op.memo["superseded"] = superseded
         return live
 
-    def delete(self, live: Json) -> None:
-        self.api.delete(path("v3", "tokens", live["id"]))
+    def get(self, id_: str) -> Json | None:
+        live = self.api.get(path("v3", "tokens", id_))
+        return live if live and not live.get("expired") else None
 
-    def clean_up(self) -> None:
-        for token_id in self.op.memo.get("superseded", []):
-            self.delete({"id": token_id})
+    def revoke(self, handles: list[str]) -> None:
+        for token_id in handles:
+            self.api.delete(path("v3", "tokens", token_id))
 
     def observe(self, live: Json) -> Json:
         if not live.get("token"):
-            # Only a successor can revoke such a token, so one is due.
-            return {"renew_at": _moment(datetime.now(UTC))} if self._has_unrecorded_successor(live) else {}
+            return {}
         # `expiresAt` is still empty in this reply, and `ttl` is what the server clamped ours to.
         life, now = timedelta(milliseconds=live.get("ttl") or 0), datetime.now(UTC)
         moments = {"expires_at": now + life, "renew_at": now + life * RENEW_AFTER}
         times = {name: _moment(moment) if life else "" for name, moment in moments.items()}
         access_key, _, secret_key = live["token"].partition(":")
         return {"token": live["token"], "access_key": access_key, "secret_key": secret_key, **times}
-
-    def _same_owners(self) -> list[tuple[Json, Mark]]:
-        marked = [(token, split_mark(token.get("description"))[1]) for token in self.api.list("/v3/tokens")]
-        return [(token, mark) for token, mark in marked if mark and mark.owner == self.op.mark.owner]
-
-    def _has_unrecorded_successor(self, live: Json) -> bool:
-        """A rotation that was killed and then called off leaves one."""
-        known = {live["id"], *self.op.memo.get("superseded", [])}
-        return any(token["id"] not in known and not token.get("expired") for token, _ in self._same_owners())
 
 
 def _moment(moment: datetime) -> str:

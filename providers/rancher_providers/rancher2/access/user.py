@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ...lifecycle import ownership
 from ...lifecycle.edits import Edit
 from ...errors import ApiError, InputError
 from ...schema.addresses import Trimmed
@@ -15,7 +16,7 @@ from ..api.norman import NormanKind, NormanObject
 _USERNAME = Trimmed(r".+", "a username that is not blank")
 # Rancher trims a password when it makes a user, and not when that user signs in.
 _PASSWORD = Text(r"\S(.*\S)?", "one line with no white space at either end (a file's last newline counts)")
-_NO_PASSWORD = "`password` is required, unless `adopt=True` takes over a user who exists."
+_NO_PASSWORD = "`password` is required, unless `adopt` takes over a user who exists."
 
 
 class User(NormanObject, token="rancher:User"):
@@ -55,21 +56,25 @@ class _User(NormanKind, resource=User):
             namesakes = self.find() if error.code == "NotUnique" else []
             if not namesakes or self.mark_of(namesakes[0]) != self.op.mark:
                 raise
-            return self.update(namesakes[0], {"password"})
+            return self.put(namesakes[0], self._set_password(namesakes[0]))
 
     def update(self, live: Json, edit: Edit) -> Json:
-        if "password" in changed and self.declared.get("password"):
-            action = f"{self.url(live['id'])}?action=setpassword"  # A PUT would ignore it.
-            self.api.request("POST", action, {"newPassword": self.declared["password"]})
-            if self.declared.get("must_change_password"):  # The action has cleared it.
-                changed = changed | {"must_change_password"}
-        return super().update(live, changed)
-
-    def patch(self, changed: Iterable[str]) -> Json:
-        patch = super().patch(changed)
+        patch = edit.patch()
         if "enabled" in patch:  # Dropping `enabled=False` lifts the block.
             patch["enabled"] = patch["enabled"] is not False
-        return patch
+        if "password" in edit.names and edit.after.get("password"):
+            patch |= self._set_password(live)
+        return self.put(live, patch) if patch else live
+
+    def delete(self, live: Json) -> None:
+        ids = (live["id"], f"local://{live['id']}")
+        ownership.refuse_while_needed(self.op, lambda args: args.get("user_id") in ids)
+        super().delete(live)
+
+    def _set_password(self, live: Json) -> Json:
+        """A PUT would ignore it. The action clears `mustChangePassword`, so this gives the patch that puts it back."""
+        self.api.request("POST", f"{self.url(live['id'])}?action=setpassword", {"newPassword": self.declared["password"]})
+        return {"mustChangePassword": True} if self.declared.get("must_change_password") else {}
 
     def observe(self, live: Json) -> Json:
         observed = super().observe(live)

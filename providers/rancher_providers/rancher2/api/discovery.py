@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...client.http import path
+from ...client.http import json_of, path
 from ...errors import NotFound
 from ...schema.trees import Json
 from .kube import ClusterApi
@@ -34,7 +34,7 @@ def _search(kube: ClusterApi, api_version: str, kind: str) -> Served | None:
     except NotFound:
         return None
     for version in sorted(_versions(kube, api_version), key=lambda version: version != api_version):
-        listed: Json = kube.once("GET", path("apis" if "/" in version else "api", *version.split("/"))).json()
+        listed = json_of(kube.once("GET", path("apis" if "/" in version else "api", *version.split("/"))))
         for resource in listed["resources"]:
             if resource["kind"] == kind and "/" not in resource["name"]:
                 return Served(version, resource["name"], resource["namespaced"])
@@ -45,5 +45,5 @@ def _versions(kube: ClusterApi, api_version: str) -> list[str]:
     group = api_version.rpartition("/")[0]
     if not group:
         return ["v1"]
-    groups = kube.once("GET", "/apis").json()["groups"]
+    groups = json_of(kube.once("GET", "/apis"))["groups"]
     return [version["groupVersion"] for each in groups if each["name"] == group for version in each["versions"]]

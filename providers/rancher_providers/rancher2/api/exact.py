@@ -2,21 +2,19 @@
 
 from typing import Any
 
-from ...schema.formats import Format, Record
+from ...schema.formats import Record
 from ...schema.trees import Json, is_empty
 
 
 class ExactRecord(Record):
     partial = False
+    omits_zeros = False
 
     def parse(self, value: Any) -> Json:
         return self._without_blanks(super().parse(value))
 
     def from_wire(self, value: Any) -> Json:
         return self._without_blanks(super().from_wire(value))
-
-    def project(self, live: Any, declared: Any) -> Any:
-        return Format.project(self, live, declared)
 
     def _without_blanks(self, value: Json) -> Json:
         """Go omits empty lists and text, but keeps an empty record: an empty selector matches everything."""

@@ -24,7 +24,9 @@ PROJECT_ID = Text(rf"{_LABEL}:{_LABEL}", "a project's id, such as `local:p-abcde
 _KEY = Text(
     rf"(?a)(?!{ANNOTATION}$)(?:{_SUBDOMAIN}/)?{_WORD}", "a Kubernetes key, such as `tier` or `example.com/tier`"
 )
-LABELS = MapOf(Scalar(rf"(?a)(?:{_WORD})?", "at most 63 letters, digits, `-`, `_` and `.`; use an annotation"), _KEY)
+_LABEL_VALUE = Scalar(rf"(?a)(?:{_WORD})?", "at most 63 letters, digits, `-`, `_` and `.`; use an annotation")
+LABELS = MapOf(_LABEL_VALUE, _KEY)
+SELECTED_LABELS = MapOf(_LABEL_VALUE, _KEY, partial=False)
 ANNOTATIONS = MapOf(SCALAR, _KEY)
 DATA_KEY = Text(r"(?a)[-\w.]{1,253}", "made of letters, digits, `-`, `_` and `.`")
 
@@ -77,6 +79,9 @@ class Quantity(Format):
 
     def same(self, left: Any, right: Any) -> bool:
         return bool(left == right) or (amount(left) is not None and amount(left) == amount(right))
+
+    def is_less(self, new: Any, old: Any) -> bool:
+        return (amount(new) or 0) < (amount(old) or 0)
 
 
 BASE64 = Base64()

@@ -4,6 +4,9 @@ from typing import Any, ClassVar
 
 import requests
 
+import contextlib
+from ...lifecycle.object_kind import ObjectKind
+from ...errors import LookAgain
 from ...lifecycle.edits import Edit
 from ...client.http import path
 from ...client.sessions import Api
@@ -80,6 +83,11 @@ def cluster_of(args: Json) -> Any:
     return given if given is UNKNOWN else given.partition(":")[0]
 
 
+def is_in_cluster(args: Json, cluster_id: str) -> bool:
+    """For the arguments of any resource."""
+    return str(args.get("cluster_id") or args.get("project_id")).partition(":")[0] == cluster_id
+
+
 def changes_cluster(stored: Json, declared: Json) -> bool:
     """A project that does not exist yet is taken to be in the same cluster, unless `cluster_id` says otherwise."""
     return bool(declared.get("cluster_id") is UNKNOWN or cluster_of(declared) not in (UNKNOWN, cluster_of(stored)))
@@ -105,7 +113,7 @@ class KubeObject(OnRancher, Adoptable):
     )
 
 
-class KubeKind(RancherKind):
+class KubeKind(RancherKind, ObjectKind):
     """A plain kind needs only these three names and fields with `wire` paths."""
 
     api_version: ClassVar[str]
@@ -135,13 +143,17 @@ class KubeKind(RancherKind):
     def create(self) -> Json:
         return self.kube.json("POST", self.url(), self.manifest())
 
+    def prove(self) -> None:
+        with contextlib.suppress(LookAgain):  # The name is taken, which the API server checks last.
+            self.kube.request("POST", self.url(), self.manifest(), params={"dryRun": "All"})
+
     def manifest(self) -> Json:
         metadata = {"name": self.declared["name"], "namespace": self.namespace(), **mark_patch(self.op.mark)}
         manifest: Json = patched(self.body(), {"apiVersion": self.api_version, "kind": self.kind, "metadata": metadata})
         return manifest
 
     def update(self, live: Json, edit: Edit) -> Json:
-        patch = self.patch(changed)
+        patch = edit.patch()
         return self.merge(live, patch) if patch else live
 
     def merge(self, live: Json, patch: Json) -> Json:
@@ -152,6 +164,12 @@ class KubeKind(RancherKind):
 
     def id_of(self, live: Json) -> str:
         return "/".join(part for part in (self.cluster_id(), self.namespace(), live["metadata"]["name"]) if part)
+
+    def expected_id(self) -> str:
+        return self.id_of({"metadata": {"name": self.declared["name"]}})
+
+    def uid_of(self, live: Json) -> str:
+        return str(live["metadata"].get("uid") or "")
 
     def mark_of(self, live: Json) -> Mark | None:
         return Mark.parse(dig(live, "metadata", "annotations", ANNOTATION))

@@ -2,6 +2,7 @@
 
 from typing import Any, ClassVar
 
+from ...lifecycle.object_kind import ObjectKind
 from ...lifecycle.edits import Edit
 from ...client.http import path
 from ...lifecycle.marks import ANNOTATION, Mark
@@ -19,7 +20,7 @@ class NormanObject(OnRancher, Adoptable):
     )
 
 
-class NormanKind(RancherKind):
+class NormanKind(RancherKind, ObjectKind):
     """A plain kind needs only `collection` and fields with `wire` paths."""
 
     collection: ClassVar[str]
@@ -43,11 +44,14 @@ class NormanKind(RancherKind):
         return self.api.json("POST", self.url(), patched(self.body(), mark_patch(self.op.mark)))
 
     def update(self, live: Json, edit: Edit) -> Json:
-        patch = self.patch(changed)
+        patch = edit.patch()
         return self.put(live, patch) if patch else live
 
     def delete(self, live: Json) -> None:
         self.api.delete(self.url(live["id"]))
+
+    def uid_of(self, live: Json) -> str:
+        return str(live.get("uuid") or "")
 
     def mark_of(self, live: Json) -> Mark | None:
         return Mark.parse(dig(live, "annotations", ANNOTATION))

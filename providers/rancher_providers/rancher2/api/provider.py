@@ -6,7 +6,6 @@ from ...client.sessions import Api
 from ...errors import InputError
 from ...lifecycle.caching import cached
 from ...lifecycle.kind import Kind
-from ...schema.trees import Json, dig
 from ...sdk.provider import BaseProvider
 from ...sdk.resource import Resource
 from .session import Rancher2Session
@@ -74,6 +73,3 @@ class RancherKind(Kind):
         if not isinstance(self.op.session, Rancher2Session):
             raise InputError("This is a Rancher 2 resource; give it a `rancher_components.Provider`.")
         return Api(self.op.session, self.op.waiter)
-
-    def uid_of(self, live: Json) -> str:
-        return str(live.get("uuid") or dig(live, "metadata", "uid") or "")

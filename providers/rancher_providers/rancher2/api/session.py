@@ -15,6 +15,8 @@ FIRST_LOGIN_SECONDS = 45
 
 
 class Rancher2Session(Session):
+    install_id_at = ("/v3/settings/server-url", "uuid")
+
     def __init__(self, settings: Settings, owner: str | None = None) -> None:
         """A session with an `owner` also ends the logins that killed runs of that owner left open."""
         super().__init__(settings)
@@ -72,7 +74,7 @@ class Rancher2Session(Session):
             if error.status != 404:
                 raise
             response = api.once("POST", "/v3-public/localProviders/local?action=login", body, authorization="")
-        return json_of(response)
+        return json_of(response, of_the_api=False)
 
     def _end_stray_logins(self, api: Api, authorization: str, current_id: str) -> None:
         for token in api.list("/v3/tokens", authorization=authorization):

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from ...schema.versions import is_older
 from ...lifecycle.edits import Edit
 from ...client.http import path
 from ...errors import Failed, NotYet
 from ...lifecycle.caching import cached
 from ...lifecycle.marks import ANNOTATION, Mark
 from ...schema.addresses import Trimmed
-from ...schema.documents import DOCUMENT
 from ...schema.formats import FLAG, SECONDS, Text, Whole
 from ...schema.trees import Json, dig
 from ...schema.fields import RESOURCE_NAME
@@ -28,6 +28,9 @@ class _Version(Trimmed):
     def same(self, left: Any, right: Any) -> bool:
         return bool(left.removeprefix("v") == right.removeprefix("v"))
 
+    def is_less(self, new: Any, old: Any) -> bool:
+        return is_older(new, old)
+
 
 _VERSION = _Version(r"(?:v?[0-9][\w.+-]*)?", "one exact version, such as 1.2.3; leave it out for the newest")
 _RELEASE = Text(r"[a-z0-9](?:[-.a-z0-9]{0,51}[a-z0-9])?", "at most 53 lower-case letters, digits and hyphens")
@@ -42,7 +45,7 @@ class App(OnRancher, Adoptable, token="rancher:App"):
 
     cluster_id: Str = arg(CLUSTER_ID, "The cluster.", replaces=True)
     catalog: Str = arg(DNS_NAME, "A Catalog's name, or a built-in one.", default="rancher-charts")
-    chart: Str = arg(Trimmed(r"\S+", "a chart's name"), "The chart's name.", replaces=True)
+    chart: Str = arg(Trimmed(r"\S+", "a chart's name"), "The chart's name. Helm upgrades the release to another.", replaces=True)
     namespace: Str = arg(DNS_LABEL, "Made if it is missing.", delete_first=True)
     name: Str = arg(
         _RELEASE,
@@ -54,7 +57,7 @@ class App(OnRancher, Adoptable, token="rancher:App"):
     version: Str = arg(
         _VERSION, "Left out, the newest stable version, which then stays put.", default=None, sticky=True
     )
-    values: Doc = arg(DOCUMENT, "Helm values, compared parsed.", default=None)
+    values: Doc = arg(app_values.HelmValues(), "Helm values, compared parsed.", default=None)
     system: Bool = arg(FLAG, "Put the namespace in the System project.", default=False)
     wait: Bool = arg(FLAG, "Have Helm wait until the workloads are ready.", default=True, diff=False)
     timeout: Int = arg(SECONDS, "Seconds for the cluster, the catalog and Helm together.", default=900)
@@ -78,8 +81,17 @@ class _App(KubeKind, resource=App):
         live = self.get(self._release)
         return [live] if live else []
 
+    def expected_id(self) -> str:
+        return self.id_of({"metadata": {"name": self._release}})
+
+    def prove(self) -> None:
+        self._companions(self._chart())
+
     def get(self, id_: str) -> Json | None:
-        live = self.kube.get(self.url(id_.rpartition("/")[2]))
+        release = id_.rpartition("/")[2]
+        if self.op.state.unseen and not self._has_history:  # Helm may still be at the install that we gave up on.
+            self._has_history = helm.await_earlier_operations(self.kube, self.declared["namespace"], {release})
+        live = self.kube.get(self.url(release))
         if live and _status(live) == "uninstalled":  # With `--keep-history`.
             self._has_history = True
             return None
@@ -92,22 +104,27 @@ class _App(KubeKind, resource=App):
         return self._deploy(action, None, self._chart(), self.declared.get("values") or {})
 
     def update(self, live: Json, edit: Edit) -> Json:
-        if "system" in changed:
+        if "system" in edit.names:
             prepare_namespace(self.kube, self.declared["namespace"], self.declared["system"])
-        if changed <= {"system"} and _status(live) != "failed":
+        has_failed = _status(live) == "failed"
+        if edit.names <= {"system"} and not (has_failed and edit.repair):
             return dict(live)  # A new object, so that it is observed anew.
         helm.await_earlier_operations(self.kube, self.declared["namespace"], {live["metadata"]["name"]})
         current = self.get(self.id_of(live)) or live
         if current["spec"]["version"] != live["spec"]["version"]:
             raise NotYet("the result of an earlier Helm operation")
-        # What is not declared stays as it last worked, not as a failed attempt left it.
-        working = helm.last_working_release(self.kube, live) if _status(live) == "failed" else None
-        chart = self._chart(dig(working or live["spec"], "chart", "metadata", "version"))
-        if self.declared.get("values") or self.stored.get("values") or ("values" in changed and not working):
-            values = self.declared.get("values")
+        self._repo = repos.Repo(self.kube, edit.after["catalog"])
+        version, values = edit.after["version"], edit.after.get("values", {})
+        if "chart" in edit.names:
+            version = self.declared.get("version")
         else:
-            values = working.get("config") if working else helm.installed_values(self.kube, live)
-        return self._deploy("upgrade", live, chart, values or {})
+            values = app_values.with_those_of_rancher(values, self._installed_values(live), edit.before["values"])
+        # What is not declared stays as it last worked, not as a failed attempt left it.
+        working = helm.last_working_release(self.kube, live) if has_failed else None
+        if working and working["chart"]["metadata"]["name"] == edit.after["chart"]:
+            version = version if self.declared.get("version") else working["chart"]["metadata"]["version"]
+            values = values if "values" in self.declared else working.get("config") or {}
+        return self._deploy("upgrade", live, self._repo.chart(edit.after["chart"], version), values)
 
     def delete(self, live: Json) -> None:
         namespace, release = live["metadata"]["namespace"], live["metadata"]["name"]
@@ -131,9 +148,7 @@ class _App(KubeKind, resource=App):
         observed["name"] = self.declared["name"]  # The release may go by its chart's name instead.
         observed["catalog"] = catalog_of(live) or self.declared["catalog"]
         observed["system"] = self.declared["system"] and is_system_namespace(self.kube, self.declared["namespace"])
-        if declared := self.declared.get("values"):
-            installed = helm.installed_values(self.kube, live)
-            observed["values"] = app_values.masked(app_values.users_values(installed, declared), declared)
+        observed["values"] = app_values.users_values(self._installed_values(live), self.ours.get("values", {}))
         return observed
 
     def pending(self, live: Json) -> str | None:
@@ -144,11 +159,13 @@ class _App(KubeKind, resource=App):
             raise Failed(f"The release failed: {live['spec']['info'].get('description')}")
         return None if status == "deployed" else f"the release to leave `{status}`"
 
-    def broken(self, live: Json) -> bool:
-        return _status(live) != "deployed"
+    def fault(self, live: Json) -> str | None:
+        return None if _status(live) == "deployed" else f"the release is `{_status(live)}`"
 
-    def never_worked(self, live: Json) -> bool:
-        return _status(live) == "failed" and not helm.last_working_release(self.kube, live)
+    def _installed_values(self, live: Json) -> Json:
+        """Those of a revision never change."""
+        key = ("values", live["metadata"]["uid"], live["spec"]["version"])
+        return self.api.remember(key, lambda: helm.installed_values(self.kube, live))
 
     def _installed_by_others(self) -> Json | None:
         """Adoption asks no catalog: the version may have left the index, and Helm ignores a chart's fixed name."""
@@ -182,8 +199,8 @@ class _App(KubeKind, resource=App):
     def _repo(self) -> repos.Repo:
         return repos.Repo(self.kube, self.declared["catalog"])
 
-    def _chart(self, installed_version: str | None = None) -> Json:
-        return self._repo.chart(self.declared["chart"], self.declared.get("version") or installed_version)
+    def _chart(self) -> Json:
+        return self._repo.chart(self.declared["chart"], self.declared.get("version"))
 
     @cached
     def _release(self) -> str:
@@ -198,7 +215,7 @@ class _App(KubeKind, resource=App):
         if not installed:
             return [self._request(companion, name, {})]
         has = installed["spec"]["chart"]["metadata"]["version"]
-        if _status(installed) == "deployed" and not chart_annotations.is_older(has, companion["version"]):
+        if _status(installed) == "deployed" and not is_older(has, companion["version"]):
             return []
         return [self._request(companion, name, helm.installed_values(self.kube, installed))]
 
@@ -211,7 +228,7 @@ class _App(KubeKind, resource=App):
             "values": self._with_rancher_values(values) if chart_annotations.is_made_for_rancher(chart) else values,
             "resetValues": True,
             "annotations": {
-                f"{_CATALOG}ui-source-repo": self.declared["catalog"],
+                f"{_CATALOG}ui-source-repo": self._repo.name,
                 f"{_CATALOG}ui-source-repo-type": "cluster",
             },
         }

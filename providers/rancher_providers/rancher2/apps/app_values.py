@@ -1,8 +1,11 @@
-"""The Helm values that belong to Rancher rather than to the user."""
+"""Helm values: which of them belong to Rancher rather than to the user, and what the state may show."""
 
 import copy
 from typing import Any
 
+from ...schema.formats import Item
+from ...schema.documents import Document
+from ...schema.trees import equal, merge_patch
 from ...schema.trees import Json, dig
 
 SET_OUTSIDE = "(set outside Pulumi)"
@@ -64,14 +67,24 @@ def chosen_by_user(installed: Json, registry: str) -> Json:
     return values
 
 
-def masked(live: Any, declared: Any) -> Any:
-    """Show where someone else changed a value, but not its text, which may be a password."""
-    if isinstance(live, dict):
-        return {key: masked(value, dig(declared, key)) for key, value in live.items()}
-    if isinstance(live, list):
-        known = dict(enumerate(declared)) if isinstance(declared, list) else {}
-        return [masked(item, known.get(index)) for index, item in enumerate(live)]
-    return SET_OUTSIDE if isinstance(live, str) and live != declared else live
+def with_those_of_rancher(values: Json, installed: Json, users: Json) -> Json:
+    """Put back what `users_values` took out of `installed` to give `users`."""
+    restored: Json = _with_defaults(values, merge_patch(users, installed))
+    return restored
+
+
+class HelmValues(Document):
+    def conceal(self, live: Any, declared: Any) -> Any:
+        """Show where someone else changed a value, but not its text, which may be a password."""
+        split = self.split(live, declared) or self.split(live, None)
+        if split is None:
+            return SET_OUTSIDE if isinstance(live, str) and live != declared else live
+        parts = {key: self.conceal(part, split[1].get(key)) for key, part in split[0].items()}
+        named = {key: part | {"name": str(key)} for key, part in parts.items() if isinstance(key, Item)}
+        return self.join(parts | named, live)
+
+    def matches(self, live: Any, declared: Any) -> bool:
+        return equal(live, declared) or (declared == SET_OUTSIDE and isinstance(live, str))
 
 
 def _with_defaults(values: Any, defaults: Any) -> Any:

@@ -30,10 +30,10 @@ class _DerCertificate(Certificates):
         return pem
 
     def to_wire(self, value: Any) -> str:
-        return base64.b64encode(ssl.PEM_cert_to_DER_cert(value)).decode()
+        return base64.b64encode(ssl.PEM_cert_to_DER_cert(value)).decode() if value else ""
 
     def from_wire(self, value: Any) -> str:
-        return ssl.DER_cert_to_PEM_cert(base64.b64decode(value))
+        return ssl.DER_cert_to_PEM_cert(base64.b64decode(value)) if value else ""
 
 
 _URL = Trimmed(r"(https?|oci)://[^\s/@]+(/\S*)?", "an https:// or oci:// address with no credentials in it")
@@ -76,26 +76,27 @@ class _Catalog(KubeKind, resource=Catalog):
     api_version, kind, plural = repos.API_VERSION, "ClusterRepo", "clusterrepos"
 
     def create(self) -> Json:
-        reference = self._write_credentials() if _credentials(self.declared) else None
+        reference = self._write_credentials(self.declared) if _credentials(self.declared) else None
         manifest = patched(self.manifest(), {"spec": {"clientSecret": reference}} if reference else {})
         return self.kube.json("POST", self.url(), manifest)
 
     def update(self, live: Json, edit: Edit) -> Json:
-        patch = self.patch(changed)
-        new_credentials = bool(changed & _CREDENTIALS.keys()) or self._has_dropped_credentials(live)
-        if new_credentials:
-            reference = self._write_credentials() if _credentials(self.declared) else self.declared.get("client_secret")
+        patch, has_login = edit.patch(), bool(_credentials(self.declared))
+        is_new_login = bool(edit.names & _CREDENTIALS.keys()) or (edit.repair and self._has_dropped_credentials(live))
+        if is_new_login:
+            login = {name: edit.after.get(name) or self.declared[name] for name in _CREDENTIALS if self.declared.get(name)}
+            reference = self._write_credentials(login) if has_login else self.declared.get("client_secret")
             patch.setdefault("spec", {})["clientSecret"] = reference
-        if new_credentials or self.broken(live):
-            patch = patched(patch, repos.refetch())
+        if is_new_login or edit.repair:
+            patch.setdefault("spec", {}).update(repos.refetch()["spec"])
         live = self.merge(live, patch)
-        if new_credentials and not _credentials(self.declared):
+        if is_new_login and not has_login:
             self.kube.delete(self._secret_url())
         return live
 
     def observe(self, live: Json) -> Json:
         observed = super().observe(live)
-        if _credentials(self.declared):
+        if _credentials(self.ours):
             data = (dig(self.kube.get(self._secret_url()), "data") if self._uses_our_secret(live) else None) or {}
             observed |= {name: BASE64.from_wire(data.get(key, "")) for name, key in _CREDENTIALS.items()}
         return observed
@@ -103,8 +104,10 @@ class _Catalog(KubeKind, resource=Catalog):
     def pending(self, live: Json) -> str | None:
         return repos.indexing(live)
 
-    def broken(self, live: Json) -> bool:
-        return repos.download_error(live) is not None or self._has_dropped_credentials(live)
+    def fault(self, live: Json) -> str | None:
+        if self._has_dropped_credentials(live):
+            return "it has a login that the program does not declare"
+        return "Rancher could not index it" if repos.download_error(live) else None
 
     def delete(self, live: Json) -> None:
         if self._has_dropped_credentials(live):
@@ -112,7 +115,7 @@ class _Catalog(KubeKind, resource=Catalog):
         super().delete(live)
 
     def clean_up(self) -> None:
-        if _credentials(self.declared) or _credentials(self.stored):
+        if _credentials(self.ours):
             self.kube.delete(self._secret_url())
 
     def _uses_our_secret(self, live: Json) -> bool:
@@ -123,13 +126,13 @@ class _Catalog(KubeKind, resource=Catalog):
         is_declared = _credentials(self.declared) or self.declared.get("client_secret")
         return self._uses_our_secret(live) and not is_declared and not self.op.mark.adopted
 
-    def _write_credentials(self) -> Json:
+    def _write_credentials(self, args: Json) -> Json:
         secret = {
             "apiVersion": "v1",
             "kind": "Secret",
             "metadata": self._secret_metadata(),
-            "type": "kubernetes.io/ssh-auth" if self.declared.get("ssh_private_key") else "kubernetes.io/basic-auth",
-            "data": {key: BASE64.to_wire(value) for key, value in _credentials(self.declared).items()},
+            "type": "kubernetes.io/ssh-auth" if args.get("ssh_private_key") else "kubernetes.io/basic-auth",
+            "data": {key: BASE64.to_wire(value) for key, value in _credentials(args).items()},
         }
         self.kube.delete(self._secret_url())  # A secret's type cannot change.
         self.kube.request("POST", kube_path("v1", "secrets", _SECRET_NAMESPACE), secret)

@@ -1,7 +1,5 @@
 """What a chart asks for in its `catalog.cattle.io/` annotations. The server acts on none of it, so we must."""
 
-import re
-
 from ...errors import InputError
 from ...schema.trees import Json
 
@@ -25,13 +23,6 @@ def companion(chart: Json) -> tuple[str, str]:
     """The name and version of the CRD chart that has to go first; empty if there is none."""
     name, _, version = _annotation(chart, "auto-install").partition("=")
     return name, chart["version"] if version == "match" else version
-
-
-def is_older(version: str, than: str) -> bool:
-    def numbers(text: str) -> list[int]:
-        return [int(part) for part in re.findall(r"\d+", re.split(r"[-+]", text)[0])]
-
-    return numbers(version) < numbers(than)
 
 
 def _annotation(chart: Json, name: str) -> str:

@@ -9,7 +9,7 @@ from ...schema.trees import Json, dig
 from ...schema.fields import RESOURCE_NAME
 from ...sdk.fields import AnyMapList, Bool, Int, Out, Str, StrList, arg, out
 from ..api.exact import ExactRecord
-from ..api.formats import DNS_LABEL, DNS_NAME, LABELS
+from ..api.formats import DNS_LABEL, DNS_NAME, SELECTED_LABELS
 from ..api.kube import KubeKind, KubeObject
 from ..api.norman import condition
 from ..clusters.cluster_formats import CA_BUNDLE, Duration
@@ -24,7 +24,7 @@ _EXPRESSION = ExactRecord(
     {"key": TEXT, "operator": Choice("In", "NotIn", "Exists", "DoesNotExist"), "values": ListOf(SCALAR)},
     required=("key", "operator"),
 )
-_SELECTOR = ExactRecord({"match_labels": LABELS, "match_expressions": ListOf(_EXPRESSION)})
+_SELECTOR = ExactRecord({"match_labels": SELECTED_LABELS, "match_expressions": ListOf(_EXPRESSION)})
 _TARGET = ExactRecord(
     {
         "name": TEXT,

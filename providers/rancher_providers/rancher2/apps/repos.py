@@ -3,10 +3,11 @@
 import difflib
 from datetime import UTC, datetime
 
+from ...schema.versions import is_stable
 from ...client.http import path
 from ...errors import Failed, InputError, NotYet, listing
 from ...lifecycle.caching import cached
-from ...lifecycle.waiting import Grace, sleep
+from ...lifecycle.waiting import Grace
 from ...schema.trees import Json, dig
 from ..api.kube import ClusterApi, kube_path
 from ..api.norman import condition
@@ -46,7 +47,7 @@ def _downloaded(repo: Json) -> Json:
 class Repo:
     def __init__(self, kube: ClusterApi, name: str) -> None:
         self._kube = kube
-        self._name = name
+        self.name = name
         self._url = kube_path(API_VERSION, "clusterrepos", None, name)
         self._appearing = Grace(kube.waiter, APPEAR_SECONDS)
         self._retried = False
@@ -61,7 +62,7 @@ class Repo:
         if entry := _pick(entries.get(name) or [], version):
             return entry
         if not entries.get(name):
-            raise InputError(f'Catalog "{self._name}" has no `chart` "{name}"; it offers: {_nearest(name, entries)}.')
+            raise InputError(f'Catalog "{self.name}" has no `chart` "{name}"; it offers: {_nearest(name, entries)}.')
         versions = listing(each["version"] for each in entries[name])
         raise InputError(
             f'Chart "{name}" has no `version` "{version or "stable"}" for this cluster; it offers: {versions}.'
@@ -69,7 +70,7 @@ class Repo:
 
     def _force_download(self, repo: Json) -> None:
         while dig(repo, "spec", "forceUpdate") == dig(refetch(), "spec", "forceUpdate"):
-            sleep(0.2)  # The same timestamp would be no change.
+            self._kube.waiter.sleep(0.2)  # The same timestamp would be no change.
         self._kube.merge(self._url, refetch())
 
     @cached
@@ -86,21 +87,21 @@ class Repo:
         repo = self._kube.get(self._url)
         if repo is None:
             self._kube.cluster()  # Or it is the cluster that is missing.
-            if self._name in BUILT_IN or not self._appearing.over():
-                raise NotYet(f'catalog "{self._name}" to exist')
+            if self.name in BUILT_IN or not self._appearing.over():
+                raise NotYet(f'catalog "{self.name}" to exist')
             repos = self._kube.json("GET", kube_path(API_VERSION, "clusterrepos"))["items"]
             known = listing(each["metadata"]["name"] for each in repos)
-            raise InputError(f'The cluster has no `catalog` "{self._name}"; it has: {known}.')
+            raise InputError(f'The cluster has no `catalog` "{self.name}"; it has: {known}.')
         if dig(repo, "spec", "enabled") is False:
-            raise InputError(f'The `catalog` "{self._name}" is disabled; enable it in Rancher.')
+            raise InputError(f'The `catalog` "{self.name}" is disabled; enable it in Rancher.')
         if error := download_error(repo):
             if _has_index(repo):  # Rancher goes on serving it.
-                self._kube.waiter.warn(f'Using an old index of the catalog "{self._name}": {error}')
+                self._kube.waiter.warn(f'Using an old index of the catalog "{self.name}": {error}')
                 return repo
             if not self._retried:
                 self._retried = True
                 self._force_download(repo)
-                raise NotYet(f'catalog "{self._name}" to be downloaded again')
+                raise NotYet(f'catalog "{self.name}" to be downloaded again')
         if reason := indexing(repo):
             raise NotYet(reason)
         return repo
@@ -116,7 +117,7 @@ def _pick(versions: list[Json], wanted: str | None) -> Json | None:
     """`versions` is newest first."""
     if wanted:
         return next((each for each in versions if each["version"].removeprefix("v") == wanted.removeprefix("v")), None)
-    return next((each for each in versions if "-" not in each["version"].partition("+")[0]), None)
+    return next((each for each in versions if is_stable(each["version"])), None)
 
 
 def _nearest(name: str, entries: Json) -> str:

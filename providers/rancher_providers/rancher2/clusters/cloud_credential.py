@@ -6,7 +6,7 @@ from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.addresses import CREDENTIAL
 from ...schema.formats import MapOf
-from ...schema.trees import Json
+from ...schema.trees import Json, merge_patch
 from ...schema.fields import RESOURCE_NAME
 from ...sdk.fields import Str, StrMap, arg
 from ..api.formats import DISPLAY_NAME, NORMAN_TEXT
@@ -50,6 +50,8 @@ class _CloudCredential(NormanKind, resource=CloudCredential):
     def __init__(self, op: Operation) -> None:
         super().__init__(op)
         self._section = f"{self.declared['driver']}credentialConfig"
+        self._hidden: Json = self.stored.get("config", {})
+        """What we believe of the fields that Rancher does not show."""
         self._in_use = Grace(op.waiter, IN_USE_SECONDS)
 
     def find(self) -> list[Json]:
@@ -61,10 +63,10 @@ class _CloudCredential(NormanKind, resource=CloudCredential):
 
     def update(self, live: Json, edit: Edit) -> Json:
         # Rancher merges these into a secret, so a dropped field can only be blanked.
-        return self.put(
-            live,
-            self.patch(changed) | {self._section: dict.fromkeys(_fields(self.stored), "") | _fields(self.declared)},
-        )
+        fields = {key: value or "" for key, value in merge_patch(_fields(edit.before), _fields(edit.after)).items()}
+        fields |= _fields({"secret_key": edit.after.get("secret_key")}) if "secret_key" in edit.names else {}
+        self._hidden = edit.after.get("config", {})
+        return self.put(live, edit.patch() | ({self._section: fields} if fields else {}))
 
     def put(self, live: Json, patch: Json) -> Json:
         """Rancher refuses a write that has none of the driver's fields, and some drivers show none."""
@@ -86,9 +88,9 @@ class _CloudCredential(NormanKind, resource=CloudCredential):
             name: shown.get(_AWS_FIELDS[name]) for name in ("access_key", "default_region")
         }
         # Which fields Rancher hides depends on the driver, so `config` is write-only until a visible one differs.
-        declared = self.declared.get("config", {})
-        if (config := {key: shown.get(key) or value for key, value in declared.items()}) != declared:
-            observed["config"] = config
+        visible = {key: shown[key] for key in self.ours.get("config", {}) if shown.get(key)}
+        if not any(visible.items() <= args.get("config", {}).items() for args in (self.stored, self.declared)):
+            observed["config"] = self._hidden | visible
         return observed
 
 

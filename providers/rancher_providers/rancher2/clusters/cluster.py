@@ -6,7 +6,9 @@ from typing import Any
 
 import pulumi
 
-from ...errors import InputError
+from ...lifecycle import ownership
+from ..api.kube import is_in_cluster
+from ...errors import InputError, listing
 from ...lifecycle.kind import Kind
 from ...schema.documents import PARTIAL_DOCUMENT
 from ...schema.formats import SECONDS, TEXT, ListOf
@@ -35,7 +37,11 @@ def _changes_distribution(stored: Json, declared: Json) -> bool:
 
 def _changes_who_makes_nodes(stored: Json, declared: Json) -> bool:
     """Pools that are not known yet are still pools, since none at all is refused."""
-    return bool(stored.get("machine_pools")) != bool(declared.get("machine_pools"))
+    return ("machine_pools" in stored) != ("machine_pools" in declared)
+
+
+def _etcd_pools(args: Json) -> set[str]:
+    return {pool["name"] for pool in args.get("machine_pools", []) if "etcd" in pool["roles"] and pool.get("quantity", 1)}
 
 
 class Cluster(NormanObject, token="rancher:Cluster"):
@@ -45,9 +51,11 @@ class Cluster(NormanObject, token="rancher:Cluster"):
     Its id is what `cluster_id` takes elsewhere. The outputs that others key on stay known in the preview of an edit.
     """
 
+    irreplaceable = True
+
     name: Str = arg(
         DNS_LABEL,
-        "The name. Only an imported cluster can be renamed in place.",
+        "The name. Only an imported cluster can be renamed.",
         default=RESOURCE_NAME,
         wire="name",
         replaces=_is_provisioned,
@@ -56,7 +64,7 @@ class Cluster(NormanObject, token="rancher:Cluster"):
     description: Str = arg(NORMAN_TEXT, "Free text.", default=None, wire="description")
     kubernetes_version: Str = arg(
         formats.VERSION,
-        "Such as `v1.33.4+rke2r1`. A new version is an upgrade in place; another distribution is a new cluster.",
+        "Such as `v1.33.4+rke2r1`. A new version is an upgrade in place; the distribution cannot change.",
         default=None,
         wire="spec.kubernetesVersion",
         replaces=_changes_distribution,
@@ -67,7 +75,7 @@ class Cluster(NormanObject, token="rancher:Cluster"):
     )
     machine_pools: AnyMapList = arg(
         formats.POOLS,
-        "Machines for Rancher to make. Gaining the first pool or losing the last makes a new cluster.",
+        "Machines for Rancher to make. A cluster cannot gain its first pool or lose its last.",
         default=None,
         wire=f"{_RKE}.machinePools",
         replaces=_changes_who_makes_nodes,
@@ -137,6 +145,14 @@ class Cluster(NormanObject, token="rancher:Cluster"):
         elif "cni" in args and version is not UNKNOWN and "+k3s" in version:
             raise InputError("`cni` is for RKE2; for K3s, set `flannel-backend` in `config`.")
 
+    @classmethod
+    def check_edit(cls, stored: Json, declared: Json) -> None:
+        if declared.get("machine_pools") is not UNKNOWN and (old := _etcd_pools(stored)) and not old & _etcd_pools(declared):
+            raise InputError(
+                f"`machine_pools` would remove every etcd machine at once ({listing(sorted(old))}); "
+                "add the new pool in one run, and remove the old one in the next."
+            )
+
     def add_children(self, resource_name: str) -> None:
         child = pulumi.ResourceOptions(parent=self, protect=False)
         self._system = BuiltInProject(f"{resource_name}-system", cluster_id=self.id, role="system", opts=child)
@@ -186,6 +202,10 @@ class _ImportedCluster(NormanKind, resource=Cluster):
     @classmethod
     def variant(cls, args: Json) -> type[Kind]:
         return _ProvisionedCluster if args.get("kubernetes_version") else cls
+
+    def delete(self, live: Json) -> None:
+        ownership.refuse_while_needed(self.op, lambda args: is_in_cluster(args, live["id"]))
+        super().delete(live)
 
     def pending(self, live: Json) -> str | None:
         return None

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from ...schema.formats import Format, Item, Key, Size
+from ...schema.versions import is_older
 from ...schema.addresses import CERTIFICATES, Certificates, Trimmed
 from ...schema.documents import PartialDocument
 from ...schema.formats import FLAG, SCALAR, TEXT, TEXTS, Choice, Invalid, ListOf, MapOf, Record, Scalar, Text, Whole
@@ -12,7 +14,14 @@ from ..api.formats import DNS_LABEL, DNS_NAME, LABELS, Base64
 ROLES = {"etcd": "etcdRole", "controlplane": "controlPlaneRole", "worker": "workerRole"}
 API_SERVER_ARGUMENTS = "kube-apiserver-arg"
 
-VERSION = Trimmed(r"v1\.[0-9]+\.[0-9]+(-\w+)?\+(rke2r|k3s)[0-9]+", "a whole release, such as `v1.33.4+rke2r1`")
+
+
+class _Version(Trimmed):
+    def is_less(self, new: Any, old: Any) -> bool:
+        return is_older(new, old)
+
+
+VERSION = _Version(r"v1\.[0-9]+\.[0-9]+(-\w+)?\+(rke2r|k3s)[0-9]+", "a whole release, such as `v1.33.4+rke2r1`")
 CNI = Text(r"(multus,)?(calico|canal|cilium|flannel|none)", "calico, canal, cilium, flannel or none, or `multus,<one>`")
 CREDENTIAL_ID = Text(r"(cattle-global-data:)?[-.a-z0-9]+", "a CloudCredential's `.id`")
 
@@ -67,6 +76,11 @@ class _CaBundle(Base64, Certificates):
 CA_BUNDLE = _CaBundle()
 
 
+class _Quantity(Size):
+    empty = 1
+    stays = True  # Removing it would shrink the pool to one machine.
+
+
 class _Pool(Record):
     def __init__(self) -> None:
         effect = Choice("NoSchedule", "PreferNoSchedule", "NoExecute")
@@ -76,7 +90,7 @@ class _Pool(Record):
                 "name": DNS_LABEL,
                 "machine_config_id": _ConfigId(),
                 "roles": ListOf(Choice(*ROLES), ordered=False),
-                "quantity": Whole(0),
+                "quantity": _Quantity(),
                 "cloud_credential_id": CREDENTIAL_ID,
                 "labels": LABELS,
                 "taints": ListOf(Record({"key": TEXT, "value": SCALAR, "effect": effect}, required=("key", "effect"))),
@@ -108,8 +122,11 @@ class _Pools(ListOf):
 
     partial = True
 
+    def key_of(self, index: int, item: Any) -> Key:
+        return Item(item["name"])
+
     def parse(self, value: Any) -> list[Json]:
-        pools = sorted(super().parse(value), key=lambda pool: pool["name"])
+        pools = super().parse(value)
         if not pools:
             raise Invalid("must hold at least one pool; leave it out for a cluster of your own nodes.")
         if len({pool["name"] for pool in pools}) < len(pools):
@@ -119,30 +136,28 @@ class _Pools(ListOf):
             raise Invalid(f"leaves the cluster with no {missing[0]} machine; give that role to a pool of 1 or more.")
         return pools
 
-    def project(self, live: Any, declared: Any) -> list[Json]:
-        """A pool that has gone stays, with no roles: with no pools at all this would be another form of cluster."""
-        ours = {pool["name"]: pool for pool in declared}
-        pools = {name: pool | {"roles": []} for name, pool in ours.items()}
-        pools |= {pool["name"]: self.item.project(pool, ours.get(pool["name"], pool)) for pool in live or []}
-        return [pools[name] for name in sorted(pools)]
+
+class _ApiServerArguments(ListOf):
+    """The webhook adds one for the pod security template, and may reorder the others."""
+
+    def is_foreign(self, key: Key) -> bool:
+        return str(key).endswith("/rancher-psact.yaml")
+
+    def is_shared(self, value: Any) -> bool:
+        return True
 
 
 class _GlobalConfig(PartialDocument):
     def parse(self, value: Any) -> Json:
         config = super().parse(value)
         if "cni" in config:
-            raise Invalid("must not hold `cni`; pass that as `cni=`, so that a change previews as a replacement.")
+            raise Invalid("must not hold `cni`; pass that as `cni=`, so that a change of it is caught in the preview.")
         if isinstance(config.get(API_SERVER_ARGUMENTS), str):  # The webhook would make it a list.
             config[API_SERVER_ARGUMENTS] = [config[API_SERVER_ARGUMENTS]]
         return config
 
-    def project(self, live: Any, declared: Any) -> Any:
-        """The webhook adds an argument for the pod security template, and may reorder the others."""
-        arguments, ours = dig(live, API_SERVER_ARGUMENTS), declared.get(API_SERVER_ARGUMENTS)
-        if isinstance(arguments, list) and isinstance(ours, list):
-            rest = [each for each in arguments if each in ours or not str(each).endswith("/rancher-psact.yaml")]
-            live = live | {API_SERVER_ARGUMENTS: ours if sorted(rest, key=str) == sorted(ours, key=str) else rest}
-        return super().project(live, declared)
+    def member(self, key: Key) -> Format:
+        return _ApiServerArguments(Format(), ordered=False) if key == API_SERVER_ARGUMENTS else super().member(key)
 
 
 class _Variables(MapOf):
@@ -181,7 +196,7 @@ _DRAIN = Record(
     }
 )
 
-POOLS = _Pools(_Pool())
+POOLS = _Pools(_Pool(), ordered=False)
 GLOBAL_CONFIG = _GlobalConfig()
 ENVIRONMENT = _Variables(SCALAR)
 ETCD = Record({"disable_snapshots": FLAG, "snapshot_schedule_cron": TEXT, "snapshot_retention": Whole(1), "s3": _S3})

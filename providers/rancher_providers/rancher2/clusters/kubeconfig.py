@@ -24,12 +24,11 @@ class KubeconfigFile(OnRancher, Renewing, token="rancher:Kubeconfig"):
 
 
 class _Kubeconfig(TokenKind, resource=KubeconfigFile):
-    def create(self) -> Json:
+    def prove(self) -> None:
         if self.declared["wait"]:
             ClusterApi(self.api, self.declared["cluster_id"]).request("GET", "/version")
         else:
             existing_cluster(self.api, self.declared["cluster_id"])
-        return super().create()
 
     def observe(self, live: Json) -> Json:
         """A refresh writes the text anew around the same token, in case the provider has a new address or CA."""

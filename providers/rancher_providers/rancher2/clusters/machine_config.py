@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from ...lifecycle.edits import Edit
 from ...errors import InputError, NotYet
 from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
@@ -18,7 +19,7 @@ from ...schema.formats import (
     MapOf,
     Scalar,
     Text,
-    Whole,
+    Size,
     parse_part,
 )
 from ...schema.trees import Json, merge_patch, patched
@@ -38,7 +39,7 @@ DRIVER_SECONDS = 30
 """How long to allow for a driver that is only just being activated."""
 
 
-class _Gigabytes(Whole):
+class _Gigabytes(Size):
     def to_wire(self, value: Any) -> str:
         return str(value)
 
@@ -47,10 +48,10 @@ class _Gigabytes(Whole):
 
 
 class _Tags(MapOf):
-    """`key,value,key,value` on the wire, so they are written and compared as a whole."""
+    """`key,value,key,value` on the wire, so a tag that is added by hand is drift."""
 
     def __init__(self) -> None:
-        super().__init__(Scalar(r"[^,]*", "free of commas"), Text(r"[^,]+", "free of commas"))
+        super().__init__(Scalar(r"[^,]*", "free of commas"), Text(r"[^,]+", "free of commas"), partial=False)
 
     def to_wire(self, value: Any) -> Any:
         return ",".join(part for pair in value.items() for part in pair)
@@ -58,9 +59,6 @@ class _Tags(MapOf):
     def from_wire(self, value: Any) -> Json:
         parts = value.split(",")
         return dict(zip(parts[::2], parts[1::2], strict=False))
-
-    def project(self, live: Any, declared: Any) -> Json:
-        return live or {}
 
 
 class _DriverFields(PartialDocument):
@@ -158,11 +156,12 @@ class _MachineConfig(KubeKind, resource=MachineConfig):
         )
         return manifest
 
-    def patch(self, changed: Iterable[str]) -> Json:
-        free = merge_patch(self.stored.get("config", {}), self.declared.get("config")) if "config" in changed else {}
-        typed = super().patch(changed)
-        # A field may move between `config` and its own argument; then the value beats the null.
-        return {**free, **typed, **{key: value for key, value in free.items() if value is not None}}
+    def update(self, live: Json, edit: Edit) -> Json:
+        free, typed = merge_patch(edit.before["config"], edit.after["config"]), edit.patch()
+        # A field may move between `config` and its own argument; then it keeps its value.
+        kept = self.body().keys() | self.declared.get("config", {}).keys()
+        patch = {key: value for each in (free, typed) for key, value in each.items() if value is not None or key not in kept}
+        return self.merge(live, patch) if patch else live
 
     def observe(self, live: Json) -> Json:
         # Other drivers use some of EC2's field names, with other types.

@@ -4,10 +4,13 @@ import contextlib
 from collections.abc import Collection
 from typing import Any
 
+from ...lifecycle.edits import wire_value
+from ...schema.fields import Field
+from ..api.kube import is_in_cluster
 from ...lifecycle.edits import Edit
 from ...client.http import path
 from ...errors import InputError, NotFound, NotYet
-from ...lifecycle import diffing
+from ...lifecycle import ownership, planning
 from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.trees import Json, dig, is_empty, patched, plant
@@ -15,8 +18,8 @@ from ...sdk.fields import Arg
 from ..api.discovery import locate
 from ..api.kube import KubeKind, kube_path
 from ..api.norman import condition
-from ..api.ownership import patch_for
-from .cluster_formats import machine_config_kind
+from ..api.kube_document import patch_for
+from .cluster_formats import POOLS, machine_config_kind
 
 WORKSPACE = "fleet-default"
 MACHINE_CONFIG_API = "rke-machine-config.cattle.io/v1"
@@ -34,7 +37,7 @@ def machine_config_url(driver: str, *name: str) -> str:
     return kube_path(MACHINE_CONFIG_API, f"{driver}configs", WORKSPACE, *name)
 
 
-def is_spec(field: Arg[Any, Any]) -> bool:
+def is_spec(field: Field) -> bool:
     """Whether an argument configures the machines, and so belongs to this form alone."""
     return field.name == "cni" or (field.wire or "").startswith("spec.")
 
@@ -58,6 +61,9 @@ class ProvisioningKind(KubeKind):
         """The management cluster's id, which is empty until a controller has seen the object."""
         return str(dig(live, "status", "clusterName") or "")
 
+    def expected_id(self) -> str:
+        return ""
+
     def get(self, id_: str) -> Json | None:
         live = super().get(id_)
         return live if live and id_ in ("", self.id_of(live)) else None  # Otherwise a later cluster of this name.
@@ -67,32 +73,27 @@ class ProvisioningKind(KubeKind):
         self._check_machine_configs()
         return super().create()
 
+    def prove(self) -> None:
+        """A dry run would trip over the old cluster, which still has the name and the machine configs."""
+        for pool in self.declared.get("machine_pools", []):
+            self._existing_machine_config(pool)
+
     def body(self) -> Json:
-        body = self._layout(self.declared, self.declared)
-        rke_config = {"machineGlobalConfig": {"cni": self.declared["cni"]}} if self.declared.get("cni") else {}
-        result: Json = patched(body, {"spec": {"rkeConfig": rke_config}})  # With none at all it would be imported.
-        return result
+        cni = {"machineGlobalConfig": {"cni": self.declared["cni"]}} if self.declared.get("cni") else {}
+        body: Json = patched(self._layout(self.declared, self.declared), {"spec": {"rkeConfig": cni}})
+        return body
 
     def update(self, live: Json, edit: Edit) -> Json:
-        stored = self._layout(self.stored, changed)
-        if "machine_pools" in changed:
+        if "machine_pools" in edit.names:
             self._check_machine_configs()
-            # A `quantity` that is dropped is let go of, not removed: that would shrink the pool to one machine.
-            known = {pool["name"]: patched(pool, {"quantity": None}) for pool in _pools(stored)}
-            pools = [known.get(pool["name"], {"name": pool["name"]}) for pool in self._our_pools(live)]
-            plant(stored, ["spec", "rkeConfig", "machinePools"], pools)
-        patch = patch_for(live, stored, self._layout(self.declared, changed))
+        patch = patch_for(live, self._layout(edit.before, edit.names), self._layout(edit.after, edit.names))
         if "spec" in patch:
             self._before_edit = live
         return self.merge(live, patch) if patch else live
 
     def delete(self, live: Json) -> None:
         """Machine configs would go with the cluster, but they are resources of their own, and its successor's."""
-        if not self.stored and dig(live, "status", "ready"):  # This is a create, and its preview showed no deletion.
-            raise InputError(
-                "An earlier run made this cluster, which is now running, with another value for an argument that "
-                "cannot change; put that value back, or delete the cluster in Rancher."
-            )
+        ownership.refuse_while_needed(self.op, lambda args: is_in_cluster(args, self.id_of(live)))
         self._disown_machine_configs(live)  # In case the cluster goes at once.
         super().delete(live)
         self._disown_machine_configs(live)  # Until now Rancher was free to take them back.
@@ -114,11 +115,11 @@ class ProvisioningKind(KubeKind):
     def _waits_for_machines(self, live: Json) -> bool:
         """Nodes of the user's own cannot join until we return, so only an edit to running ones is waited for."""
         pooled = bool(self.declared.get("machine_pools"))
-        if not self.stored:
+        if self.op.is_new:
             return pooled
         # An edit counts even if an earlier run, which gave up waiting, has written it already.
-        edited = diffing.plan(self.resource, self.stored, self.declared).changes
-        reconfigured = bool(self._before_edit) or any(is_spec(self.resource.arguments[name]) for name in edited)
+        edited = planning.plan(self.resource, self.stored, self.declared).names
+        reconfigured = bool(self._before_edit or self.op.state.unfinished) or any(is_spec(self.resource.arguments[name]) for name in edited)
         return reconfigured and (pooled or bool(dig(live, "status", "ready")))
 
     def _unsettled(self, live: Json) -> str | None:
@@ -138,12 +139,12 @@ class ProvisioningKind(KubeKind):
 
     def _layout(self, args: Json, names: Collection[str]) -> Json:
         """These arguments as a Kubernetes object. The imported form keeps at the top what this keeps in `metadata`."""
-        tree: Json = {}
+        tree: Json = {"spec": {"rkeConfig": {}}}  # With no `rkeConfig` at all it would be an imported cluster.
         for name in names:
-            field, value = self.resource.arguments[name], args.get(name)
-            if field.wire and not is_empty(value) and name not in ("name", "description"):
+            field = self.resource.arguments[name]
+            if field.wire and name not in ("name", "description") and (value := wire_value(field, args)) is not None:
                 keys = field.wire.split(".")
-                plant(tree, keys if is_spec(field) else ["metadata", *keys], field.format.to_wire(value))
+                plant(tree, keys if is_spec(field) else ["metadata", *keys], value)
         notes = {}
         if "description" in names and args.get("description"):
             notes[_DESCRIPTION] = args["description"]
@@ -170,16 +171,17 @@ class ProvisioningKind(KubeKind):
     def _check_machine_configs(self) -> None:
         """Rancher accepts a pool that can never start, and leaves us to wait for it."""
         for pool in self.declared.get("machine_pools", []):
-            subject = f'The machine config {pool["machine_config_id"]} of pool "{pool["name"]}"'
-            config = self._machine_config(*pool["machine_config_id"].split("/"))
-            if config is None:
-                raise InputError(f"{subject} does not exist; if it was deleted, run `pulumi up --refresh`.")
-            for owner in config["metadata"].get("ownerReferences") or []:
+            for owner in self._existing_machine_config(pool)["metadata"].get("ownerReferences") or []:
                 if owner["kind"] == "Cluster" and owner["name"] != self.declared["name"]:
-                    raise InputError(f'{subject} belongs to cluster "{owner["name"]}"; give each cluster its own.')
+                    raise InputError(f'{_config_of(pool)} belongs to cluster "{owner["name"]}"; give each cluster its own.')
+
+    def _existing_machine_config(self, pool: Json) -> Json:
+        if config := self._machine_config(*pool["machine_config_id"].split("/")):
+            return config
+        raise InputError(f"{_config_of(pool)} does not exist; if it was deleted, run `pulumi up --refresh`.")
 
     def _disown_machine_configs(self, cluster: Json) -> None:
-        for pool in self.stored.get("machine_pools") or self.declared.get("machine_pools", []):
+        for pool in POOLS.from_wire([each for each in _pools(cluster) if each.get("machineConfigRef")]):
             driver, name = pool["machine_config_id"].split("/")
             owners = dig(self._machine_config(driver, name), "metadata", "ownerReferences") or []
             others = [owner for owner in owners if owner["uid"] != cluster["metadata"]["uid"]]
@@ -190,6 +192,10 @@ class ProvisioningKind(KubeKind):
     def _machine_config(self, driver: str, name: str) -> Json | None:
         served = locate(self.kube, MACHINE_CONFIG_API, machine_config_kind(driver))
         return self.kube.get(machine_config_url(driver, name)) if served else None
+
+
+def _config_of(pool: Json) -> str:
+    return f'The machine config {pool["machine_config_id"]} of pool "{pool["name"]}"'
 
 
 def _pools(cluster: Json) -> list[Json]:

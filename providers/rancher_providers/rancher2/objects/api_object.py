@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from ...schema.comparing import has_drifted
+from ...schema.documents import PartialDocument
+from ..api.zeros import with_omitted_zeros
 from ...lifecycle.edits import Edit
 from ...client.http import path
 from ...errors import InputError, NotFound, suggestion
@@ -9,7 +12,7 @@ from ...lifecycle.caching import cached
 from ...lifecycle.marks import Mark
 from ...schema.documents import DOCUMENT, PARTIAL_DOCUMENT
 from ...schema.formats import FLAG, TEXT_SET, TEXTS, Text
-from ...schema.trees import Json, declared_part, dig, equal, merge_patch, patched
+from ...schema.trees import Json, dig, equal, merge_patch, patched
 from ...schema.fields import UNKNOWN
 from ...sdk.fields import Bool, Doc, Out, Str, StrList, arg, out
 from ...sdk.resource import Adoptable
@@ -22,11 +25,27 @@ from .project import existing_project
 _TYPE = Text(r"[A-Za-z][A-Za-z0-9]*", "a type from /v3/schemas, such as `nodeDriver`")
 
 
-def _fixed_field_edited(stored: Json, declared: Json) -> bool:
-    old, new, fixed = stored.get("body") or {}, declared["body"], stored.get("fixed_fields") or []
+class _Body(PartialDocument):
+    def matches(self, live: Any, declared: Any) -> bool:
+        return equal(live, declared) or (isinstance(declared, str) and live == declared.strip())  # Rancher trims text.
+
+
+_BODY = _Body()
+
+
+def _edits_any(keys: list[str], stored: Json, declared: Json) -> bool:
+    old, new = stored.get("body") or {}, declared["body"]
     if new is UNKNOWN:
-        return any(key in old for key in fixed)
-    return any(key in new and not equal(declared_part(old.get(key), new[key]), new[key]) for key in fixed)
+        return any(key in old for key in keys)
+    return has_drifted(_BODY, old, {key: new[key] for key in keys if key in new and (new[key] or key in old)})
+
+
+def _edits_fixed_field(stored: Json, declared: Json) -> bool:
+    return _edits_any(stored.get("fixed_fields") or [], stored, declared)
+
+
+def _keeps_identity(stored: Json, declared: Json) -> bool:
+    return not _edits_any(stored.get("identity") or [], stored, declared)
 
 
 class ApiObject(OnRancher, Adoptable, token="rancher:ApiObject"):
@@ -34,9 +53,10 @@ class ApiObject(OnRancher, Adoptable, token="rancher:ApiObject"):
 
     type: Str = arg(_TYPE, "The type's id in `/v3/schemas`, such as `nodeDriver`.", replaces=True)
     body: Doc = arg(
-        PARTIAL_DOCUMENT,
+        _BODY,
         "Its fields, named as the API names them. Editing one that Rancher cannot update replaces the object.",
-        replaces=_fixed_field_edited,
+        replaces=_edits_fixed_field,
+        delete_first=_keeps_identity,
     )
     secret_body: Doc = arg(
         DOCUMENT, "More fields, which are secret and never compared with the server's.", default=None, secret=True
@@ -61,6 +81,8 @@ class ApiObject(OnRancher, Adoptable, token="rancher:ApiObject"):
 
 
 class _ApiObject(NormanKind, resource=ApiObject):
+    _has_sent = False
+
     @cached
     def root(self) -> str:
         scopes = [(scope, id_) for scope in ("cluster", "project") if (id_ := self.declared.get(f"{scope}_id"))]
@@ -78,7 +100,7 @@ class _ApiObject(NormanKind, resource=ApiObject):
         self._refuse_plain_secrets()
         wanted = {key: self.declared["body"][key] for key in self.declared["identity"]}
         filters = {key: value for key, value in wanted.items() if isinstance(value, str)}
-        return [live for live in self.api.list(self.url(), filters) if equal(_part(live, wanted), wanted)]
+        return [live for live in self.api.list(self.url(), filters) if not has_drifted(_BODY, live, wanted)]
 
     def get(self, id_: str) -> Json | None:
         try:
@@ -91,31 +113,37 @@ class _ApiObject(NormanKind, resource=ApiObject):
         scope = {"projectId": self.declared["project_id"]} if self.declared.get("project_id") else {}
         return {"type": self.schema["id"], **scope, **_whole(self.declared)}
 
-    def create(self) -> Json:
+    def prove(self) -> None:
         if "POST" not in self.schema["collectionMethods"]:
             raise InputError(f"Rancher lets nobody here make a `{self.schema['id']}`, and none matches `identity`.")
+
+    def create(self) -> Json:
+        self.prove()
+        self._has_sent = True
         return self._checked(super().create())
 
     def update(self, live: Json, edit: Edit) -> Json:
         self._refuse_plain_secrets()
-        if "secret_body" in changed and self.stored:
+        if "secret_body" in edit.names and not self.op.is_new:
             self._refuse_fixed_secrets()
-        return self._checked(self.put(live, merge_patch(_whole(self.stored), _whole(self.declared))))
+        self._has_sent = True
+        return self._checked(self.put(live, merge_patch(_whole(edit.before), _whole(edit.after))))
 
     def write_mark(self, live: Json, mark: Mark | None) -> Json:
         if "PUT" not in self.schema["resourceMethods"]:
             return live
-        # Some types refuse a PUT that leaves out their name or value.
-        plain = {key: live[key] for key in self.declared["body"] if isinstance(live.get(key), str | int)}
-        return self.put(live, plain | mark_patch(mark))
+        return self.put(live, mark_patch(mark))
 
     def put(self, live: Json, patch: Json) -> Json:
-        return super().put(live, {"type": live["type"]} | patch)
+        # Some types refuse a PUT that leaves out their name or value.
+        plain = {key: live[key] for key in self.declared["body"] if isinstance(live.get(key), str | int)}
+        return super().put(live, {"type": live["type"]} | plain | patch)
 
     def observe(self, live: Json) -> Json:
         fields = self.schema["resourceFields"]
         fixed = sorted(name for name, field in fields.items() if field.get("create") and not field.get("update"))
-        return {"body": _part(live, self.declared["body"]), "fixed_fields": fixed}
+        sent = (self.declared if self._has_sent else self.stored).get("body", {})
+        return {"body": with_omitted_zeros(_BODY, live, sent, self.op.memo), "fixed_fields": fixed}
 
     def pending(self, live: Json) -> str | None:
         busy = self.declared["wait"] and live.get("transitioning", "no") != "no"
@@ -162,10 +190,3 @@ class _ApiObject(NormanKind, resource=ApiObject):
 def _whole(args: Json) -> Json:
     whole: Json = patched(args.get("body") or {}, args.get("secret_body") or {})
     return whole
-
-
-def _part(live: Json, declared: Json) -> Any:
-    """The declared part of `live`, allowing for Rancher's trimming of text."""
-    return declared_part(
-        live, declared, lambda got, sent: equal(got, sent) or (isinstance(sent, str) and got == sent.strip())
-    )

@@ -11,6 +11,9 @@ from ...sdk.fields import Str, arg
 from .secret import ScopedSecret
 from .typed_secret import NamespacedTypedSecret, ProjectTypedSecret
 
+_PAIR = {"certs", "key"}
+"""An edit of either writes both as declared, since neither is of use with another's."""
+
 
 class _Pem(Trimmed):
     """Rancher trims PEM text and editors rewrap it; neither changes it."""
@@ -59,13 +62,13 @@ def _check_pair(certs: str, key: str) -> None:
 
 
 class _NamespacedCertificate(NamespacedTypedSecret, resource=Certificate):
-    secret_type = "kubernetes.io/tls"
+    secret_type, content_names = "kubernetes.io/tls", _PAIR
 
     @classmethod
     def variant(cls, args: Json) -> type[Kind]:
         return cls if args.get("namespace") else _ProjectCertificate
 
-    def data(self) -> dict[str, str]:
+    def data(self, args: Json, current: dict[str, str]) -> dict[str, str]:
         return {"tls.crt": self.declared["certs"], "tls.key": self.declared["key"]}
 
     def from_data(self, data: dict[str, str]) -> Json:
@@ -74,9 +77,9 @@ class _NamespacedCertificate(NamespacedTypedSecret, resource=Certificate):
 
 class _ProjectCertificate(ProjectTypedSecret):
     resource = Certificate
-    collection, norman_type = "certificates", "certificate"
+    collection, norman_type, content_names = "certificates", "certificate", _PAIR
 
-    def content(self) -> Json:
+    def content(self, args: Json) -> Json:
         return {"certs": self.declared["certs"], "key": self.declared["key"]}
 
     def observe(self, live: Json) -> Json:

@@ -1,5 +1,6 @@
 """Feature flags."""
 
+from ...lifecycle.singletons import SingletonKind
 from ...errors import InputError, suggestion
 from ...schema.formats import FLAG
 from ...schema.trees import Json, dig
@@ -18,29 +19,25 @@ class Feature(OnRancher, Adoptable, token="rancher:Feature"):
     value: Bool = arg(FLAG, "Whether it is on. Changing some flags restarts Rancher.", wire="value")
 
 
-class _Feature(NormanKind, resource=Feature):
-    """A flag always exists, so for us it is there only while it is off its default or marked."""
-
+class _Feature(SingletonKind, NormanKind, resource=Feature):
     collection = "features"
     in_every_put = ("value",)
 
-    def find(self) -> list[Json]:
-        live = self.get(self.declared["name"])
-        return [live] if live else []
+    def read(self) -> Json | None:
+        return self.api.get(self.url(self.declared["name"]))
 
-    def get(self, id_: str) -> Json | None:
-        live = super().get(id_)
-        return live if live and (live["value"] != _default(live) or self.mark_of(live)) else None
+    def is_set(self, live: Json) -> bool:
+        return bool(live["value"] != _default(live) or self.mark_of(live))
 
-    def create(self) -> Json:
-        if live := super().get(self.declared["name"]):
+    def set(self, live: Json | None) -> Json:
+        if live:
             return self.put(live, {"value": self.declared["value"], **mark_patch(self.op.mark)})
         known = [each["id"] for each in self.api.list(self.url())]
         raise InputError(
             f'This Rancher has no feature "{self.declared["name"]}"; {suggestion(self.declared["name"], known)}'
         )
 
-    def delete(self, live: Json) -> None:
+    def reset(self, live: Json) -> None:
         self.put(live, {"value": _default(live), **mark_patch(None)})
 
     def put(self, live: Json, patch: Json) -> Json:

@@ -5,6 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import pulumi
 
+from collections.abc import Mapping
+from ...lifecycle import ownership
+from ...client.http import json_of
+from ...errors import InputError, listing
+from ...schema.formats import TEXTS
+from ...sdk.fields import StrList
+from ..api.zeros import with_omitted_zeros
+from .namespace import refuse_while_occupied
 from ...lifecycle.edits import Edit
 from ...errors import NotFound, NotYet, Unavailable
 from ...lifecycle.operation import Operation
@@ -19,11 +27,12 @@ from ..api.discovery import Served, locate
 from ..api.formats import BASE64, CLUSTER_ID
 from ..api.kube import KubeKind, kube_path
 from ..api.norman import condition, mark_patch
-from ..api.ownership import patch_for
+from ..api.kube_document import patch_for
 from ..api.provider import OnRancher
 from .manifest_format import MANIFEST, is_secret
 
 _CONDITION = Text(r"[\w./-]+(=(?i:true|false|unknown))?", "a condition, such as `Ready` or `Degraded=False`")
+_CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")
 _STRICT = "?fieldValidation=Strict"  # Otherwise a misspelt field is dropped, and shows as drift for ever.
 
 
@@ -34,7 +43,20 @@ def _identity(manifest: Json) -> tuple[str, ...]:
 
 
 def _is_another_object(stored: Json, declared: Json) -> bool:
-    return declared["manifest"] is not UNKNOWN and _identity(stored["manifest"]) != _identity(declared["manifest"])
+    if declared["manifest"] is not UNKNOWN:
+        return _identity(stored["manifest"]) != _identity(declared["manifest"])
+    return declared.get("_identity", UNKNOWN) != list(_identity(stored["manifest"]))
+
+
+def _known_identity(manifest: Any) -> Any:
+    """What says which object it is, for the previews in which the rest of the manifest is unknown."""
+    metadata = manifest.get("metadata") if isinstance(manifest, Mapping) else None
+    if not isinstance(metadata, Mapping) or not inputs.is_deferred(manifest):
+        return None
+    parts = (manifest.get("apiVersion"), manifest.get("kind"), metadata.get("namespace"), metadata.get("name"))
+    return pulumi.Output.all(*parts).apply(
+        lambda known: [str(known[0]).rpartition("/")[0], str(known[1]), str(known[2] or "default"), str(known[3])]
+    )
 
 
 def _hiding_secrets(subject: str, manifest: Any) -> Any:
@@ -52,6 +74,7 @@ class Manifest(OnRancher, Adoptable, token="rancher:Manifest"):
         MANIFEST, "One object. Another kind, namespace or name replaces it.", replaces=_is_another_object
     )
     wait_for: Str = arg(_CONDITION, "A condition to wait for, such as `Ready` or `Degraded=False`.", default=None)
+    _identity: StrList = arg(TEXTS, "Derived from `manifest`.", default=None, diff=False)
     name: Out[str] = out("The object's name.", wire="metadata.name")
     namespace: Out[str] = out("Its namespace; empty for a kind that has none.", wire="metadata.namespace")
     uid: Out[str] = out("Its unique id.", wire="metadata.uid")
@@ -60,6 +83,7 @@ class Manifest(OnRancher, Adoptable, token="rancher:Manifest"):
     if not TYPE_CHECKING:  # Type checkers take the signature from the fields.
 
         def __init__(self, resource_name: str, *, manifest: Any = None, **given: Any) -> None:
+            given["_identity"] = _known_identity(manifest)
             super().__init__(resource_name, manifest=_hiding_secrets(self.subject(resource_name), manifest), **given)
 
 
@@ -68,6 +92,7 @@ class _Manifest(KubeKind, resource=Manifest):
         super().__init__(op)
         self._declared: Json = self.declared["manifest"]
         self._served: Served | None = None
+        self._has_sent = False
         if is_secret(self._declared):
             op.waiter.redact.add([(text, BASE64.from_wire(text)) for text in self._declared.get("data", {}).values()])
 
@@ -82,6 +107,9 @@ class _Manifest(KubeKind, resource=Manifest):
         parts = (self.cluster_id(), f"{kind}.{group}".rstrip("."), live["metadata"].get("namespace"), name)
         return "/".join(part for part in parts if part)
 
+    def expected_id(self) -> str:
+        return self.id_of(self.manifest()) if self._served else ""
+
     def find(self) -> list[Json]:
         self.kube.cluster()
         self._await_declared_version()
@@ -91,7 +119,7 @@ class _Manifest(KubeKind, resource=Manifest):
         if not (served := self._locate()):
             return None
         try:
-            live: Json = self.kube.once("GET", self.url(self._declared["metadata"]["name"])).json()
+            live = json_of(self.kube.once("GET", self.url(self._declared["metadata"]["name"])))
         except (NotFound, Unavailable) as error:
             if isinstance(error, NotFound) and dig(error.body, "details", "name"):
                 return None
@@ -102,31 +130,43 @@ class _Manifest(KubeKind, resource=Manifest):
             raise
         return live
 
-    def create(self) -> Json:
+    def manifest(self) -> Json:
         metadata = {"namespace": self.namespace(), **mark_patch(self.op.mark)}
-        return self.kube.json("POST", self.url() + _STRICT, patched(self._declared, {"metadata": metadata}))
+        manifest: Json = patched(self._declared, {"metadata": metadata})
+        return manifest
+
+    def create(self) -> Json:
+        self._has_sent = True
+        return self.kube.json("POST", self.url() + _STRICT, self.manifest())
 
     def update(self, live: Json, edit: Edit) -> Json:
-        if "manifest" not in changed:
+        if "manifest" not in edit.names:
             return live
         if live["apiVersion"] != self._declared["apiVersion"]:
             raise self._not_served()
-        stored, declared = (_without_namespace(each) for each in (self.stored.get("manifest", {}), self._declared))
-        patch = patch_for(live, stored, declared)
-        return self.kube.merge(self.url(live["metadata"]["name"]) + _STRICT, patch) if patch else live
+        self._has_sent = True
+        patch = patch_for(live, *(_without_namespace(each["manifest"]) for each in (edit.before, edit.after)))
+        return self.kube.merge(self.url(live["metadata"]["name"]) + _STRICT, patch) if patch else dict(live)
 
     def delete(self, live: Json) -> None:
         """Sent once, because the CRD may go at any moment. The API's default would leave a Job's pods behind."""
+        if _identity(live)[:2] == ("", "Namespace"):
+            refuse_while_occupied(self.op, self.cluster_id(), live["metadata"]["name"])
+        elif _identity(live)[:2] == _CRD:
+            self._refuse_while_in_use(live["spec"])
         with contextlib.suppress(NotFound):
             self.kube.once("DELETE", self.url(live["metadata"]["name"]), params={"propagationPolicy": "Background"})
 
     def observe(self, live: Json) -> Json:
-        # A kind that has no namespaces drops a declared one.
-        as_declared = patched(live, {"metadata": {"namespace": self._declared["metadata"].get("namespace")}})
-        return super().observe(live) | {"manifest": as_declared}
+        sent = (self.declared if self._has_sent else self.stored).get("manifest", {})
+        # A kind that has no namespaces drops a declared one, and a controller fills in an aggregated role's rules.
+        as_declared = {"metadata": {"namespace": self._declared["metadata"].get("namespace")}}
+        as_declared |= {"rules": self._declared.get("rules")} if "aggregationRule" in live else {}
+        manifest = with_omitted_zeros(MANIFEST, patched(live, as_declared), sent, self.op.memo)
+        return super().observe(live) | {"manifest": manifest}
 
     def pending(self, live: Json) -> str | None:
-        is_crd = _identity(live)[:2] == ("apiextensions.k8s.io", "CustomResourceDefinition")
+        is_crd = _identity(live)[:2] == _CRD
         if not (wanted := self.declared.get("wait_for") or ("Established" if is_crd else None)):
             return None
         type_, _, status = wanted.partition("=")
@@ -138,6 +178,19 @@ class _Manifest(KubeKind, resource=Manifest):
         if str(found.get("status")).lower() == (status.lower() or "true"):
             return None
         return f"the condition {wanted} ({found.get('message') or found.get('reason') or 'not reported yet'})"
+
+    def _refuse_while_in_use(self, crd: Json) -> None:
+        """Kubernetes deletes every object of a kind with its CRD. Those that this run is deleting anyway may go."""
+        kind = (crd["group"], crd["names"]["kind"])
+        ownership.refuse_while_needed(self.op, lambda args: "manifest" in args and _identity(args["manifest"])[:2] == kind)
+        stack, others = self.op.mark.label.rpartition("/")[0], []
+        for version in [each["name"] for each in crd["versions"] if each.get("served")][:1]:
+            for each in dig(self.kube.get(kube_path(f"{crd['group']}/{version}", crd["names"]["plural"])), "items") or []:
+                mark = self.mark_of(each)
+                if not self.removing(each) and not (mark and not mark.adopted and mark.label.startswith(f"{stack}/")):
+                    others.append(each["metadata"]["name"])
+        if others:
+            raise InputError(f"Deleting it would delete these objects too: {listing(others)}. Delete them first.")
 
     def _locate(self, *, fresh: bool = False) -> Served | None:
         self._served = locate(self.kube, self._declared["apiVersion"], self._declared["kind"], fresh=fresh)

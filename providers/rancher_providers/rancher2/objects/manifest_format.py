@@ -8,7 +8,7 @@ from ...schema.documents import Document
 from ...schema.formats import TEXT, Invalid, MapOf, Text, parse_part
 from ...schema.trees import Json, dig, patched
 from ..api.formats import BASE64, DATA_KEY, DNS_LABEL
-from ..api.ownership import our_part
+from ..api.kube_document import KubeDocument
 
 _API_VERSION = Text(r"([-.a-z0-9]+/)?[-a-z0-9]+", "such as `v1` or `apps/v1`")
 _KIND = Text(r"[A-Z][A-Za-z0-9]*", "a capitalised kind, such as `Deployment`")
@@ -34,9 +34,7 @@ def is_secret(manifest: Json) -> bool:
     return (manifest["apiVersion"], manifest["kind"]) == ("v1", "Secret")
 
 
-class _OneObject(Document):
-    partial = True
-
+class _OneObject(KubeDocument):
     def parse(self, value: Any) -> Json:
         manifest = super().parse(value)
         if "items" in manifest and str(manifest.get("kind")).endswith("List"):
@@ -54,9 +52,6 @@ class _OneObject(Document):
         not_ours |= {key: None for key, item in metadata.items() if item in (None, "")}
         manifest = patched(manifest, {"status": None, "metadata": not_ours})
         return _with_string_data_folded(manifest) if is_secret(manifest) else manifest
-
-    def project(self, live: Any, declared: Any) -> Any:
-        return our_part(live, declared)
 
 
 def _require(manifest: Json, format_: Text, *keys: str) -> None:

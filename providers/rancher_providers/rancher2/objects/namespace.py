@@ -1,8 +1,13 @@
-"""Namespaces. They are made through Kubernetes, not `/v3`, so that deleting a project never takes them along."""
+"""Namespaces. They are made through Kubernetes, not `/v3`, so that Rancher never deletes them with their project."""
 
 import json
 from collections.abc import Iterable
 
+from ...lifecycle import ownership
+from ...lifecycle.edits import wire_value
+from ...lifecycle.operation import Operation
+from ..api.kube import is_in_cluster
+from .project import PROJECT_KEY, in_project
 from ...lifecycle.edits import Edit
 from ...errors import InputError
 from ...schema.trees import Json, dig, patched
@@ -12,7 +17,6 @@ from ..api.formats import CLUSTER_ID, DNS_LABEL, PROJECT_ID
 from ..api.kube import KubeKind, KubeObject, changes_cluster, cluster_of
 from .project import CONTAINER_LIMITS, QUOTA, existing_project
 
-PROJECT_KEY = "field.cattle.io/projectId"
 _LIMITS = {
     "resource_quota": "field.cattle.io/resourceQuota",
     "container_default_resource_limit": "field.cattle.io/containerDefaultResourceLimit",
@@ -58,29 +62,38 @@ def project_of(namespace: Json) -> str:
     return str(dig(namespace, "metadata", "annotations", PROJECT_KEY) or "")
 
 
-def in_project(project_id: str | None) -> Json:
-    """The patch that puts a namespace in a project, or in none. The label has no cluster prefix."""
-    label = project_id.partition(":")[2] if project_id else None
-    return {"metadata": {"annotations": {PROJECT_KEY: project_id or None}, "labels": {PROJECT_KEY: label}}}
+def refuse_while_occupied(op: Operation, cluster_id: str, name: str) -> None:
+    def is_inside(args: Json) -> bool:
+        namespace = args.get("namespace") or args.get("workspace") or dig(args, "manifest", "metadata", "namespace")
+        return namespace == name and is_in_cluster({"cluster_id": "local"} if "workspace" in args else args, cluster_id)
+
+    ownership.refuse_while_needed(op, is_inside)
 
 
 class _Namespace(KubeKind, resource=Namespace):
     api_version, kind, plural = "v1", "Namespace", "namespaces"
 
+    def cluster_id(self) -> str:
+        return self.stored.get("cluster_id") or super().cluster_id()  # An ignored `project_id` may be empty.
+
     def manifest(self) -> Json:
         self._check_project()
         placed = patched(super().manifest(), in_project(self.declared.get("project_id")))
-        manifest: Json = patched(placed, self._limits(_LIMITS))
+        manifest: Json = patched(placed, _limits(_LIMITS, self.declared))
         return manifest
 
     def update(self, live: Json, edit: Edit) -> Json:
-        if changed & {"project_id", "resource_quota"}:
+        if edit.names & {"project_id", "resource_quota"}:
             self._check_project()
-        if "project_id" in changed:
-            live = self.merge(live, in_project(self.declared.get("project_id")))
-        if limits := changed & _LIMITS.keys():
-            live = self.merge(live, self._limits(limits))
-        return super().update(live, changed)
+        if "project_id" in edit.names:
+            live = self.merge(live, in_project(edit.after.get("project_id")))
+        if limits := edit.names & _LIMITS.keys():
+            live = self.merge(live, _limits(limits, edit.after))
+        return super().update(live, edit)
+
+    def delete(self, live: Json) -> None:
+        refuse_while_occupied(self.op, self.cluster_id(), live["metadata"]["name"])
+        super().delete(live)
 
     def observe(self, live: Json) -> Json:
         place = {"name": live["metadata"]["name"], "cluster_id": self.cluster_id(), "project_id": project_of(live)}
@@ -106,9 +119,10 @@ class _Namespace(KubeKind, resource=Namespace):
         if stray := sorted(self.declared.get("resource_quota", {}).keys() - limited.keys()):
             raise InputError(f"`resource_quota` has {stray[0]!r}, which the project does not limit; add it there.")
 
-    def _limits(self, names: Iterable[str]) -> Json:
-        values = {_LIMITS[name]: self._wire_value(self.declared, name) for name in names}
-        return {"metadata": {"annotations": {key: value and json.dumps(value) for key, value in values.items()}}}
+
+def _limits(names: Iterable[str], args: Json) -> Json:
+    values = {_LIMITS[name]: wire_value(Namespace.arguments[name], args) for name in names}
+    return {"metadata": {"annotations": {key: value and json.dumps(value) for key, value in values.items()}}}
 
 
 def _note(namespace: Json, annotation: str) -> Json:

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from ...lifecycle import ownership
+from ...lifecycle.edits import Edit
+from ..api.kube import ClusterApi, kube_path
 from ...client.http import path
 from ...client.sessions import Api
 from ...errors import InputError, NotFound, NotYet, listing
@@ -12,6 +15,8 @@ from ...sdk.fields import AnyMap, Str, arg
 from ..api.formats import CLUSTER_ID, DISPLAY_NAME, NORMAN_TEXT, QUANTITY
 from ..api.kube import existing_cluster
 from ..api.norman import NormanKind, NormanObject
+
+PROJECT_KEY = "field.cattle.io/projectId"
 
 _COMPUTE = ("requests_cpu", "requests_memory", "limits_cpu", "limits_memory")
 _COUNTS = (
@@ -72,18 +77,38 @@ class _Project(NormanKind, resource=Project):
             existing_cluster(self.api, self.declared["cluster_id"])  # Has the better message.
             raise
 
-    def patch(self, changed: Any) -> Json:
-        quotas = {"resource_quota", "namespace_default_resource_quota"}
-        names = set(changed) | (quotas if quotas & set(changed) else set())  # Rancher checks them as a pair.
-        patch = super().patch(names)
-        for name in names & quotas:
-            if is_empty(self.declared.get(name)):
-                patch[str(Project.arguments[name].wire)] = None
-        return patch
+    def update(self, live: Json, edit: Edit) -> Json:
+        patch, quotas = edit.patch(), ("resourceQuota", "namespaceDefaultResourceQuota")
+        if patch.keys() & quotas:  # Rancher checks them as a pair.
+            patch = {key: {} for key in quotas} | patch
+        return self.put(live, patch)
+
+    def delete(self, live: Json) -> None:
+        ownership.refuse_while_needed(self.op, lambda args: args.get("project_id") == live["id"])
+        self._move_namespaces_out(live)
+        super().delete(live)
+
+    def _move_namespaces_out(self, project: Json) -> None:
+        """Rancher would delete those that were made through its own API, and leave the rest in no project."""
+        kube = ClusterApi(self.api, project["clusterId"])
+        cluster = self.api.get(path("v3", "clusters", kube.cluster_id))
+        if not cluster or not cluster.get("version"):  # It has never connected, so it has no namespaces.
+            return
+        kube.cluster()
+        for namespace in self.api.list(path("v3", "cluster", kube.cluster_id, "namespaces"), {"projectId": project["id"]}):
+            if namespace.get("projectId") == project["id"] and namespace.get("creatorId") and not self.removing(namespace):
+                kube.merge(kube_path("v1", "namespaces", None, namespace["id"]), in_project(None))
+                self.op.waiter.inform(f'The namespace "{namespace["id"]}" stays, in no project.')
 
     def pending(self, live: Json) -> str | None:
         # The reply to a create says "active" before any controller has seen the project.
         return super().pending(live) if live.get("conditions") else "the project to be set up"
+
+
+def in_project(project_id: str | None) -> Json:
+    """The patch that puts a namespace in a project, or in none. The label has no cluster prefix."""
+    label = project_id.partition(":")[2] if project_id else None
+    return {"metadata": {"annotations": {PROJECT_KEY: project_id or None}, "labels": {PROJECT_KEY: label}}}
 
 
 def projects_in(api: Api, cluster_id: str) -> list[Json]:

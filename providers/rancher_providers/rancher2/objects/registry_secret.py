@@ -3,11 +3,12 @@
 import json
 from typing import Any
 
+from ...lifecycle.edits import changed_outside
 from ...errors import InputError
 from ...lifecycle.kind import Kind
 from ...schema.addresses import Trimmed
 from ...schema.formats import Format, MapOf
-from ...schema.trees import Json, dig
+from ...schema.trees import Json, dig, patched
 from ...sdk.fields import AnyMap, arg
 from ..api.exact import ExactRecord
 from ..api.formats import BASE64
@@ -16,16 +17,8 @@ from .typed_secret import NamespacedTypedSecret, ProjectTypedSecret
 
 _KEY = ".dockerconfigjson"
 _LOGIN = ExactRecord(dict.fromkeys(("username", "password", "email"), Trimmed()), required=("username", "password"))
-
-
-class _Registries(MapOf):
-    """Stored as one JSON text, so it is wholly ours: a registry added by hand is drift."""
-
-    def project(self, live: Any, declared: Any) -> Any:
-        return Format.project(self, live, declared)
-
-
-_REGISTRIES = _Registries(_LOGIN, Trimmed(r"[^\s@]+", "a registry's address, such as `ghcr.io`"))
+# Stored as one JSON text, so it is wholly ours: a registry added by hand is drift.
+_REGISTRIES = MapOf(_LOGIN, Trimmed(r"[^\s@]+", "a registry's address, such as `ghcr.io`"), partial=False)
 
 
 class RegistrySecret(ScopedSecret, token="rancher:RegistrySecret"):
@@ -43,40 +36,46 @@ class RegistrySecret(ScopedSecret, token="rancher:RegistrySecret"):
 
 
 class _NamespacedRegistrySecret(NamespacedTypedSecret, resource=RegistrySecret):
-    secret_type = "kubernetes.io/dockerconfigjson"
+    secret_type, content_names = "kubernetes.io/dockerconfigjson", {"registries"}
 
     @classmethod
     def variant(cls, args: Json) -> type[Kind]:
         return cls if args.get("namespace") else _ProjectRegistrySecret
 
-    def data(self) -> dict[str, str]:
+    def data(self, args: Json, current: dict[str, str]) -> dict[str, str]:
+        config, before = json.loads(current.get(_KEY) or "{}"), self.from_data(current)["registries"]
         auths = {
-            address: login | {"auth": BASE64.to_wire(f"{login['username']}:{login['password']}")}
-            for address, login in self.declared["registries"].items()
+            address: config["auths"][address] if login == before.get(address) else _with_auth(login)
+            for address, login in args["registries"].items()
         }
-        return {_KEY: json.dumps({"auths": auths})}
+        return {_KEY: json.dumps(config | {"auths": auths})}
 
     def from_data(self, data: dict[str, str]) -> Json:
         return {"registries": _REGISTRIES.from_wire(json.loads(data.get(_KEY) or "{}").get("auths") or {})}
 
 
+def _with_auth(login: Json) -> Json:
+    return login | {"auth": BASE64.to_wire(f"{login.get('username')}:{login.get('password')}")}
+
+
 class _ProjectRegistrySecret(ProjectTypedSecret):
     resource = RegistrySecret
-    collection, norman_type = "dockercredentials", "dockerCredential"
-    _passwords_sent = False
+    collection, norman_type, content_names = "dockercredentials", "dockerCredential", {"registries"}
 
-    def content(self) -> Json:
-        self._passwords_sent = True
-        return {"registries": self.declared["registries"]}
+    def content(self, args: Json) -> Json:
+        if args["registries"] != self.declared["registries"]:  # We lack the passwords that go with that change.
+            raise changed_outside("registries")
+        return {"registries": args["registries"]}
 
     def observe(self, live: Json) -> Json:
-        """Rancher never returns a password, so the declared one stands in."""
-        registries = {
-            address: login | {"password": dig(self.declared["registries"], address, "password")}
-            for address, login in (live.get("registries") or {}).items()
-        }
-        return super().observe(live) | {"registries": _REGISTRIES.from_wire(registries)}
+        """Rancher never returns a password, so `registries` is write-only until the rest of it differs."""
+        shown = _without_passwords(live)
+        if shown in (_without_passwords(self.stored), _without_passwords(self.declared)):
+            return super().observe(live)
+        known = {address: {"password": dig(self.stored, "registries", address, "password")} for address in shown}
+        return super().observe(live) | {"registries": _REGISTRIES.from_wire(patched(shown, known))}
 
-    def broken(self, live: Json) -> bool:
-        """A secret that this create takes over may hold other passwords."""
-        return not self.stored and not self._passwords_sent
+
+def _without_passwords(args: Json) -> Json:
+    logins = args.get("registries") or {}
+    return _REGISTRIES.from_wire({address: login | {"password": None} for address, login in logins.items()})

@@ -6,7 +6,7 @@ from ...client.http import path
 from ...errors import InputError, NotFound, NotYet
 from ...lifecycle.kind import Kind
 from ...schema.formats import TEXT
-from ...schema.trees import Json
+from ...schema.trees import Json, dig
 from ...schema.fields import RESOURCE_NAME
 from ...sdk.fields import Str, StrMap, arg
 from ..api.formats import CLUSTER_ID, DNS_LABEL, DNS_NAME, PROJECT_ID, SECRET_DATA
@@ -14,6 +14,8 @@ from ..api.kube import KubeKind, KubeObject, changes_cluster
 from ..api.norman import NormanKind
 from .namespace import check_place
 from .project import existing_project
+
+_COPY = "secret.user.cattle.io/secret"
 
 
 def _moves(stored: Json, declared: Json) -> bool:
@@ -25,6 +27,11 @@ def _moves(stored: Json, declared: Json) -> bool:
     )
 
 
+def _changes_reach(stored: Json, declared: Json) -> bool:
+    """Between one namespace and the whole project, where a copy in that namespace has the secret's name."""
+    return ("namespace" in stored) != ("namespace" in declared)
+
+
 class ScopedSecret(KubeObject):
     """The arguments that say where any kind of secret goes."""
 
@@ -32,7 +39,7 @@ class ScopedSecret(KubeObject):
         PROJECT_ID, "The project. With no `namespace`, all its namespaces get a copy.", default=None, replaces=_moves
     )
     cluster_id: Str = arg(CLUSTER_ID, "With `namespace`, may stand in for `project_id`.", default=None, replaces=_moves)
-    namespace: Str = arg(DNS_LABEL, "Put it in this namespace only.", default=None, replaces=True)
+    namespace: Str = arg(DNS_LABEL, "Put it in this namespace only.", default=None, replaces=True, delete_first=_changes_reach)
     name: Str = arg(DNS_NAME, "The secret's name.", default=RESOURCE_NAME, replaces=True)
 
     @classmethod
@@ -40,6 +47,16 @@ class ScopedSecret(KubeObject):
         check_place(args)
         if "namespace" not in args and "project_id" not in args:
             raise InputError("give `namespace` with `cluster_id`, or `project_id` for a project-wide secret.")
+
+
+class NamespacedSecretKind(KubeKind):
+    api_version, kind, plural = "v1", "Secret", "secrets"
+
+    def removing(self, live: Json) -> str | None:
+        """A copy of the project-wide secret that this one replaces carries that one's mark, and goes after it."""
+        mark = self.mark_of(live)
+        is_our_copy = dig(live, "metadata", "annotations", _COPY) and self.op.recognises(mark)
+        return "it is a copy of the project's" if is_our_copy and not self.op.claims(mark) else super().removing(live)
 
 
 class ProjectSecretKind(NormanKind):
@@ -97,9 +114,7 @@ class Secret(ScopedSecret, token="rancher:Secret"):
             raise InputError("`type` needs `namespace`, because a project-wide Secret is always Opaque.")
 
 
-class _NamespacedSecret(KubeKind, resource=Secret):
-    api_version, kind, plural = "v1", "Secret", "secrets"
-
+class _NamespacedSecret(NamespacedSecretKind, resource=Secret):
     @classmethod
     def variant(cls, args: Json) -> type[Kind]:
         return cls if args.get("namespace") else _ProjectSecret

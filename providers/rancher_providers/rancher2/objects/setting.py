@@ -1,5 +1,6 @@
 """Global settings."""
 
+from ...lifecycle.singletons import SingletonKind
 from ...errors import InputError
 from ...lifecycle.marks import Mark
 from ...schema.trees import Json
@@ -18,28 +19,24 @@ class Setting(OnRancher, Adoptable, token="rancher:Setting"):
     value: Str = arg(NORMAN_TEXT, "Empty means Rancher's default.", wire="value")
 
 
-class _Setting(NormanKind, resource=Setting):
-    """A built-in setting always exists, so for us it is there only while it is customised or marked."""
-
+class _Setting(SingletonKind, NormanKind, resource=Setting):
     collection = "settings"
 
-    def find(self) -> list[Json]:
-        live = self.get(self.declared["name"])
-        return [live] if live else []
+    def read(self) -> Json | None:
+        return self.api.get(self.url(self.declared["name"]))
 
-    def get(self, id_: str) -> Json | None:
-        live = super().get(id_)
-        return live if live and (live.get("customized") or self.mark_of(live)) else None
+    def is_set(self, live: Json) -> bool:
+        return bool(live.get("customized") or self.mark_of(live))
 
-    def create(self) -> Json:
-        if live := super().get(self.declared["name"]):
+    def set(self, live: Json | None) -> Json:
+        if live:
             return self.put(live, {"value": self.declared["value"], **mark_patch(self.op.mark)})
         self.op.waiter.warn(f'Rancher has no setting "{self.declared["name"]}", so this makes a custom one.')
-        return super().create()
+        return NormanKind.create(self)
 
-    def delete(self, live: Json) -> None:
+    def reset(self, live: Json) -> None:
         if live.get("creatorId"):
-            super().delete(live)
+            NormanKind.delete(self, live)
         else:
             self.put(live, {"value": "", **mark_patch(None)})
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ...lifecycle.edits import Edit
 from ...errors import InputError
 from ...schema.formats import FLAG, TEXT_MAP, TEXTS, Choice, Text
 from ...schema.trees import Json, dig, patched
@@ -53,12 +54,11 @@ class _StorageClass(KubeKind, resource=StorageClass):
         body: Json = patched(super().body(), {"metadata": {"annotations": self._default_annotation()}})
         return body
 
-    def patch(self, changed: Iterable[str]) -> Json:
-        patch = super().patch(changed)
-        if "default" in changed:
-            metadata = patch.setdefault("metadata", {})
-            metadata["annotations"] = (metadata.get("annotations") or {}) | self._default_annotation()
-        return patch
+    def update(self, live: Json, edit: Edit) -> Json:
+        patch = edit.patch()
+        if "default" in edit.names:
+            patch.setdefault("metadata", {}).setdefault("annotations", {}).update(self._default_annotation())
+        return self.merge(live, patch)
 
     def observe(self, live: Json) -> Json:
         return super().observe(live) | {"default": dig(live, "metadata", "annotations", _IS_DEFAULT) == "true"}

@@ -6,18 +6,18 @@ from ...lifecycle.edits import Edit
 from ...errors import InputError
 from ...schema.trees import Json
 from ..api.formats import SECRET_DATA
-from ..api.kube import KubeKind
-from .secret import ProjectSecretKind
+from .secret import NamespacedSecretKind, ProjectSecretKind
 
 
-class NamespacedTypedSecret(KubeKind):
-    """Supply `secret_type`, `data` and `from_data`."""
+class NamespacedTypedSecret(NamespacedSecretKind):
+    """Supply `secret_type`, `content_names`, `data` and `from_data`."""
 
-    api_version, kind, plural = "v1", "Secret", "secrets"
+    content_names: ClassVar[set[str]]
+    """The arguments that go into its data."""
     secret_type: ClassVar[str]
 
-    def data(self) -> dict[str, str]:
-        """The secret's keys, with plain values."""
+    def data(self, args: Json, current: dict[str, str]) -> dict[str, str]:
+        """The secret's keys, with plain values. `current` is what it holds now."""
         raise NotImplementedError
 
     def from_data(self, data: dict[str, str]) -> Json:
@@ -28,21 +28,23 @@ class NamespacedTypedSecret(KubeKind):
         return [_of_type(existing, self.secret_type) for existing in super().find()]
 
     def body(self) -> Json:
-        return super().body() | {"type": self.secret_type, "data": SECRET_DATA.to_wire(self.data())}
+        return super().body() | {"type": self.secret_type, "data": SECRET_DATA.to_wire(self.data(self.declared, {}))}
 
     def update(self, live: Json, edit: Edit) -> Json:
-        return self.merge(live, self.patch(changed) | {"data": SECRET_DATA.to_wire(self.data())})
+        data = self.data(edit.after, _plain_data(live)) if edit.names & self.content_names else {}
+        return self.merge(live, edit.patch() | {"data": SECRET_DATA.to_wire(data)})
 
     def observe(self, live: Json) -> Json:
-        return super().observe(live) | self.from_data(SECRET_DATA.from_wire(live.get("data") or {}))
+        return super().observe(live) | self.from_data(_plain_data(live))
 
 
 class ProjectTypedSecret(ProjectSecretKind):
-    """Supply `collection`, `norman_type` and `content`."""
+    """Supply `collection`, `norman_type`, `content_names` and `content`."""
 
+    content_names: ClassVar[set[str]]
     norman_type: ClassVar[str]
 
-    def content(self) -> Json:
+    def content(self, args: Json) -> Json:
         """The fields that Rancher turns into the secret's data. It needs them together."""
         raise NotImplementedError
 
@@ -51,12 +53,16 @@ class ProjectTypedSecret(ProjectSecretKind):
         return [_of_type(existing, self.norman_type) for existing in any_secret.find()]
 
     def body(self) -> Json:
-        return super().body() | {"type": self.norman_type, **self.content()}
+        return super().body() | {"type": self.norman_type, **self.content(self.declared)}
 
     def update(self, live: Json, edit: Edit) -> Json:
-        content = self.content()
+        content = self.content(edit.after) if edit.names & self.content_names else {}
         # What the server shows lacks the write-only parts, so it must not be merged back in.
-        return self.put(live | dict.fromkeys(content), self.patch(changed) | content)
+        return self.put(live | dict.fromkeys(content), edit.patch() | content)
+
+
+def _plain_data(secret: Json) -> dict[str, str]:
+    return SECRET_DATA.from_wire(secret.get("data") or {})
 
 
 def _of_type(existing: Json, wanted: str) -> Json:
