@@ -13,8 +13,8 @@ from typing import Any
 
 import pulumi
 
+from rancher_providers.schema.fields import Field, Sentinel
 from rancher_providers.schema.formats import Format, ListOf, MapOf, Record
-from rancher_providers.sdk.fields import Arg, Sentinel
 from rancher_providers.sdk.resource import Resource
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
@@ -45,8 +45,8 @@ def _section(cls: type) -> Iterator[str]:
     summary, *params = re.split(r"\n:param ", inspect.getdoc(cls) or "")
     yield f"## {cls.__name__}\n\n{summary.strip()}\n"
     if issubclass(cls, Resource):
-        arguments = [_field_row(field) for field in cls.arguments.values()]
-        fields = [field for field in cls.fields.values() if not isinstance(field, Arg)]
+        arguments = [_field_row(field, cls) for name, field in cls.arguments.items() if not name.startswith("_")]
+        fields = [field for field in cls.fields.values() if not field.is_argument]
         outputs = [(field.name, field.doc + (" Secret." if field.secret else "")) for field in fields]
     else:
         docs = dict(" ".join(param.split()).split(": ", 1) for param in params)
@@ -58,17 +58,23 @@ def _section(cls: type) -> Iterator[str]:
         yield _table(("Output", "Notes"), outputs)
 
 
-def _field_row(field: Arg[Any, Any]) -> tuple[str, ...]:
+def _field_row(field: Field, resource: type[Resource]) -> tuple[str, ...]:
     traits = [
         f"Keys: {keys}." if (keys := _keys(field.format)) else "",
         "Secret." if field.secret else "",
-        "Replaces, deleting first." if field.replaces is True and field.delete_first else "",
-        "Replaces." if field.replaces is True and not field.delete_first else "",
-        "Some changes replace." if callable(field.replaces) else "",
+        _on_change(field, resource) if field.replaces else "",
     ]
     default = field.default.value if isinstance(field.default, Sentinel) else _literal(field.default)
     type_ = re.sub(r"\{.*\}", "mapping", field.format.describes)
     return field.name, type_, default, " ".join(part for part in (field.doc, *traits) if part)
+
+
+def _on_change(field: Field, resource: type[Resource]) -> str:
+    if callable(field.replaces):
+        return "Some changes are refused." if resource.irreplaceable else "Some changes replace."
+    if resource.irreplaceable:
+        return "Cannot change."
+    return "Replaces, deleting first." if field.delete_first is True else "Replaces."
 
 
 def _keys(format_: Format) -> str:

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 
 from rancher_providers.client.sessions import Settings
 from rancher_providers.errors import InputError, RancherError, listing
-from rancher_providers.sdk.resource import Lookup
 from rancher_providers.lifecycle.redaction import Redactor
+from rancher_providers.sdk.resource import Lookup
 
 from . import cattle, options, project, rancher2, source
 from .server import Server

@@ -5,7 +5,7 @@ from urllib.parse import urljoin
 from rancher_providers.cattle.session import CattleSession
 from rancher_providers.client import http
 from rancher_providers.client.sessions import Api, Session, Settings
-from rancher_providers.errors import InputError, RancherError, Unauthorized, Unavailable
+from rancher_providers.errors import InputError, Unauthorized, Unavailable
 from rancher_providers.lifecycle.waiting import Waiter
 from rancher_providers.rancher2.api.session import Rancher2Session
 

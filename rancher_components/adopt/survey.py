@@ -8,9 +8,9 @@ from typing import Any
 from rancher_providers import kinds
 from rancher_providers.errors import RancherError, Unauthorized, WouldWrite, listing
 from rancher_providers.lifecycle import adoption, edits
+from rancher_providers.lifecycle.marks import Mark
 from rancher_providers.lifecycle.object_kind import ObjectKind
 from rancher_providers.lifecycle.operation import Operation
-from rancher_providers.lifecycle.marks import Mark
 from rancher_providers.schema.trees import Json, dig, is_empty
 from rancher_providers.sdk.resource import Resource
 

@@ -9,7 +9,7 @@ from rancher_providers.rancher2.clusters.cluster import Cluster
 from rancher_providers.rancher2.clusters.registration import Registration
 from rancher_providers.schema.addresses import CERTIFICATES
 from rancher_providers.schema.formats import Whole
-from rancher_providers.sdk.resource import PACKAGE
+from rancher_providers.sdk.options import PACKAGE
 
 from ..clusters.rke2 import DEFAULT_VERSION
 from . import user_data

@@ -5,7 +5,7 @@ import pytest
 from rancher_components import cattle
 from rancher_providers.client import http
 from rancher_providers.lifecycle import waiting
-from rancher_providers.sdk import host
+from rancher_providers.lifecycle.waiting import Console
 from rancher_sim import Simulator
 from rancher_sim.clock import Timing
 from tests.support.admin import Admin, eventually
@@ -22,12 +22,12 @@ class Killed(BaseException):
 @contextlib.contextmanager
 def killed_after(method, ending):
     """The operation dies once Rancher has applied the request whose path or action ends so."""
-    send, is_dead = http.send, False
+    send, is_dead = http.Client.send, False
 
-    def send_or_die(client, sent_method, target, **options):
+    def send_or_die(client, sent_method, target, waiter, **options):
         nonlocal is_dead
         if not is_dead:
-            response = send(client, sent_method, target, **options)
+            response = send(client, sent_method, target, waiter, **options)
             action = (options["params"] or {}).get("action")
             is_dead = sent_method == method and (action or target).endswith(ending)
         if is_dead:
@@ -35,7 +35,7 @@ def killed_after(method, ending):
         return response
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):
-        patch.setattr(http, "send", send_or_die)
+        patch.setattr(http.Client, "send", send_or_die)
         yield
 
 
@@ -97,5 +97,5 @@ def site(sim):
 def warned(monkeypatch):
     """The warnings that the provider has shown."""
     warnings = []
-    monkeypatch.setattr(host, "warn", lambda urn, text: warnings.append(text))
+    monkeypatch.setattr(Console, "warn", lambda _, urn, text: warnings.append(text))
     return warnings

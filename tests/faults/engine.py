@@ -10,10 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import pulumi
-from pulumi.runtime import rpc, settings, stack
+from pulumi.runtime import settings, stack
 
-from rancher_providers.sdk.dispatch import Dispatcher, ProviderError
-from tests.support.direct import over_the_wire
+from rancher_providers.lifecycle.waiting import Console
+from rancher_providers.sdk.dispatch import Dispatcher
+from tests.support.direct import ProviderError, over_the_wire
 
 PROVIDER = "pulumi:providers:pulumi-python"
 
@@ -22,6 +23,7 @@ PROVIDER = "pulumi:providers:pulumi-python"
 class Stored:
     id: str
     outputs: dict
+    inputs: dict
     provider: str
 
 
@@ -30,6 +32,9 @@ class Engine(pulumi.runtime.Mocks):
         self._state = {}
         self._configs = {"": {}}
         self._doomed = []
+        self.console = Console()
+        self.is_killed = False
+        """While it is set, the result of a failed operation is not saved."""
 
     def up(self, program):
         self._dispatchers, self._seen, self._failure = {}, {}, None
@@ -48,8 +53,8 @@ class Engine(pulumi.runtime.Mocks):
     def refresh(self):
         self._dispatchers = {}
         for key, each in self._state.items():
-            read = self._dispatcher(each.provider).read(each.id, each.outputs)
-            self._state[key] = Stored(read.id, over_the_wire(read.outs), each.provider)
+            outputs, inputs = over_the_wire(self._dispatcher(each.provider).read(each.id, each.outputs, each.inputs))
+            self._state[key] = Stored(each.id, outputs, inputs, each.provider)
 
     def up_unrecorded(self, program):
         """As when Pulumi dies just before it saves the result."""
@@ -71,7 +76,7 @@ class Engine(pulumi.runtime.Mocks):
         raise NotImplementedError(args.token)
 
     def new_resource(self, args):
-        inputs = over_the_wire(_revealed(args.inputs))
+        inputs = over_the_wire(args.inputs)
         if args.typ == PROVIDER:
             self._configs[args.name] = inputs
         if not args.typ.startswith("pulumi-python:") or self._failure:
@@ -84,35 +89,43 @@ class Engine(pulumi.runtime.Mocks):
             return args.name, {}
         return self._seen[key].id, self._seen[key].outputs
 
-    def _converge(self, key, provider, inputs):
+    def _converge(self, key, provider, given):
         dispatcher, old = self._dispatcher(provider), self._state.get(key)
-        diff = dispatcher.diff(old.outputs, inputs) if old else None
+        inputs = over_the_wire(dispatcher.check(old.inputs if old else {}, given))
+        diff = dispatcher.diff(old.id, old.outputs, old.inputs, inputs) if old else None
         if diff and not diff.changes:
-            return old
-        if diff and not diff.replaces:
-            return Stored(old.id, over_the_wire(dispatcher.update(old.id, old.outputs, inputs).outs), provider)
-        if diff and diff.delete_before_replace:
-            dispatcher.delete(old.id, old.outputs)
+            return Stored(old.id, old.outputs, inputs, provider)
+        is_update = diff and not diff.replaces
+        if diff and diff.delete_first:
+            dispatcher.delete(old.id, old.outputs, old.inputs)
             del self._state[key]
-        created = dispatcher.create(inputs)
-        if key in self._state:
-            self._doomed.append(old)
-        return Stored(created.id, over_the_wire(created.outs), provider)
+
+        def saved(id_, outputs):
+            if key in self._state and not is_update:
+                self._doomed.append(old)
+            return Stored(old.id if is_update else id_, over_the_wire(outputs), inputs, provider)
+
+        try:
+            if is_update:
+                return saved(*dispatcher.update(old.id, old.outputs, old.inputs, inputs))
+            return saved(*dispatcher.create(inputs))
+        except ProviderError as error:
+            if error.left and not self.is_killed:
+                self._seen[key] = saved(*error.left)
+            raise
 
     def _delete(self, keys):
         while self._doomed:
-            self._dispatcher(self._doomed[-1].provider).delete(self._doomed[-1].id, self._doomed[-1].outputs)
+            self._delete_one(self._doomed[-1])
             self._doomed.pop()
         for key in reversed(keys):
-            self._dispatcher(self._state[key].provider).delete(self._state[key].id, self._state[key].outputs)
+            self._delete_one(self._state[key])
             del self._state[key]
+
+    def _delete_one(self, stored):
+        self._dispatcher(stored.provider).delete(stored.id, stored.outputs, stored.inputs)
 
     def _dispatcher(self, provider):
         if provider not in self._dispatchers:
-            self._dispatchers[provider] = Dispatcher(self._configs[provider].get)
+            self._dispatchers[provider] = Dispatcher(self._configs[provider].get, self.console)
         return self._dispatchers[provider]
-
-
-def _revealed(value):
-    value = rpc.unwrap_rpc_secret(value)
-    return {key: _revealed(item) for key, item in value.items()} if isinstance(value, dict) else value

@@ -2,7 +2,7 @@ import contextlib
 
 import pytest
 
-from rancher_providers.sdk import host
+from rancher_providers.lifecycle.waiting import Console
 from tests.support.hosts import hosts
 
 

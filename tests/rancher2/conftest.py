@@ -1,6 +1,6 @@
 import pytest
 
-from rancher_providers.sdk import host
+from rancher_providers.lifecycle.waiting import Console
 from rancher_sim import Simulator, Timing
 from tests.support.admin import Admin
 from tests.support.direct import Direct
@@ -25,5 +25,5 @@ def admin(sim):
 @pytest.fixture
 def warnings(monkeypatch):
     said = []
-    monkeypatch.setattr(host, "warn", lambda urn, text: said.append(text))
+    monkeypatch.setattr(Console, "warn", lambda _, urn, text: said.append(text))
     return said

@@ -3,7 +3,7 @@
 import pytest
 
 from rancher_components import Cluster, ClusterLookup, Namespace, Project, ProjectLookup, Secret, Setting
-from rancher_providers.lifecycle import lookup
+from rancher_providers.lifecycle import values
 from rancher_providers.sdk import dispatch
 from rancher_sim import Simulator, Timing
 from rancher_sim.web import Response
@@ -128,7 +128,7 @@ def test_a_setting_returns_to_its_default_and_a_read_only_one_says_so(provider, 
 
 
 def test_a_lookup_names_the_candidates(provider, admin, monkeypatch):
-    monkeypatch.setattr(lookup, "APPEAR_SECONDS", 0.2)
+    monkeypatch.setattr(values, "APPEAR_SECONDS", 0.2)
     twins = [admin.post("/v3/projects", {"clusterId": "local", "name": "web"})["id"] for _ in range(2)]
     with pytest.raises(ProviderError, match="Several match") as caught:
         provider.create(ProjectLookup, "web", cluster_id="local")

@@ -5,14 +5,11 @@ import functools
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..lifecycle.credentials import CredentialKind
-from ..lifecycle.marks import Mark
-from ..lifecycle.edits import Edit
 from ..client.admin_setup import AdminSetupKind
 from ..client.sessions import Api, Settings
 from ..errors import InputError, LookAgain, NotYet, TimedOut, Unauthorized
-from ..lifecycle.kind import Kind
-from ..lifecycle.marks import split_mark, with_mark
+from ..lifecycle.credentials import CredentialKind
+from ..lifecycle.marks import Mark, split_mark, with_mark
 from ..lifecycle.waiting import Waiter
 from ..schema.addresses import CERTIFICATES, SERVER_URL
 from ..schema.formats import FLAG, SECONDS, TEXT, Text
@@ -178,7 +175,11 @@ class _AdminKey(CredentialKind, resource=AdminKey):
 
     @contextlib.contextmanager
     def connected(self) -> Iterator[None]:
-        with self._using_own_key(self.op.waiter) if self.stored.get("secret_key") else self._using_password() as self._api:
+        with (
+            self._using_own_key(self.op.waiter)
+            if self.stored.get("secret_key")
+            else self._using_password() as self._api
+        ):
             yield
 
     def issued(self) -> dict[str, Mark | None]:

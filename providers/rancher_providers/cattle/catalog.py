@@ -3,18 +3,18 @@
 import json
 import re
 import threading
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote, unquote
 
-from dataclasses import replace
-from ..lifecycle.edits import Edit
 from ..client.http import path
 from ..errors import ApiError, Failed, InputError
+from ..lifecycle.edits import Edit
 from ..lifecycle.kind import Kind
 from ..schema.addresses import Trimmed
+from ..schema.fields import RESOURCE_NAME
 from ..schema.formats import TEXT, Invalid, Text
 from ..schema.trees import Json
-from ..schema.fields import RESOURCE_NAME
 from ..sdk.fields import Str, arg
 from ..sdk.resource import Adoptable
 from . import templates

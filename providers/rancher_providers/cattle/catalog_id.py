@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from ..schema.versions import is_older
 from ..schema.addresses import Trimmed
 from ..schema.formats import Invalid
+from ..schema.versions import is_older
 
 INFRA = "infra"
 

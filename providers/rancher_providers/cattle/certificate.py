@@ -4,15 +4,15 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from ..lifecycle.edits import Edit
 from ..errors import ApiError, InputError
+from ..lifecycle.edits import Edit
 from ..schema.addresses import Certificates, Trimmed
+from ..schema.fields import RESOURCE_NAME
 from ..schema.formats import TEXTS
 from ..schema.trees import Json
-from ..schema.fields import RESOURCE_NAME
 from ..sdk.fields import Out, Str, arg, out
 from ..sdk.resource import Resource
-from .objects import NAME, InEnvironment, DescribedKind
+from .objects import NAME, DescribedKind, InEnvironment
 
 
 class _Rewrapped(Certificates):

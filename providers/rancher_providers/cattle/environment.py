@@ -1,16 +1,14 @@
 """Environments (`project` on the wire) and their members."""
 
-import functools
 from typing import Any
 
+from ..errors import ApiError, Failed, InputError, NotYet, listing, suggestion
 from ..lifecycle import ownership
 from ..lifecycle.edits import Edit
-from ..errors import ApiError, Failed, InputError, NotYet, listing, suggestion
-from ..lifecycle.marks import Mark
 from ..lifecycle.waiting import Grace
-from ..schema.formats import Choice, MapOf, Text
-from ..schema.trees import Json, merge_patch, patched
 from ..schema.fields import RESOURCE_NAME
+from ..schema.formats import Choice, MapOf, Text
+from ..schema.trees import Json
 from ..sdk.fields import Out, Str, StrMap, arg, out
 from . import startup
 from .objects import NAME, Described, DescribedKind, act

@@ -2,11 +2,11 @@
 
 from ..errors import InputError, NotYet, listing
 from ..lifecycle.marks import split_mark, with_mark
+from ..schema.fields import RESOURCE_NAME
 from ..schema.formats import FLAG, SECONDS, TEXT_MAP
 from ..schema.trees import Json
-from ..schema.fields import RESOURCE_NAME
 from ..sdk.fields import Bool, Int, Str, StrMap, arg
-from .objects import NAME, InEnvironment, DescribedKind, retire
+from .objects import NAME, DescribedKind, InEnvironment, retire
 from .scope import rows
 
 

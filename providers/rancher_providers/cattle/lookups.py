@@ -2,10 +2,10 @@
 
 from ..errors import InputError, suggestion
 from ..lifecycle.values import LookupKind
-from ..sdk.resource import Lookup
-from ..schema.trees import Json
 from ..schema.fields import RESOURCE_NAME
+from ..schema.trees import Json
 from ..sdk.fields import Out, Str, arg, out
+from ..sdk.resource import Lookup
 from .certificate import CertificateFacts
 from .objects import ENVIRONMENT_ID, NAME, RowKind
 from .provider import CattleKind, OnCattle

@@ -4,12 +4,12 @@ import contextlib
 from collections.abc import Callable
 from typing import ClassVar
 
-from ..lifecycle.object_kind import ObjectKind
-from ..lifecycle.edits import Edit
 from ..client.sessions import Api
 from ..errors import ApiError, Failed, InputError, LookAgain, NotYet, TimedOut
 from ..lifecycle.caching import cached
+from ..lifecycle.edits import Edit
 from ..lifecycle.marks import Mark, split_mark, with_mark
+from ..lifecycle.object_kind import ObjectKind
 from ..lifecycle.waiting import Grace
 from ..schema.formats import Text
 from ..schema.trees import Json, patched

@@ -5,12 +5,10 @@ import shlex
 from urllib.parse import quote, urlencode
 
 from ..lifecycle.credentials import CredentialKind
-from ..lifecycle.marks import Mark
-from ..lifecycle.edits import Edit
-from ..lifecycle.marks import split_mark, with_mark
+from ..lifecycle.marks import Mark, split_mark, with_mark
+from ..schema.fields import RESOURCE_NAME
 from ..schema.formats import SECONDS, TEXT_MAP, Text
 from ..schema.trees import Json
-from ..schema.fields import RESOURCE_NAME
 from ..sdk.fields import Int, Out, Str, StrMap, arg, out
 from .objects import DESCRIPTION, ENVIRONMENT_ID, NAME, RowKind, progress, retire
 from .provider import OnCattle
@@ -38,7 +36,9 @@ class _RegistrationToken(RowKind, CredentialKind, resource=RegistrationToken):
     collection = "registrationtokens"
 
     def issued(self) -> dict[str, Mark | None]:
-        named = [each for each in rows(self.api, self.collection, name=self.declared["name"]) if each["state"] != "removing"]
+        named = [
+            each for each in rows(self.api, self.collection, name=self.declared["name"]) if each["state"] != "removing"
+        ]
         return {token["uuid"]: split_mark(token.get("description"))[1] for token in named}
 
     def mint(self) -> Json:

@@ -3,15 +3,15 @@
 from collections.abc import Collection
 from typing import Any
 
-from ..lifecycle.edits import Edit
 from ..errors import InputError, NotYet
+from ..lifecycle.edits import Edit
 from ..lifecycle.marks import with_mark
 from ..schema.addresses import Trimmed
+from ..schema.fields import RESOURCE_NAME
 from ..schema.formats import TEXT
 from ..schema.trees import Json
-from ..schema.fields import RESOURCE_NAME
 from ..sdk.fields import Str, arg
-from .objects import NAME, InEnvironment, DescribedKind, retire
+from .objects import NAME, DescribedKind, InEnvironment, retire
 from .scope import rows, url
 
 _CREDENTIALS = "registrycredentials"
@@ -87,7 +87,9 @@ class _Registry(DescribedKind, resource=Registry):
             return
         body = {key: self.declared[name] for name, key in _LOGIN.items()}
         if logins := self._logins(live):
-            self.api.request("PUT", url(_CREDENTIALS, logins[0]["id"]), {_LOGIN[name]: self.declared[name] for name in names})
+            self.api.request(
+                "PUT", url(_CREDENTIALS, logins[0]["id"]), {_LOGIN[name]: self.declared[name] for name in names}
+            )
         elif reason := super().pending(self.api.json("GET", self.url(live["id"]))):
             raise NotYet(reason)
         else:

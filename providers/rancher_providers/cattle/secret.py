@@ -3,11 +3,11 @@
 import base64
 
 from ..lifecycle.marks import Mark
+from ..schema.fields import RESOURCE_NAME
 from ..schema.formats import Text
 from ..schema.trees import Json
-from ..schema.fields import RESOURCE_NAME
 from ..sdk.fields import Str, arg
-from .objects import NAME, InEnvironment, DescribedKind
+from .objects import NAME, DescribedKind, InEnvironment
 
 _VALUE = Text(r"(?s).+", "text that is not empty")
 

@@ -1,9 +1,9 @@
 """Global settings."""
 
 from ..errors import InputError, NotFound
+from ..schema.fields import RESOURCE_NAME
 from ..schema.formats import SCALAR, Text
 from ..schema.trees import Json
-from ..schema.fields import RESOURCE_NAME
 from ..sdk.fields import Str, arg
 from ..sdk.resource import Adoptable
 from .provider import OnCattle

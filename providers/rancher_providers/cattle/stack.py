@@ -2,28 +2,27 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import pulumi
 
-from dataclasses import replace
+from ..errors import ApiError, Failed, InputError, NotYet, listing
 from ..lifecycle import planning
+from ..lifecycle.caching import cached
+from ..lifecycle.edits import Edit
 from ..lifecycle.operation import Operation
 from ..schema.comparing import our_part
-from ..lifecycle.edits import Edit
-from ..errors import ApiError, Failed, InputError, NotYet, listing
-from ..lifecycle.caching import cached
-from ..lifecycle.marks import Mark
+from ..schema.fields import RESOURCE_NAME, UNKNOWN
 from ..schema.formats import FLAG, SECONDS, Invalid, Text
 from ..schema.trees import Json, dig
 from ..sdk import inputs
-from ..schema.fields import RESOURCE_NAME, UNKNOWN
 from ..sdk.fields import Arg, Bool, Int, Out, Str, arg, out
 from . import drivers, stack_health, stack_removal, stack_upgrade, startup
 from .answers import ANSWERS, FILE_NAME, read_answers
 from .blockers import way_out
 from .catalog_id import CATALOG_ID, INFRA, CatalogId
-from .objects import InEnvironment, DescribedKind, progress
+from .objects import DescribedKind, InEnvironment, progress
 from .scope import url
 from .stack_source import Release, Source, installed_id
 
@@ -313,7 +312,9 @@ class _Stack(DescribedKind, resource=Stack):
         if not live.get("dockerCompose"):
             raise InputError("Rancher ignores upgrades of a stack that was made with no compose file; remove it.")
         if live["state"] == "activating" and self.op.is_new and self.is_ours(live):
-            raise Failed("An earlier run made it from other files, and it never became active; the next `up` replaces it.")
+            raise Failed(
+                "An earlier run made it from other files, and it never became active; the next `up` replaces it."
+            )
         if live["state"] == "activating" and not stack_health.active_host_ids(self.api):
             raise InputError("Rancher cannot upgrade a stack that still waits for its first host; add one first.")
         old = live.get("environment") or {}

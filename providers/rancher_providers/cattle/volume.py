@@ -1,16 +1,14 @@
 """Volumes. Rancher binds one to the id of its storage driver when it is made, and never again."""
 
-from collections.abc import Iterable
-
 from ..errors import InputError, NotYet, listing
 from ..lifecycle.waiting import Grace
+from ..schema.fields import RESOURCE_NAME, UNKNOWN
 from ..schema.formats import TEXT, TEXT_MAP, Choice, Text
 from ..schema.trees import Json, dig
-from ..schema.fields import RESOURCE_NAME, UNKNOWN
 from ..sdk.fields import Out, Str, StrMap, arg, out
 from . import drivers
 from .blockers import way_out
-from .objects import InEnvironment, DescribedKind
+from .objects import DescribedKind, InEnvironment
 from .scope import read_row, rows
 
 DRIVER_SECONDS = 30

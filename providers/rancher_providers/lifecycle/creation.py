@@ -16,7 +16,9 @@ AnyKind = TypeVar("AnyKind", bound=Kind)
 EXTRA_SECONDS = 15
 """How long a failed operation may take to find out what it left."""
 
-_RESUMED = "Took up the object that an earlier run made. What that run set and you have since dropped may still be on it."
+_RESUMED = (
+    "Took up the object that an earlier run made. What that run set and you have since dropped may still be on it."
+)
 
 
 def create(kind: ObjectKind) -> Outcome:
@@ -38,7 +40,9 @@ def in_extra_time(kind: AnyKind) -> AnyKind:
 def as_declared(kind: Kind, id_: str) -> Outcome:
     """The record of a create that could not read its object."""
     resource = kind.resource
-    return Outcome(id_ or UNKNOWN_ID, {name: resource.fields[name].format.empty for name in resource.computed} | kind.declared)
+    return Outcome(
+        id_ or UNKNOWN_ID, {name: resource.fields[name].format.empty for name in resource.computed} | kind.declared
+    )
 
 
 class _Creation:

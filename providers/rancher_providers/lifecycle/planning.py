@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from ..schema import paths
-from ..schema.comparing import Change
+from ..schema.comparing import Change, Path
 from ..schema.fields import UNKNOWN, Field, Schema, holds
 from ..schema.formats import Key
 from ..schema.trees import Json
@@ -65,7 +65,7 @@ def fixed_drift(resource: type[Schema], stored: Json, previous: Json, declared: 
 
 def triggers(resource: type[Schema], patterns: Iterable[Sequence[Key]], stored: Json, declared: Json) -> list[str]:
     """The arguments with a change at one of the paths in `replace_on_changes`."""
-    watched = []
+    watched: list[Path] = []
     for steps in patterns:
         watched += paths.resolve(resource.record, steps, declared, stored)
         heads = paths.resolve(resource.record, steps[:1], declared, stored)

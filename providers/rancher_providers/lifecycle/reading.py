@@ -36,7 +36,9 @@ def found(kind: Kind, live: Json, lost: str = "") -> Outcome:
 def _outcome(kind: Kind, live: Json, ours: Json, unobserved: Json, lost: str) -> Outcome:
     resource, observed = kind.resource, kind.seen(live)
     ours = attempts.with_additions(resource, observed, ours, lost)
-    outputs = {name: or_empty(resource.fields[name], observed.get(name, kind.stored.get(name))) for name in resource.computed}
+    outputs = {
+        name: or_empty(resource.fields[name], observed.get(name, kind.stored.get(name))) for name in resource.computed
+    }
     for name, field in resource.arguments.items():
         if name in observed and field.is_in(ours):
             part = our_part(field.format, or_empty(field, observed[name]), ours[name])

@@ -2,17 +2,15 @@
 
 from collections import Counter
 
-from ..lifecycle.edits import changed_outside
-from ..lifecycle.object_kind import ObjectKind
-from ..schema.comparing import differs
-from ..lifecycle.edits import Edit
 from ..errors import InputError, listing
-from ..lifecycle.kind import Kind
-from ..lifecycle.operation import Operation
+from ..lifecycle.edits import Edit, changed_outside
 from ..lifecycle.marks import Mark
+from ..lifecycle.object_kind import ObjectKind
+from ..lifecycle.operation import Operation
+from ..schema.comparing import differs
+from ..schema.fields import UNKNOWN
 from ..schema.formats import SECONDS, TEXT, ListOf
 from ..schema.trees import Json
-from ..schema.fields import UNKNOWN
 from ..sdk.fields import AnyMap, AnyMapList, Arg, Doc, Int, Out, Str, StrList, arg, out
 from ..sdk.resource import SelfConnecting
 from . import formats, refusals
@@ -35,9 +33,7 @@ class Rke2Nodes(SelfConnecting, token="nodes:Rke2Nodes"):
     bastion: AnyMap = arg(formats.BASTION, "The jump host.", default=None)
     bastion_key: Str = arg(PRIVATE_KEY, "Its SSH key.", default=None, secret=True)
     version: Str = arg(formats.VERSION, "The RKE2 release.", default=DEFAULT_VERSION)
-    cni: Arg[str | list[str], list[str]] = arg(
-        formats.CNI, "The network plugin.", default=["canal"]
-    )
+    cni: Arg[str | list[str], list[str]] = arg(formats.CNI, "The network plugin.", default=["canal"])
     ingress: Arg[str | list[str], list[str]] = arg(formats.INGRESS, "The ingress controller.", default=None)
     tls_san: StrList = arg(formats.SUBJECT_NAMES, "More names for the API's certificate.", default=None)
     api_address: Str = arg(formats.HOST, "The host in the kubeconfig.", default=None)

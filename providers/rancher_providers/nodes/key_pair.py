@@ -4,9 +4,9 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
 
 from ..lifecycle.values import GeneratedKind
-from ..sdk.resource import StateOnly
 from ..schema.trees import Json
 from ..sdk.fields import Out, out
+from ..sdk.resource import StateOnly
 
 
 class KeyPair(StateOnly, token="nodes:KeyPair"):

@@ -5,11 +5,11 @@ from typing import Any
 import pulumi
 
 from ..lifecycle.values import GeneratedKind
-from ..sdk.resource import StateOnly
 from ..schema.formats import TEXT
 from ..schema.trees import Json
 from ..sdk import inputs
 from ..sdk.fields import Str, arg
+from ..sdk.resource import StateOnly
 
 
 class LastKnown(StateOnly, token="nodes:LastKnown"):

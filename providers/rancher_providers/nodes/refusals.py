@@ -1,8 +1,8 @@
 """Edits that a running cluster cannot take. Each would need a rebuild, which is never ours to decide on."""
 
 from ..errors import InputError
-from ..schema.trees import Json
 from ..schema.fields import UNKNOWN
+from ..schema.trees import Json
 
 # What RKE2 requires to be equal on all servers, so that no rolling change can reach it; and its defaults.
 _FIXED = {

@@ -2,9 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import replace
 
-from ...lifecycle.edits import Edit
 from ...client.admin_setup import AdminSetupKind
 from ...client.http import PlaceholderCertificate, path
 from ...client.sessions import Api, Settings

@@ -2,14 +2,13 @@
 
 import pulumi
 
-from ...lifecycle.singletons import SingletonKind
-from ...schema.trees import merge_patch
-from ...lifecycle.edits import Edit
 from ...client.http import local_part
 from ...errors import InputError, listing
-from ...schema.formats import Choice, ListOf
-from ...schema.trees import Json, dig, patched
+from ...lifecycle.edits import Edit
+from ...lifecycle.singletons import SingletonKind
 from ...schema.fields import RESOURCE_NAME, UNKNOWN
+from ...schema.formats import Choice, ListOf
+from ...schema.trees import Json, dig, merge_patch, patched
 from ...sdk.fields import AnyMap, Str, StrList, StrMap, arg
 from ...sdk.resource import Adoptable
 from ..api.norman import NormanKind, mark_patch
@@ -96,7 +95,9 @@ class _AuthConfig(SingletonKind, NormanKind, resource=AuthConfig):
     def set(self, live: Json | None) -> Json:
         self.prove()
         assert live
-        if others := [each["id"] for each in self.api.list(self.url()) if each.get("enabled") and each["id"] != "local"]:
+        if others := [
+            each["id"] for each in self.api.list(self.url()) if each.get("enabled") and each["id"] != "local"
+        ]:
             self.op.waiter.warn(f"Already enabled: {listing(others)}. Rancher's UI expects one provider at a time.")
         enabling = {"enabled": True, "accessMode": "restricted", "allowedPrincipalIds": []}
         fields = self._provider_fields(live, {}, self.declared)

@@ -1,11 +1,11 @@
 """Lookups of the ids that a RoleBinding takes."""
 
 from ...client.http import path
-from ...sdk.resource import Lookup
+from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import Choice
 from ...schema.trees import Json
-from ...schema.fields import RESOURCE_NAME
 from ...sdk.fields import Str, arg
+from ...sdk.resource import Lookup
 from ..api.formats import DISPLAY_NAME
 from ..api.provider import OnRancher
 from ..objects.lookups import NormanLookupKind

@@ -5,8 +5,8 @@ from typing import ClassVar
 from ...client.http import path
 from ...errors import ApiError, InputError, NotYet, suggestion
 from ...lifecycle.kind import Kind
-from ...lifecycle.operation import Operation
 from ...lifecycle.marks import Mark
+from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.addresses import Trimmed
 from ...schema.trees import Json

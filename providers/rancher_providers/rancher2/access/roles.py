@@ -4,9 +4,9 @@ from typing import Any
 
 from ...errors import InputError, listing
 from ...lifecycle import ownership
+from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import FLAG, Choice, Invalid, ListOf, MapOf
 from ...schema.trees import Json
-from ...schema.fields import RESOURCE_NAME
 from ...sdk.fields import AnyMap, AnyMapList, Bool, Str, StrList, arg
 from ..api.exact import ExactRecord
 from ..api.formats import DISPLAY_NAME, DNS_LABEL, NORMAN_TEXT

@@ -2,10 +2,10 @@
 
 from datetime import UTC, datetime, timedelta
 
-from ...lifecycle.credentials import CredentialKind
-from ...lifecycle.operation import Operation
 from ...client.http import path
+from ...lifecycle.credentials import CredentialKind
 from ...lifecycle.marks import Mark, split_mark, with_mark
+from ...lifecycle.operation import Operation
 from ...schema.formats import SECONDS, TEXT, Whole
 from ...schema.trees import Json
 from ...sdk.fields import Int, Out, Str, arg, out

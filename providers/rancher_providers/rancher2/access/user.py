@@ -1,14 +1,12 @@
 """Local users."""
 
-from collections.abc import Iterable
-
+from ...errors import ApiError, InputError
 from ...lifecycle import ownership
 from ...lifecycle.edits import Edit
-from ...errors import ApiError, InputError
 from ...schema.addresses import Trimmed
+from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import FLAG, Text
 from ...schema.trees import Json
-from ...schema.fields import RESOURCE_NAME
 from ...sdk.fields import Bool, Str, arg
 from ..api.formats import NORMAN_TEXT
 from ..api.norman import NormanKind, NormanObject
@@ -73,7 +71,9 @@ class _User(NormanKind, resource=User):
 
     def _set_password(self, live: Json) -> Json:
         """A PUT would ignore it. The action clears `mustChangePassword`, so this gives the patch that puts it back."""
-        self.api.request("POST", f"{self.url(live['id'])}?action=setpassword", {"newPassword": self.declared["password"]})
+        self.api.request(
+            "POST", f"{self.url(live['id'])}?action=setpassword", {"newPassword": self.declared["password"]}
+        )
         return {"mustChangePassword": True} if self.declared.get("must_change_password") else {}
 
     def observe(self, live: Json) -> Json:

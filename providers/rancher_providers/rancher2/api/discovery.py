@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from ...client.http import json_of, path
 from ...errors import NotFound
-from ...schema.trees import Json
 from .kube import ClusterApi
 
 

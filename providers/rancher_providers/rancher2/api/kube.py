@@ -1,21 +1,20 @@
 """Objects inside a cluster, through Rancher's proxy to its Kubernetes API."""
 
+import contextlib
 from typing import Any, ClassVar
 
 import requests
 
-import contextlib
-from ...lifecycle.object_kind import ObjectKind
-from ...errors import LookAgain
-from ...lifecycle.edits import Edit
 from ...client.http import path
 from ...client.sessions import Api
-from ...errors import ApiError, NotFound, NotYet, Unavailable, listing
+from ...errors import ApiError, LookAgain, NotFound, NotYet, Unavailable, listing
 from ...lifecycle.caching import cached
+from ...lifecycle.edits import Edit
 from ...lifecycle.marks import ANNOTATION, Mark
+from ...lifecycle.object_kind import ObjectKind
 from ...lifecycle.waiting import Grace
-from ...schema.trees import Json, dig, patched
 from ...schema.fields import UNKNOWN
+from ...schema.trees import Json, dig, patched
 from ...sdk.fields import StrMap, arg
 from ...sdk.resource import Adoptable
 from .formats import ANNOTATIONS, LABELS

@@ -19,7 +19,9 @@ class KubeDocument(PartialDocument):
     def matches(self, live: Any, declared: Any) -> bool:
         """The API server stores `0.5` as `500m`. Its spelling has no point, which keeps version `1.1` from `1.10`."""
         may_be_quantity = isinstance(live, str) and "." not in live and not _VERBATIM.intersection(self.path)
-        return equal(live, declared) or (may_be_quantity and amount(live) is not None and amount(live) == amount(declared))
+        return equal(live, declared) or (
+            may_be_quantity and amount(live) is not None and amount(live) == amount(declared)
+        )
 
     def is_less(self, new: Any, old: Any) -> bool:
         left, right = amount(new), amount(old)

@@ -2,10 +2,10 @@
 
 from typing import Any, ClassVar
 
-from ...lifecycle.object_kind import ObjectKind
-from ...lifecycle.edits import Edit
 from ...client.http import path
+from ...lifecycle.edits import Edit
 from ...lifecycle.marks import ANNOTATION, Mark
+from ...lifecycle.object_kind import ObjectKind
 from ...schema.trees import Json, dig, patched
 from ...sdk.fields import StrMap, arg
 from ...sdk.resource import Adoptable

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from ...schema.versions import is_older
-from ...lifecycle.edits import Edit
 from ...client.http import path
 from ...errors import Failed, NotYet
 from ...lifecycle.caching import cached
+from ...lifecycle.edits import Edit
 from ...lifecycle.marks import ANNOTATION, Mark
 from ...schema.addresses import Trimmed
+from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import FLAG, SECONDS, Text, Whole
 from ...schema.trees import Json, dig
-from ...schema.fields import RESOURCE_NAME
+from ...schema.versions import is_older
 from ...sdk.fields import Bool, Doc, Int, Out, Str, arg, out
 from ...sdk.resource import Adoptable
 from ..api.formats import CLUSTER_ID, DNS_LABEL, DNS_NAME
@@ -45,7 +45,9 @@ class App(OnRancher, Adoptable, token="rancher:App"):
 
     cluster_id: Str = arg(CLUSTER_ID, "The cluster.", replaces=True)
     catalog: Str = arg(DNS_NAME, "A Catalog's name, or a built-in one.", default="rancher-charts")
-    chart: Str = arg(Trimmed(r"\S+", "a chart's name"), "The chart's name. Helm upgrades the release to another.", replaces=True)
+    chart: Str = arg(
+        Trimmed(r"\S+", "a chart's name"), "The chart's name. Helm upgrades the release to another.", replaces=True
+    )
     namespace: Str = arg(DNS_LABEL, "Made if it is missing.", delete_first=True)
     name: Str = arg(
         _RELEASE,

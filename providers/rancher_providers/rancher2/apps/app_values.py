@@ -3,10 +3,9 @@
 import copy
 from typing import Any
 
-from ...schema.formats import Item
 from ...schema.documents import Document
-from ...schema.trees import equal, merge_patch
-from ...schema.trees import Json, dig
+from ...schema.formats import Item
+from ...schema.trees import Json, dig, equal, merge_patch
 
 SET_OUTSIDE = "(set outside Pulumi)"
 

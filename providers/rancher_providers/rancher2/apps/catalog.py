@@ -4,12 +4,12 @@ import base64
 import ssl
 from typing import Any
 
-from ...lifecycle.edits import Edit
 from ...errors import InputError
+from ...lifecycle.edits import Edit
 from ...schema.addresses import Certificates, Trimmed
+from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import FLAG, SECONDS, TEXT, Invalid, Record
 from ...schema.trees import Json, dig, patched
-from ...schema.fields import RESOURCE_NAME
 from ...sdk.fields import Bool, Int, Str, StrMap, arg
 from ..api.formats import BASE64, CLUSTER_ID, DNS_LABEL, DNS_NAME
 from ..api.kube import KubeKind, KubeObject, kube_path
@@ -84,7 +84,9 @@ class _Catalog(KubeKind, resource=Catalog):
         patch, has_login = edit.patch(), bool(_credentials(self.declared))
         is_new_login = bool(edit.names & _CREDENTIALS.keys()) or (edit.repair and self._has_dropped_credentials(live))
         if is_new_login:
-            login = {name: edit.after.get(name) or self.declared[name] for name in _CREDENTIALS if self.declared.get(name)}
+            login = {
+                name: edit.after.get(name) or self.declared[name] for name in _CREDENTIALS if self.declared.get(name)
+            }
             reference = self._write_credentials(login) if has_login else self.declared.get("client_secret")
             patch.setdefault("spec", {})["clientSecret"] = reference
         if is_new_login or edit.repair:

@@ -4,9 +4,9 @@ from ...errors import Failed, InputError
 from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.addresses import Trimmed
+from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import FLAG, SCALAR, TEXT, TEXTS, Choice, ListOf
 from ...schema.trees import Json, dig
-from ...schema.fields import RESOURCE_NAME
 from ...sdk.fields import AnyMapList, Bool, Int, Out, Str, StrList, arg, out
 from ..api.exact import ExactRecord
 from ..api.formats import DNS_LABEL, DNS_NAME, SELECTED_LABELS

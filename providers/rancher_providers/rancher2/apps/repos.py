@@ -3,12 +3,12 @@
 import difflib
 from datetime import UTC, datetime
 
-from ...schema.versions import is_stable
 from ...client.http import path
 from ...errors import Failed, InputError, NotYet, listing
 from ...lifecycle.caching import cached
 from ...lifecycle.waiting import Grace
 from ...schema.trees import Json, dig
+from ...schema.versions import is_stable
 from ..api.kube import ClusterApi, kube_path
 from ..api.norman import condition
 

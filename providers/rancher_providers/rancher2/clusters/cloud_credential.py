@@ -1,13 +1,13 @@
 """Cloud credentials, for machine pools and for etcd snapshots in S3."""
 
-from ...lifecycle.edits import Edit
 from ...errors import ApiError, InputError, NotYet
+from ...lifecycle.edits import Edit
 from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.addresses import CREDENTIAL
+from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import MapOf
 from ...schema.trees import Json, merge_patch
-from ...schema.fields import RESOURCE_NAME
 from ...sdk.fields import Str, StrMap, arg
 from ..api.formats import DISPLAY_NAME, NORMAN_TEXT
 from ..api.norman import NormanKind, NormanObject

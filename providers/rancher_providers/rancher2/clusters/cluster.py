@@ -6,17 +6,17 @@ from typing import Any
 
 import pulumi
 
-from ...lifecycle import ownership
-from ..api.kube import is_in_cluster
 from ...errors import InputError, listing
+from ...lifecycle import ownership
 from ...lifecycle.kind import Kind
 from ...schema.documents import PARTIAL_DOCUMENT
+from ...schema.fields import RESOURCE_NAME, UNKNOWN
 from ...schema.formats import SECONDS, TEXT, ListOf
 from ...schema.trees import Json
 from ...sdk import inputs
-from ...schema.fields import RESOURCE_NAME, UNKNOWN
 from ...sdk.fields import AnyMap, AnyMapList, Doc, Int, Str, StrMap, arg
 from ..api.formats import DNS_LABEL, DNS_NAME, NORMAN_TEXT
+from ..api.kube import is_in_cluster
 from ..api.norman import NormanKind, NormanObject
 from . import cluster_formats as formats
 from .provisioning import ProvisioningKind, is_spec
@@ -41,7 +41,9 @@ def _changes_who_makes_nodes(stored: Json, declared: Json) -> bool:
 
 
 def _etcd_pools(args: Json) -> set[str]:
-    return {pool["name"] for pool in args.get("machine_pools", []) if "etcd" in pool["roles"] and pool.get("quantity", 1)}
+    return {
+        pool["name"] for pool in args.get("machine_pools", []) if "etcd" in pool["roles"] and pool.get("quantity", 1)
+    }
 
 
 class Cluster(NormanObject, token="rancher:Cluster"):
@@ -147,7 +149,11 @@ class Cluster(NormanObject, token="rancher:Cluster"):
 
     @classmethod
     def check_edit(cls, stored: Json, declared: Json) -> None:
-        if declared.get("machine_pools") is not UNKNOWN and (old := _etcd_pools(stored)) and not old & _etcd_pools(declared):
+        if (
+            declared.get("machine_pools") is not UNKNOWN
+            and (old := _etcd_pools(stored))
+            and not old & _etcd_pools(declared)
+        ):
             raise InputError(
                 f"`machine_pools` would remove every etcd machine at once ({listing(sorted(old))}); "
                 "add the new pool in one run, and remove the old one in the next."

@@ -3,17 +3,32 @@
 import re
 from typing import Any
 
-from ...schema.formats import Format, Item, Key, Size
-from ...schema.versions import is_older
 from ...schema.addresses import CERTIFICATES, Certificates, Trimmed
 from ...schema.documents import PartialDocument
-from ...schema.formats import FLAG, SCALAR, TEXT, TEXTS, Choice, Invalid, ListOf, MapOf, Record, Scalar, Text, Whole
-from ...schema.trees import Json, dig
+from ...schema.formats import (
+    FLAG,
+    SCALAR,
+    TEXT,
+    TEXTS,
+    Choice,
+    Format,
+    Invalid,
+    Item,
+    Key,
+    ListOf,
+    MapOf,
+    Record,
+    Scalar,
+    Size,
+    Text,
+    Whole,
+)
+from ...schema.trees import Json
+from ...schema.versions import is_older
 from ..api.formats import DNS_LABEL, DNS_NAME, LABELS, Base64
 
 ROLES = {"etcd": "etcdRole", "controlplane": "controlPlaneRole", "worker": "workerRole"}
 API_SERVER_ARGUMENTS = "kube-apiserver-arg"
-
 
 
 class _Version(Trimmed):

@@ -1,13 +1,13 @@
 """Machine configs: what each machine of a pool is made from."""
 
-from collections.abc import Iterable
 from typing import Any
 
-from ...lifecycle.edits import Edit
 from ...errors import InputError, NotYet
+from ...lifecycle.edits import Edit
 from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.documents import PartialDocument
+from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import (
     FLAG,
     SCALAR,
@@ -18,12 +18,11 @@ from ...schema.formats import (
     ListOf,
     MapOf,
     Scalar,
-    Text,
     Size,
+    Text,
     parse_part,
 )
 from ...schema.trees import Json, merge_patch, patched
-from ...schema.fields import RESOURCE_NAME
 from ...sdk.fields import Bool, Doc, Int, Str, StrList, StrMap, arg
 from ..api.discovery import locate
 from ..api.formats import DNS_NAME
@@ -160,7 +159,9 @@ class _MachineConfig(KubeKind, resource=MachineConfig):
         free, typed = merge_patch(edit.before["config"], edit.after["config"]), edit.patch()
         # A field may move between `config` and its own argument; then it keeps its value.
         kept = self.body().keys() | self.declared.get("config", {}).keys()
-        patch = {key: value for each in (free, typed) for key, value in each.items() if value is not None or key not in kept}
+        patch = {
+            key: value for each in (free, typed) for key, value in each.items() if value is not None or key not in kept
+        }
         return self.merge(live, patch) if patch else live
 
     def observe(self, live: Json) -> Json:

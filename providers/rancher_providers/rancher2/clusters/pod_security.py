@@ -1,7 +1,7 @@
 """Pod security admission templates."""
 
-from ...schema.formats import Choice, ListOf, Text
 from ...schema.fields import RESOURCE_NAME
+from ...schema.formats import Choice, ListOf, Text
 from ...sdk.fields import Str, StrList, arg
 from ..api.formats import DNS_LABEL, DNS_NAME, NORMAN_TEXT
 from ..api.norman import NormanKind, NormanObject

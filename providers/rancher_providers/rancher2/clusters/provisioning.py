@@ -2,23 +2,19 @@
 
 import contextlib
 from collections.abc import Collection
-from typing import Any
 
-from ...lifecycle.edits import wire_value
-from ...schema.fields import Field
-from ..api.kube import is_in_cluster
-from ...lifecycle.edits import Edit
 from ...client.http import path
 from ...errors import InputError, NotFound, NotYet
 from ...lifecycle import ownership, planning
+from ...lifecycle.edits import Edit, wire_value
 from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
-from ...schema.trees import Json, dig, is_empty, patched, plant
-from ...sdk.fields import Arg
+from ...schema.fields import Field
+from ...schema.trees import Json, dig, patched, plant
 from ..api.discovery import locate
-from ..api.kube import KubeKind, kube_path
-from ..api.norman import condition
+from ..api.kube import KubeKind, is_in_cluster, kube_path
 from ..api.kube_document import patch_for
+from ..api.norman import condition
 from .cluster_formats import POOLS, machine_config_kind
 
 WORKSPACE = "fleet-default"
@@ -119,7 +115,9 @@ class ProvisioningKind(KubeKind):
             return pooled
         # An edit counts even if an earlier run, which gave up waiting, has written it already.
         edited = planning.plan(self.resource, self.stored, self.declared).names
-        reconfigured = bool(self._before_edit or self.op.state.unfinished) or any(is_spec(self.resource.arguments[name]) for name in edited)
+        reconfigured = bool(self._before_edit or self.op.state.unfinished) or any(
+            is_spec(self.resource.arguments[name]) for name in edited
+        )
         return reconfigured and (pooled or bool(dig(live, "status", "ready")))
 
     def _unsettled(self, live: Json) -> str | None:
@@ -173,7 +171,9 @@ class ProvisioningKind(KubeKind):
         for pool in self.declared.get("machine_pools", []):
             for owner in self._existing_machine_config(pool)["metadata"].get("ownerReferences") or []:
                 if owner["kind"] == "Cluster" and owner["name"] != self.declared["name"]:
-                    raise InputError(f'{_config_of(pool)} belongs to cluster "{owner["name"]}"; give each cluster its own.')
+                    raise InputError(
+                        f'{_config_of(pool)} belongs to cluster "{owner["name"]}"; give each cluster its own.'
+                    )
 
     def _existing_machine_config(self, pool: Json) -> Json:
         if config := self._machine_config(*pool["machine_config_id"].split("/")):

@@ -4,11 +4,11 @@ from ...client.http import path
 from ...errors import InputError, NotYet
 from ...lifecycle.operation import Operation
 from ...lifecycle.values import LookupKind
-from ...sdk.resource import Lookup
 from ...lifecycle.waiting import Grace
 from ...schema.formats import Choice
 from ...schema.trees import Json
 from ...sdk.fields import Out, Str, arg, out
+from ...sdk.resource import Lookup
 from ..api.formats import CLUSTER_ID
 from ..api.provider import OnRancher, RancherKind
 from ..objects.project import built_in_project

@@ -2,24 +2,23 @@
 
 from typing import Any
 
-from ...schema.comparing import has_drifted
-from ...schema.documents import PartialDocument
-from ..api.zeros import with_omitted_zeros
-from ...lifecycle.edits import Edit
 from ...client.http import path
 from ...errors import InputError, NotFound, suggestion
 from ...lifecycle.caching import cached
+from ...lifecycle.edits import Edit
 from ...lifecycle.marks import Mark
-from ...schema.documents import DOCUMENT, PARTIAL_DOCUMENT
+from ...schema.comparing import has_drifted
+from ...schema.documents import DOCUMENT, PartialDocument
+from ...schema.fields import UNKNOWN
 from ...schema.formats import FLAG, TEXT_SET, TEXTS, Text
 from ...schema.trees import Json, dig, equal, merge_patch, patched
-from ...schema.fields import UNKNOWN
 from ...sdk.fields import Bool, Doc, Out, Str, StrList, arg, out
 from ...sdk.resource import Adoptable
 from ..api.formats import CLUSTER_ID, PROJECT_ID
 from ..api.kube import existing_cluster
 from ..api.norman import NormanKind, mark_patch, progress
 from ..api.provider import OnRancher
+from ..api.zeros import with_omitted_zeros
 from .project import existing_project
 
 _TYPE = Text(r"[A-Za-z][A-Za-z0-9]*", "a type from /v3/schemas, such as `nodeDriver`")

@@ -5,8 +5,8 @@ from typing import Any
 from ...errors import InputError
 from ...lifecycle.kind import Kind
 from ...schema.addresses import Certificates, Trimmed
-from ...schema.trees import Json
 from ...schema.fields import UNKNOWN
+from ...schema.trees import Json
 from ...sdk.fields import Str, arg
 from .secret import ScopedSecret
 from .typed_secret import NamespacedTypedSecret, ProjectTypedSecret

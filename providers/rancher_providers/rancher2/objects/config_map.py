@@ -1,8 +1,8 @@
 """Config maps."""
 
+from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import FLAG, SCALAR, MapOf
 from ...schema.trees import Json
-from ...schema.fields import RESOURCE_NAME
 from ...sdk.fields import Bool, Str, StrMap, arg
 from ..api.formats import CLUSTER_ID, DATA_KEY, DNS_LABEL, DNS_NAME
 from ..api.kube import KubeKind, KubeObject

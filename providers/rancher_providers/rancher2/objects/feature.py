@@ -1,10 +1,10 @@
 """Feature flags."""
 
-from ...lifecycle.singletons import SingletonKind
 from ...errors import InputError, suggestion
+from ...lifecycle.singletons import SingletonKind
+from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import FLAG
 from ...schema.trees import Json, dig
-from ...schema.fields import RESOURCE_NAME
 from ...sdk.fields import Bool, Str, arg
 from ...sdk.resource import Adoptable
 from ..api.formats import DNS_NAME

@@ -3,10 +3,10 @@
 from ...client.http import path
 from ...errors import NotYet
 from ...lifecycle.values import LookupKind
-from ...sdk.resource import Lookup
-from ...schema.trees import Json
 from ...schema.fields import RESOURCE_NAME
+from ...schema.trees import Json
 from ...sdk.fields import Out, Str, arg, out
+from ...sdk.resource import Lookup
 from ..api.formats import CLUSTER_ID, DISPLAY_NAME
 from ..api.provider import OnRancher, RancherKind
 from .project import built_in_project, projects_in

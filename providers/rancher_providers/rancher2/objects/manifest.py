@@ -1,35 +1,32 @@
 """Any Kubernetes object."""
 
 import contextlib
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import pulumi
 
-from collections.abc import Mapping
-from ...lifecycle import ownership
 from ...client.http import json_of
-from ...errors import InputError, listing
-from ...schema.formats import TEXTS
-from ...sdk.fields import StrList
-from ..api.zeros import with_omitted_zeros
-from .namespace import refuse_while_occupied
+from ...errors import InputError, NotFound, NotYet, Unavailable, listing
+from ...lifecycle import ownership
 from ...lifecycle.edits import Edit
-from ...errors import NotFound, NotYet, Unavailable
 from ...lifecycle.operation import Operation
 from ...schema.documents import DOCUMENT
-from ...schema.formats import Text
+from ...schema.fields import UNKNOWN
+from ...schema.formats import TEXTS, Text
 from ...schema.trees import Json, dig, patched
 from ...sdk import inputs
-from ...schema.fields import UNKNOWN
-from ...sdk.fields import Doc, Out, Str, arg, out
+from ...sdk.fields import Doc, Out, Str, StrList, arg, out
 from ...sdk.resource import Adoptable
 from ..api.discovery import Served, locate
 from ..api.formats import BASE64, CLUSTER_ID
 from ..api.kube import KubeKind, kube_path
-from ..api.norman import condition, mark_patch
 from ..api.kube_document import patch_for
+from ..api.norman import condition, mark_patch
 from ..api.provider import OnRancher
+from ..api.zeros import with_omitted_zeros
 from .manifest_format import MANIFEST, is_secret
+from .namespace import refuse_while_occupied
 
 _CONDITION = Text(r"[\w./-]+(=(?i:true|false|unknown))?", "a condition, such as `Ready` or `Degraded=False`")
 _CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")
@@ -160,7 +157,7 @@ class _Manifest(KubeKind, resource=Manifest):
     def observe(self, live: Json) -> Json:
         sent = (self.declared if self._has_sent else self.stored).get("manifest", {})
         # A kind that has no namespaces drops a declared one, and a controller fills in an aggregated role's rules.
-        as_declared = {"metadata": {"namespace": self._declared["metadata"].get("namespace")}}
+        as_declared: Json = {"metadata": {"namespace": self._declared["metadata"].get("namespace")}}
         as_declared |= {"rules": self._declared.get("rules")} if "aggregationRule" in live else {}
         manifest = with_omitted_zeros(MANIFEST, patched(live, as_declared), sent, self.op.memo)
         return super().observe(live) | {"manifest": manifest}
@@ -182,10 +179,14 @@ class _Manifest(KubeKind, resource=Manifest):
     def _refuse_while_in_use(self, crd: Json) -> None:
         """Kubernetes deletes every object of a kind with its CRD. Those that this run is deleting anyway may go."""
         kind = (crd["group"], crd["names"]["kind"])
-        ownership.refuse_while_needed(self.op, lambda args: "manifest" in args and _identity(args["manifest"])[:2] == kind)
+        ownership.refuse_while_needed(
+            self.op, lambda args: "manifest" in args and _identity(args["manifest"])[:2] == kind
+        )
         stack, others = self.op.mark.label.rpartition("/")[0], []
         for version in [each["name"] for each in crd["versions"] if each.get("served")][:1]:
-            for each in dig(self.kube.get(kube_path(f"{crd['group']}/{version}", crd["names"]["plural"])), "items") or []:
+            for each in (
+                dig(self.kube.get(kube_path(f"{crd['group']}/{version}", crd["names"]["plural"])), "items") or []
+            ):
                 mark = self.mark_of(each)
                 if not self.removing(each) and not (mark and not mark.adopted and mark.label.startswith(f"{stack}/")):
                     others.append(each["metadata"]["name"])

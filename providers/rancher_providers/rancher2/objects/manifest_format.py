@@ -4,7 +4,6 @@ import base64
 from typing import Any
 
 from ...lifecycle.marks import ANNOTATION
-from ...schema.documents import Document
 from ...schema.formats import TEXT, Invalid, MapOf, Text, parse_part
 from ...schema.trees import Json, dig, patched
 from ..api.formats import BASE64, DATA_KEY, DNS_LABEL

@@ -3,19 +3,16 @@
 import json
 from collections.abc import Iterable
 
-from ...lifecycle import ownership
-from ...lifecycle.edits import wire_value
-from ...lifecycle.operation import Operation
-from ..api.kube import is_in_cluster
-from .project import PROJECT_KEY, in_project
-from ...lifecycle.edits import Edit
 from ...errors import InputError
-from ...schema.trees import Json, dig, patched
+from ...lifecycle import ownership
+from ...lifecycle.edits import Edit, wire_value
+from ...lifecycle.operation import Operation
 from ...schema.fields import RESOURCE_NAME, UNKNOWN
+from ...schema.trees import Json, dig, patched
 from ...sdk.fields import AnyMap, Str, arg
 from ..api.formats import CLUSTER_ID, DNS_LABEL, PROJECT_ID
-from ..api.kube import KubeKind, KubeObject, changes_cluster, cluster_of
-from .project import CONTAINER_LIMITS, QUOTA, existing_project
+from ..api.kube import KubeKind, KubeObject, changes_cluster, cluster_of, is_in_cluster
+from .project import CONTAINER_LIMITS, PROJECT_KEY, QUOTA, existing_project, in_project
 
 _LIMITS = {
     "resource_quota": "field.cattle.io/resourceQuota",

@@ -2,18 +2,17 @@
 
 from typing import Any
 
-from ...lifecycle import ownership
-from ...lifecycle.edits import Edit
-from ..api.kube import ClusterApi, kube_path
 from ...client.http import path
 from ...client.sessions import Api
 from ...errors import InputError, NotFound, NotYet, listing
-from ...schema.formats import Format, MapOf, Record
-from ...schema.trees import Json, is_empty
+from ...lifecycle import ownership
+from ...lifecycle.edits import Edit
 from ...schema.fields import RESOURCE_NAME, UNKNOWN
+from ...schema.formats import Format, MapOf, Record
+from ...schema.trees import Json
 from ...sdk.fields import AnyMap, Str, arg
 from ..api.formats import CLUSTER_ID, DISPLAY_NAME, NORMAN_TEXT, QUANTITY
-from ..api.kube import existing_cluster
+from ..api.kube import ClusterApi, existing_cluster, kube_path
 from ..api.norman import NormanKind, NormanObject
 
 PROJECT_KEY = "field.cattle.io/projectId"
@@ -95,8 +94,14 @@ class _Project(NormanKind, resource=Project):
         if not cluster or not cluster.get("version"):  # It has never connected, so it has no namespaces.
             return
         kube.cluster()
-        for namespace in self.api.list(path("v3", "cluster", kube.cluster_id, "namespaces"), {"projectId": project["id"]}):
-            if namespace.get("projectId") == project["id"] and namespace.get("creatorId") and not self.removing(namespace):
+        for namespace in self.api.list(
+            path("v3", "cluster", kube.cluster_id, "namespaces"), {"projectId": project["id"]}
+        ):
+            if (
+                namespace.get("projectId") == project["id"]
+                and namespace.get("creatorId")
+                and not self.removing(namespace)
+            ):
                 kube.merge(kube_path("v1", "namespaces", None, namespace["id"]), in_project(None))
                 self.op.waiter.inform(f'The namespace "{namespace["id"]}" stays, in no project.')
 

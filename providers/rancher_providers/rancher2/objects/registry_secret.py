@@ -1,13 +1,12 @@
 """Image pull secrets."""
 
 import json
-from typing import Any
 
-from ...lifecycle.edits import changed_outside
 from ...errors import InputError
+from ...lifecycle.edits import changed_outside
 from ...lifecycle.kind import Kind
 from ...schema.addresses import Trimmed
-from ...schema.formats import Format, MapOf
+from ...schema.formats import MapOf
 from ...schema.trees import Json, dig, patched
 from ...sdk.fields import AnyMap, arg
 from ..api.exact import ExactRecord

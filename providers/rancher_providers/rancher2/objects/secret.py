@@ -5,9 +5,9 @@ from typing import ClassVar
 from ...client.http import path
 from ...errors import InputError, NotFound, NotYet
 from ...lifecycle.kind import Kind
+from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import TEXT
 from ...schema.trees import Json, dig
-from ...schema.fields import RESOURCE_NAME
 from ...sdk.fields import Str, StrMap, arg
 from ..api.formats import CLUSTER_ID, DNS_LABEL, DNS_NAME, PROJECT_ID, SECRET_DATA
 from ..api.kube import KubeKind, KubeObject, changes_cluster
@@ -39,7 +39,9 @@ class ScopedSecret(KubeObject):
         PROJECT_ID, "The project. With no `namespace`, all its namespaces get a copy.", default=None, replaces=_moves
     )
     cluster_id: Str = arg(CLUSTER_ID, "With `namespace`, may stand in for `project_id`.", default=None, replaces=_moves)
-    namespace: Str = arg(DNS_LABEL, "Put it in this namespace only.", default=None, replaces=True, delete_first=_changes_reach)
+    namespace: Str = arg(
+        DNS_LABEL, "Put it in this namespace only.", default=None, replaces=True, delete_first=_changes_reach
+    )
     name: Str = arg(DNS_NAME, "The secret's name.", default=RESOURCE_NAME, replaces=True)
 
     @classmethod

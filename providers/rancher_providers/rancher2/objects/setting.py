@@ -1,10 +1,10 @@
 """Global settings."""
 
-from ...lifecycle.singletons import SingletonKind
 from ...errors import InputError
 from ...lifecycle.marks import Mark
-from ...schema.trees import Json
+from ...lifecycle.singletons import SingletonKind
 from ...schema.fields import RESOURCE_NAME
+from ...schema.trees import Json
 from ...sdk.fields import Str, arg
 from ...sdk.resource import Adoptable
 from ..api.formats import DNS_NAME, NORMAN_TEXT

@@ -1,12 +1,10 @@
 """Storage classes."""
 
-from collections.abc import Iterable
-
-from ...lifecycle.edits import Edit
 from ...errors import InputError
+from ...lifecycle.edits import Edit
+from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import FLAG, TEXT_MAP, TEXTS, Choice, Text
 from ...schema.trees import Json, dig, patched
-from ...schema.fields import RESOURCE_NAME
 from ...sdk.fields import Bool, Str, StrList, StrMap, arg
 from ..api.formats import CLUSTER_ID, DNS_NAME
 from ..api.kube import KubeKind, KubeObject

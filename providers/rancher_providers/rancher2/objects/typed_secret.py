@@ -2,8 +2,8 @@
 
 from typing import ClassVar
 
-from ...lifecycle.edits import Edit
 from ...errors import InputError
+from ...lifecycle.edits import Edit
 from ...schema.trees import Json
 from ..api.formats import SECRET_DATA
 from .secret import NamespacedSecretKind, ProjectSecretKind
