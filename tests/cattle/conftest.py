@@ -52,6 +52,10 @@ class Site:
         here = {"environment_id": self.id} if "environment_id" in resource.arguments else {}
         return (provider or self.provider).create(resource, resource_name, **{"timeout": 10, **here, **args})
 
+    def fail(self, message, resource, resource_name, /, provider=None, **args):
+        here = {"environment_id": self.id} if "environment_id" in resource.arguments else {}
+        return (provider or self.provider).fail(message, resource, resource_name, **{"timeout": 10, **here, **args})
+
     def nfs(self, name="nfs", **args):
         return self.make(cattle.Stack, name, **{"catalog_id": "library:infra*nfs", "answers": NFS, **args})
 

@@ -87,7 +87,6 @@ def whole_life(sim, run):
 @pytest.fixture
 def sim(monkeypatch):
     monkeypatch.setattr(waiting, "SHORTEST_PAUSE", 0.001)
-    monkeypatch.setattr(http, "client_for", lambda url, *_: httpx.Client(base_url=url, verify=False))  # No CAs to load.
     with Simulator(generation=1, timing=Timing.instant()) as simulator:
         yield simulator
 
@@ -95,7 +94,7 @@ def sim(monkeypatch):
 @pytest.mark.parametrize("writes", [1, 2, 3, 4, 5, 6])
 def test_a_kill_after_each_write(sim, monkeypatch, writes):
     """Every operation is killed after that many writes, and then run again."""
-    writes_left, send = math.inf, http.send
+    writes_left, send = math.inf, http.Client.send
 
     def send_or_die(client, method, *args, **options):
         nonlocal writes_left
@@ -114,7 +113,7 @@ def test_a_kill_after_each_write(sim, monkeypatch, writes):
         writes_left = math.inf
         return operation()
 
-    monkeypatch.setattr(http, "send", send_or_die)
+    monkeypatch.setattr(http.Client, "send", send_or_die)
     whole_life(sim, run)
 
 

@@ -62,11 +62,10 @@ def test_a_killed_upgrade_of_compose_text_never_becomes_what_a_rollback_returns_
     assert site.row("service", name="web")["launchConfig"]["imageUuid"] == "docker:one"
 
 
-def test_a_failed_create_takes_back_its_labels_and_leaves_the_host(site):
+def test_destroy_takes_back_the_labels_of_a_failed_create(site):
     before = site.row("host", accountId=site.id)
     site.sim.faults.inject(lambda request, proceed: proceed() and SERVER_ERROR, method="PUT", path="hosts/")
-    with pytest.raises(ProviderError, match="500"):
-        site.make(cattle.Host, before["hostname"], labels={"a": "b"}, remove_on_destroy=True)
+    site.fail("500", cattle.Host, before["hostname"], labels={"a": "b"}).delete()
 
     after = site.row("host", id=before["id"])
     assert (after["state"], after["labels"], after["description"]) == ("active", before["labels"], "")
@@ -119,6 +118,6 @@ def test_a_resumed_catalog_loses_a_dropped_login_but_an_adopted_one_keeps_it(sit
 
 def test_a_resumed_catalog_stack_that_is_now_compose_text_is_made_again(site):
     site.wiki()  # Never saved.
-    wiki = site.make(cattle.Stack, "wiki", docker_compose="mine: {image: one}")
+    wiki = site.fail("other files", cattle.Stack, "wiki", docker_compose="mine: {image: one}").up()
 
     assert [each["name"] for each in site.steer.rows("service", stackId=wiki.id)] == ["mine"]

@@ -36,9 +36,11 @@ def test_members_are_merged_with_those_of_others(site):
     ("args", "message"),
     [({"members": {"1a99": "owner"}}, "whom Rancher does not know"), ({"template": "Catle"}, "did you mean `Cattle`")],
 )
-def test_a_refused_environment_leaves_nothing_behind(site, args, message):
-    with pytest.raises(ProviderError, match=message):
-        site.make(cattle.Environment, "prod", **args)
+def test_a_refused_environment_leaves_nothing_that_destroy_would_miss(site, args, message):
+    failed = site.fail(message, cattle.Environment, "prod", **args)
+    assert bool(failed.id) == ("members" in args)
+    if failed.id:
+        failed.delete()
     assert site.steer.rows("project", name="prod") == []
 
 
@@ -149,10 +151,16 @@ def test_a_certificate_in_use_says_so(site):
         web.delete()
 
 
-def test_a_secret_left_by_a_killed_run_gets_the_new_value(site):
-    site.make(cattle.Secret, "key", value="earlier")  # Never saved.
-    site.make(cattle.Secret, "key", value="später")
+def test_a_secret_left_by_a_killed_run_is_kept_if_it_fits_and_else_replaced_in_the_open(site):
+    unsaved = site.make(cattle.Secret, "key", value="earlier")
+    for _ in range(2):
+        resumed = site.make(cattle.Secret, "key", value="earlier")
+        assert (resumed.id, resumed.refresh().plan()) == (unsaved.id, "same")
+    assert "+" not in resumed.outputs["__state"]["mark"]  # The fingerprint.
 
+    other = site.fail("may have another `value`", cattle.Secret, "key", value="später")
+    assert (site.row("secret")["id"], other.plan()) == (unsaved.id, "replace")
+    other.up()
     assert base64.b64decode(site.row("secret")["value"]).decode() == "später"
 
 
@@ -185,7 +193,7 @@ def test_the_older_form_of_the_catalog_setting_is_kept(site):
 
 
 @pytest.mark.parametrize("is_global", [True, False])
-def test_a_catalog_that_will_not_clone_is_undone_and_its_password_masked(site, is_global):
+def test_a_catalog_that_will_not_clone_can_be_destroyed_and_its_password_masked(site, is_global):
     args = {
         "url": REPOSITORY,
         "username": "me",
@@ -194,8 +202,7 @@ def test_a_catalog_that_will_not_clone_is_undone_and_its_password_masked(site, i
     }
     address = REPOSITORY.replace("://", "://me:p%40ss%2Fword@")
     site.steer.break_repository(address)
-    with pytest.raises(ProviderError, match=r"could not clone it.*me:\[secret\]@"):
-        site.make(cattle.Catalog, "private", **args)
+    site.fail(r"could not clone it.*//\[secret\]@", cattle.Catalog, "private", **args).delete()
     site.sim.clock.advance(5)
     assert site.admin.get(f"/v1-catalog/catalogs/private?projectId={site.id}") is None
 

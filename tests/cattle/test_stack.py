@@ -116,9 +116,12 @@ def test_an_environment_key_gets_an_error_not_a_user_stack(site):
         site.nfs(provider=limited)
 
     # Even if the schema misleads us.
-    site.sim.faults.respond(Response.json({"resourceFields": {"system": {"create": True}}}), path="schemas/stack")
-    with pytest.raises(ProviderError, match="made it a user stack"):
-        site.nfs(provider=limited)
+    schema = {"id": "stack", "type": "schema", "resourceFields": {"system": {"create": True}}}
+    site.sim.faults.respond(Response.json(schema), path="schemas/stack")
+    args = {"catalog_id": "library:infra*nfs", "answers": NFS}
+    misplaced = site.fail("made it a user stack", cattle.Stack, "nfs", provider=limited, **args)
+    assert misplaced.plan() == "replace"
+    misplaced.delete()
     assert site.steer.rows("stack", name="nfs") == []
     assert site.wiki(provider=limited)["scope"] == "user"
 
@@ -265,21 +268,25 @@ def test_a_stack_found_mid_upgrade_is_recovered(site, warned, state):
     assert "middle of an upgrade" in warned[0]
 
 
-def test_a_failed_create_gives_the_reason_and_frees_the_name(site):
+def test_a_failed_create_gives_the_reason_and_the_next_run_replaces_it(site):
     site.steer.fail_next_create("Bad image name")
-    with pytest.raises(ProviderError, match="could not create it: Bad image name"):
-        site.nfs()
-    assert site.steer.rows("stack", name="nfs") == []
+    args = {"catalog_id": "library:infra*nfs", "answers": NFS}
+    nfs = site.fail("could not create it: Bad image name", cattle.Stack, "nfs", **args)
+    failed = site.row("stack", name="nfs")["id"]
+    assert (nfs.id, nfs.plan()) == (failed, "replace")
+    assert nfs.up().id == site.row("stack", name="nfs")["id"] != failed
 
 
-def test_a_stack_found_in_error_is_made_again_only_if_it_may_be_taken(site):
+def test_a_stack_found_in_error_is_left_to_its_owner(site):
     site.steer.fail_next_create()
     failed = site.admin.post(site.path("stacks"), {"name": "nfs", "dockerCompose": COMPOSE})
     site.await_state(site.path("stacks", failed["id"]), "error")
 
     with pytest.raises(ProviderError, match="adopt=True"):
         site.nfs()
-    assert site.nfs(adopt=True).id != failed["id"]
+    with pytest.raises(ProviderError, match="has failed, and can only be removed"):
+        site.nfs(adopt=True)
+    assert site.row("stack", name="nfs")["id"] == failed["id"]
 
 
 def test_a_stack_that_fails_after_it_was_saved_is_replaced(site):
@@ -343,5 +350,7 @@ def test_an_attempt_that_never_became_active_is_resumed_or_else_made_again(site)
     unsaved = site.make(cattle.Stack, "web", docker_compose=COMPOSE)
     assert site.make(cattle.Stack, "web", docker_compose=COMPOSE).id == unsaved.id
 
-    corrected = site.make(cattle.Stack, "web", docker_compose=COMPOSE.replace("nginx:1", "nginx:2"))
+    corrected = site.fail("other files", cattle.Stack, "web", docker_compose=COMPOSE.replace("nginx:1", "nginx:2"))
+    assert (corrected.id, corrected.plan()) == (unsaved.id, "replace")
+    corrected.up()
     assert site.row("stack", name="web")["id"] == corrected.id != unsaved.id

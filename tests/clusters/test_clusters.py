@@ -184,26 +184,28 @@ def test_a_pool_from_an_unfinished_update_is_still_ours(pooled, sim):
     assert list(pools_of(sim)) == ["main"]
 
 
-def test_which_edits_replace(provider, machines):
+def test_no_edit_replaces_a_cluster_or_all_its_etcd_machines(provider, machines):
     imported = provider.create(rancher.Cluster, "imported")
     custom = provider.create(rancher.Cluster, "custom", kubernetes_version=OLD)
     pooled = provider.create(rancher.Cluster, "pooled", kubernetes_version=OLD, cni="canal", machine_pools=[pool()])
-    plans = [
-        (imported.plan(name="other"), "update"),
-        (imported.plan(kubernetes_version=OLD), "replace"),
-        (custom.plan(kubernetes_version=None), "replace"),
-        (custom.plan(kubernetes_version=NEW), "update"),
-        (custom.plan(kubernetes_version="v1.33.4+k3s1"), "replace"),
-        (custom.plan(name="other"), "replace"),
-        (custom.plan(cni="calico"), "same"),
-        (custom.plan(cni="cilium"), "replace"),
-        (custom.plan(data_directories={"k8s_distro": "/data"}), "replace"),
-        (custom.plan(machine_pools=[pool()]), "replace"),
-        (pooled.plan(machine_pools=None), "replace"),
-        (pooled.plan(machine_pools=[pool("renamed")]), "update"),
-        (pooled.plan(cni=None), "same"),
-    ]
-    assert [got for got, _ in plans] == [expected for _, expected in plans]
+    assert [imported.plan(name="other"), custom.plan(kubernetes_version=NEW)] == ["update", "update"]
+    assert [custom.plan(cni="calico"), pooled.plan(cni=None)] == ["same", "same"]
+    assert pooled.plan(machine_pools=[pool(), pool("more")]) == "update"
+    for cluster, edit in [
+        (imported, {"kubernetes_version": OLD}),
+        (custom, {"kubernetes_version": None}),
+        (custom, {"kubernetes_version": "v1.33.4+k3s1"}),
+        (custom, {"name": "other"}),
+        (custom, {"cni": "cilium"}),
+        (custom, {"data_directories": {"k8s_distro": "/data"}}),
+        (custom, {"machine_pools": [pool()]}),
+        (pooled, {"machine_pools": None}),
+    ]:
+        with pytest.raises(ProviderError, match=f"change of `{next(iter(edit))}` would delete it.*--replace"):
+            cluster.plan(**edit)
+    for pools in ([pool("renamed")], [pool() | {"quantity": 0}, pool("renamed")]):
+        with pytest.raises(ProviderError, match="every etcd machine at once"):
+            pooled.plan(machine_pools=pools)
 
 
 def test_machine_configs_outlive_the_cluster_and_serve_its_successor(pooled, machines, provider, sim):
@@ -220,9 +222,10 @@ def test_machine_configs_outlive_the_cluster_and_serve_its_successor(pooled, mac
 
 
 def test_a_create_never_deletes_a_running_cluster(pooled, provider, sim):
-    with pytest.raises(ProviderError, match="An earlier run made this cluster, which is now running"):
-        provider.create(rancher.Cluster, "prod", **pooled.args, cni="cilium")
-    assert provider.create(rancher.Cluster, "prod", **pooled.args).id == pooled.id
+    resumed = provider.fail("has another `cni`", rancher.Cluster, "prod", **pooled.args, cni="cilium")
+    with pytest.raises(ProviderError, match="change of `cni` would delete it"):
+        resumed.plan()
+    assert resumed.up(cni=None).id == pooled.id
 
 
 def test_a_later_cluster_of_the_same_name_is_not_ours(custom, provider, sim):

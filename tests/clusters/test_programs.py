@@ -22,10 +22,12 @@ def test_the_machine_pools_example(tmp_path, rancher_sim):
     assert stack.preview().changes == {"Cluster:prod": "update", "MachineConfig:prod": "update"}
 
     stack.configure({"cni": "cilium"})
-    assert stack.up().changes["Cluster:prod"] == "replace"
+    assert "change of `cni` would delete it" in stack.up(check=False).output
+    stack.configure({"cni": "calico"})
+    stack.up()
     cluster = sim.rancher.get(KIND, "fleet-default/prod")
     assert cluster["status"]["ready"]
-    assert cluster["status"]["clusterName"] == stack.resources()["Cluster:prod"]["id"] != first
+    assert cluster["status"]["clusterName"] == stack.resources()["Cluster:prod"]["id"] == first
     assert "not-a-real-key" not in stack.state_text()
 
     stack.preview("--expect-no-changes")

@@ -9,7 +9,6 @@ import pytest
 import rancher_components as rancher
 from rancher_components import cattle
 from rancher_providers.lifecycle import waiting
-from rancher_providers.sdk import host
 from rancher_sim import Simulator, Timing
 from tests.contract.given import Given
 from tests.contract.row import all_rows
@@ -23,16 +22,14 @@ from tests.support.direct import ProviderError
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
     monkeypatch.setattr(waiting, "SHORTEST_PAUSE", 0.001)
-    yield
-    host.cancelled.clear()
 
 
 def simulator(generation):
     return Simulator(generation, timing=Timing.instant(), plain_http=True, initial_password=programs.FIRST_PASSWORD)
 
 
-def main_phases(sim):
-    engine, program = Engine(), partial(programs.BY_GENERATION[sim.generation], sim.url, None)
+def main_phases(sim, engine=None):
+    engine, program = engine or Engine(), partial(programs.BY_GENERATION[sim.generation], sim.url, None)
     return {
         "up": lambda: engine.up(partial(program, edited=False)),
         "update": lambda: engine.up(partial(program, edited=True)),
@@ -137,28 +134,29 @@ def test_a_kill_after_each_write(generation, phase):
     """The write is applied; then the process hears nothing, sends nothing and saves nothing."""
 
     def attempt(number):
-        writes = itertools.count(1)
+        writes, engine = itertools.count(1), Engine()
+        engine.is_killed, cancelled = True, engine.console.cancelled
 
         def kill(request, proceed):
-            if host.cancelled.is_set():
+            if cancelled.is_set():
                 return None
             response = proceed()
             if request.method != "GET" and next(writes) == number:
-                host.cancelled.set()
+                cancelled.set()
                 return None
             return response
 
         with simulator(generation) as sim:
             counts, killed = {}, False
-            for name, run in main_phases(sim).items():
+            for name, run in main_phases(sim, engine).items():
                 if name == phase:
                     sim.faults.inject(kill, times=None)
                     try:
                         run()
                     except ProviderError:
-                        assert host.cancelled.is_set()
-                    killed = host.cancelled.is_set()
-                    host.cancelled.clear()
+                        assert cancelled.is_set()
+                    killed = cancelled.is_set()
+                    cancelled.clear()
                     sim.faults.clear()
                 run()
                 counts[name] = census(sim)

@@ -16,5 +16,5 @@ def new_hosts():
 def warnings(monkeypatch):
     """What the provider would print as warnings."""
     seen = []
-    monkeypatch.setattr(host, "warn", lambda _urn, text: seen.append(text))
+    monkeypatch.setattr(Console, "warn", lambda _, _urn, text: seen.append(text))
     return seen

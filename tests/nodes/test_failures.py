@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 
 from rancher_providers.nodes import fleet
 from rancher_providers.nodes.kube import KubeNode
-from rancher_providers.sdk import host
+from rancher_providers.lifecycle.waiting import Console
 from tests.nodes.driving import NEW, OLD, create, failure, nodes, servers
 from tests.support.fake_rke2 import DATA, ETC
 from tests.support.hosts import key_pair
@@ -27,10 +27,17 @@ def ctrl_c_at(monkeypatch):
     """`ctrl_c_at(text, action)`: interrupts once the status line shows the text, to spare a time-out."""
 
     def interrupted(text, action, *args, **kwargs):
+        pressed = []
+
+        def press(console, _urn, status):
+            if text in status:
+                pressed.append(console.cancelled)
+                console.cancelled.set()
+
         with monkeypatch.context() as patch:
-            patch.setattr(host, "cancelled", threading.Event())
-            patch.setattr(host, "show_status", lambda _urn, status: text in status and host.cancelled.set())
+            patch.setattr(Console, "status", press)
             assert "Cancelled" in failure(action, *args, **kwargs)
+        pressed[0].clear()
 
     return interrupted
 

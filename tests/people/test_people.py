@@ -102,11 +102,13 @@ def test_lookups_give_what_a_binding_takes(sim, admin, provider, user):
     assert admin.get(f"/v3/globalrolebindings/{of_user.id}")["userId"] == user.id
 
 
-def test_letting_go_of_an_adopted_binding_says_that_the_access_stays(admin, provider, user, warnings):
+def test_a_borrowed_binding_cannot_be_dropped_until_it_is_owned(admin, provider, user):
     theirs = admin.post("/v3/globalrolebindings", {"globalRoleId": "admin", "userId": user.id})
-    provider.create(rancher.RoleBinding, "boss", role="admin", user_id=user.id, adopt=True).delete()
-    assert admin.get(f"/v3/globalrolebindings/{theirs['id']}")
-    assert [f'{theirs["id"]} still grants "admin"' in each for each in warnings] == [True]
+    binding = provider.create(rancher.RoleBinding, "boss", role="admin", user_id=user.id, adopt=True)
+    with pytest.raises(ProviderError, match=f'{theirs["id"]} would go on granting "admin".*adopt="own"'):
+        binding.delete()
+    binding.update(adopt="own").delete()
+    assert not admin.get(f"/v3/globalrolebindings/{theirs['id']}")
 
 
 def test_one_of_several_identical_bindings_is_adopted(admin, provider, user):

@@ -63,11 +63,10 @@ def test_a_feature_that_is_not_ours_to_set(admin, provider, name, message):
         provider.create(rancher.Feature, name, value=False)
 
 
-def test_a_repository_that_fleet_cannot_read_fails_and_is_removed(sim, provider, monkeypatch):
+def test_a_repository_that_fleet_cannot_read_fails_and_can_be_destroyed(sim, provider, monkeypatch):
     monkeypatch.setattr("rancher_providers.rancher2.apps.git_repo.ERROR_SECONDS", 0.2)
     sim.rancher.fail_repo(REPO, "authentication required")
-    with pytest.raises(ProviderError, match="could not read the repository: authentication required"):
-        provider.create(rancher.GitRepo, "apps", repo=REPO)
+    provider.fail("could not read the repository: authentication required", rancher.GitRepo, "apps", repo=REPO).delete()
     assert sim.rancher.objects("gitrepos") == []
     assert provider.create(rancher.GitRepo, "apps", repo=REPO, wait=False).refresh()["commit"] == ""
 

@@ -72,12 +72,15 @@ def test_system_takes_a_new_or_free_namespace_but_not_another_projects(sim, prov
     assert project_of(sim, "apps") == "web"
 
 
-def test_a_failed_install_shows_the_log_leaves_nothing_and_the_next_try_works(sim, provider):
+@pytest.mark.parametrize("then", ["up", "destroy"])
+def test_a_failed_install_shows_the_log_and_stays_in_the_state(sim, provider, then):
     sim.rancher.fail_install("hello", "the pods would not start")
-    with pytest.raises(ProviderError, match=r"(?s)Helm could not install hello 2\.0\.0.*the pods would not start"):
-        provider.create(App, "hello", **HELLO)
-    assert sim.rancher.objects("apps") == []
-    assert provider.create(App, "hello", **HELLO)["status"] == "deployed"
+    app = provider.fail(r"(?s)Helm could not install hello 2\.0\.0.*the pods would not start", App, "hello", **HELLO)
+    if then == "up":
+        assert app.update().refresh().plan() == "same"
+    else:
+        app.delete()
+    assert [each["spec"]["info"]["status"] for each in sim.rancher.objects("apps")] == ["deployed"] * (then == "up")
 
 
 @pytest.mark.parametrize("then", ["retry", "revert"])
@@ -132,8 +135,7 @@ def test_catalog_credentials_are_set_changed_and_removed(sim, provider):
 
     sim.rancher.require_repo_login(URL, "me", "right-password")
     args = {"cluster_id": "local", "url": URL, "username": "me"}
-    with pytest.raises(ProviderError, match="could not index the catalog"):
-        provider.create(Catalog, "charts", **args, password="wrong-password")
+    provider.fail("could not index the catalog", Catalog, "charts", **args, password="wrong-password").delete()
     assert (sim.rancher.get("clusterrepos", "charts"), secrets()) == (None, [])
 
     catalog = provider.create(Catalog, "charts", **args, password="right-password")
@@ -154,14 +156,11 @@ def test_adoption_needs_no_index(sim, provider):
 
 def test_a_misspelt_new_chart_fails_before_the_running_one_is_touched(sim, provider):
     app = provider.create(App, "hello", **HELLO)
-    assert not provider.dispatcher.diff(app.outputs, app._inputs({"chart": "helo"})).delete_before_replace
+    assert not app.preview(chart="helo").delete_first
     with pytest.raises(ProviderError, match="it offers: hello"):
-        provider.create(App, "hello", **HELLO | {"chart": "helo"})
-    assert app.refresh()["revision"] == 1
-
-    successor = provider.create(App, "hello", **HELLO | {"chart": "csi-driver-nfs"})
-    app.delete()
-    assert successor.refresh()["chart"] == "csi-driver-nfs"
+        app.up(chart="helo")
+    assert (app.refresh()["revision"], app.plan()) == (1, "same")
+    assert app.up(chart="csi-driver-nfs").refresh()["chart"] == "csi-driver-nfs"
 
 
 @pytest.mark.parametrize(

@@ -139,11 +139,9 @@ def test_a_refresh_finds_the_token_of_a_rotation_that_was_killed_and_then_called
         token = Direct().create(AdminToken, "admin", **server(sim))
         assert token.refresh().plan() == "same"
         Direct().create(AdminToken, "admin", **server(sim), rotation="2")  # Never reaches the state.
-        assert token.refresh().plan() == "replace"
-        successor = Direct().create(AdminToken, "admin", **server(sim))
+        assert token.refresh().update().refresh().plan() == "same"
+        assert len(sim.rancher.tokens()) == 1
         token.delete()
-        assert successor.refresh().plan() == "same"
-        successor.delete()
         assert sim.rancher.tokens() == []
 
 

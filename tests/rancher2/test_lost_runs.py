@@ -113,21 +113,16 @@ def test_a_note_that_no_helm_run_carried_is_not_taken_for_a_lost_update(provider
     assert app.refresh().plan() == "same"
 
 
-@pytest.mark.parametrize("had_worked", [False, True])
-def test_a_resumed_install_that_fails_is_removed_unless_it_ever_worked(sim, provider, had_worked):
-    if had_worked:
-        provider.create(App, "hello", **HELLO)  # And the state is lost.
+@pytest.mark.parametrize("then", ["up", "destroy"])
+def test_an_install_whose_end_could_not_be_seen_is_in_the_state(sim, provider, then):
+    sim.faults.after(lambda _: sim.faults.bad_gateway(times=None), method="POST", path="clusterrepos")
+    app = provider.fail("502.*\nThe state records", App, "hello", **HELLO, timeout=1)
+    sim.faults.clear()
+    if then == "up":
+        assert (app.update(timeout=10)["revision"], app.refresh().plan()) == (1, "same")
     else:
-        sim.rancher.fail_install("hello", "rejected")
-        sim.faults.bad_gateway(method="GET", path="operations/apps/", times=None)
-        with pytest.raises(ProviderError, match="`pulumi destroy` leaves whatever this run made"):
-            provider.create(App, "hello", **HELLO, timeout=1)
-        sim.faults.clear()
-    assert len(sim.rancher.objects("apps")) == 1
-    sim.rancher.fail_install("hello", "rejected")
-    with pytest.raises(ProviderError, match="rejected"):
-        provider.create(App, "hello", **HELLO, values={"a": 1})
-    assert len(sim.rancher.objects("apps")) == had_worked
+        app.delete()
+    assert len(sim.rancher.objects("apps")) == (then == "up")
 
 
 def test_a_lost_replacement_does_not_keep_destroy_from_the_object(sim, provider):

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field
 
+import pytest
 from pulumi.runtime import rpc
 
 from rancher_providers.lifecycle.waiting import Console
@@ -51,6 +52,13 @@ class Direct:
     def declare(self, resource, resource_name, /, options=None, **args):
         """A resource that is in the program and not yet in the state. `options` are as the provider gets them."""
         return Managed(self, resource, resource_name, args, options or {})
+
+    def fail(self, message, resource, resource_name, /, **args):
+        """A create that must fail with this message. Gives the resource, which has an `id` if it left something."""
+        managed = self.declare(resource, resource_name, **args)
+        with pytest.raises(ProviderError, match=message):
+            managed.up()
+        return managed
 
     def create(self, resource, resource_name, /, **args):
         return self.declare(resource, resource_name, **args).up()

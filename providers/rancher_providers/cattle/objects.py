@@ -78,7 +78,7 @@ class DescribedKind(RowKind, ObjectKind):
             if made := [existing for existing in self.find() if self.op.claims(self.mark_of(existing))]:
                 return made[0]
             self.make_way()
-            return self.api.json("POST", self.url(), {**body, "description": self._description(self.declared)})
+            return self.api.json("POST", self.url(), {**body, "description": self.description(self.declared)})
 
         return self.op.waiter.until(attempt)
 
@@ -88,7 +88,7 @@ class DescribedKind(RowKind, ObjectKind):
     def update(self, live: Json, edit: Edit) -> Json:
         patch = edit.patch()
         if "description" in edit.names:
-            patch["description"] = self._description(edit.after)
+            patch["description"] = self.description(edit.after)
         return self.put(live, patch) if patch else live
 
     def put(self, live: Json, patch: Json) -> Json:
@@ -149,7 +149,7 @@ class DescribedKind(RowKind, ObjectKind):
     def _slow_removal(self) -> Grace:
         return Grace(self.op.waiter, SLOW_SECONDS)
 
-    def _description(self, args: Json) -> str:
+    def description(self, args: Json) -> str:
         return with_mark(args.get("description"), self.op.mark)
 
 

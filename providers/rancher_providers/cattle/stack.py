@@ -142,12 +142,15 @@ class Stack(InEnvironment, token="cattle:Stack"):
 class _Stack(DescribedKind, resource=Stack):
     collection = "stacks"
     _is_made_now = False
+    _is_resuming = False
 
     @classmethod
     def is_spent(cls, op: Operation) -> bool:
         """One that failed can only be removed, and one that never became active cannot be upgraded."""
         state = op.stored.get("state")
-        if op.is_new and state and _is_another_scope(op.stored, op.declared):
+        # An upgrade to compose text would keep a template's services running.
+        drops_template = op.stored.get("installed_id") and "catalog_id" not in op.declared and not op.declared["adopt"]
+        if op.is_new and state and (drops_template or _is_another_scope(op.stored, op.declared)):
             return True
         edited = planning.plan(Stack, op.stored, op.declared, op.state.unsure).names & _SOURCE
         return state in _FAILED or (op.is_new and state == "activating" and bool(edited))
@@ -162,6 +165,8 @@ class _Stack(DescribedKind, resource=Stack):
 
     def find(self) -> list[Json]:
         namesakes = super().find()
+        if not (self.stored or self.declared["adopt"] or self.op.predecessor or self._is_made_now):
+            self._is_resuming = any(map(self.is_ours, namesakes))
         for existing in namesakes if self.declared["adopt"] and not self.stored else ():
             if self.op.recognises(self.mark_of(existing)) or self.removing(existing):
                 continue
@@ -199,7 +204,9 @@ class _Stack(DescribedKind, resource=Stack):
         wanted = {"answers": our_part(ANSWERS, edit.after.get("answers", {}), self.declared.get("answers", {}))}
         is_at_rest = live["state"] not in stack_upgrade.UNFINISHED
         wanted |= {"catalog_id": edit.after["catalog_id"]} if "catalog_id" in self.declared else {}
-        self.source = Source(self.api, self.server, self.declared | (wanted if is_at_rest else {}), self.stored)
+        # Every answer of an earlier attempt was ours, so those that the program has since dropped must go.
+        stored = {"answers": live.get("environment") or {}} if self._is_resuming else self.stored
+        self.source = Source(self.api, self.server, self.declared | (wanted if is_at_rest else {}), stored)
         # Until it has been active, the stored text is still the one it runs.
         is_as_made = live["state"] == "activating" and self.source.release(live).made(live)
         is_new_text = bool(edit.names & COMPOSE_FILES.keys()) and not is_as_made
@@ -209,10 +216,11 @@ class _Stack(DescribedKind, resource=Stack):
             # There is no telling which text an unfinished upgrade left running.
             if not release.revision or not release.is_running_in(live):
                 live = self._upgrade(live, release)
-        elif is_new_text or edit.names & {"catalog_id", "answers"}:
+        elif is_new_text or self._is_resuming or edit.names & {"catalog_id", "answers"}:
             release = self.source.release(live)
             if is_new_text or not release.is_running_in(live):
                 live = self._upgrade(live, release)
+        self._is_resuming = False
         return super().update(live, edit)
 
     def delete(self, live: Json) -> None:
@@ -259,6 +267,8 @@ class _Stack(DescribedKind, resource=Stack):
         }
 
     def fault(self, live: Json) -> str | None:
+        if self._is_resuming:
+            return "an earlier run made it"
         return "it is in the middle of an upgrade" if live["state"] in stack_upgrade.UNFINISHED else None
 
     def pending(self, live: Json) -> str | None:
@@ -311,10 +321,9 @@ class _Stack(DescribedKind, resource=Stack):
     def _upgrade(self, live: Json, release: Release) -> Json:
         if not live.get("dockerCompose"):
             raise InputError("Rancher ignores upgrades of a stack that was made with no compose file; remove it.")
-        if live["state"] == "activating" and self.op.is_new and self.is_ours(live):
-            raise Failed(
-                "An earlier run made it from other files, and it never became active; the next `up` replaces it."
-            )
+        drops_template = self._is_resuming and installed_id(live) and not release.revision
+        if drops_template or (self._is_resuming and live["state"] == "activating"):
+            raise Failed("An earlier run made it from other files, and it cannot be upgraded; the next `up` replaces it.")
         if live["state"] == "activating" and not stack_health.active_host_ids(self.api):
             raise InputError("Rancher cannot upgrade a stack that still waits for its first host; add one first.")
         old = live.get("environment") or {}

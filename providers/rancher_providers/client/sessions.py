@@ -93,7 +93,9 @@ class Session:
         def fetch() -> str:
             try:
                 return str(Api(self, waiter).json("GET", target).get(key) or "")
-            except ApiError:
+            except ApiError as error:
+                if error.status not in (401, 403, 404):
+                    raise
                 return ""
 
         return self.remember(waiter, "install id", fetch)
@@ -244,7 +246,7 @@ class Api:
         def attempt() -> Json:
             response = self.once("GET", target, **options)
             page = http.json_of(response, of_the_api=False)
-            if page.get("type") != "collection":
+            if not isinstance(page.get("data"), list) and page.get("type") != "collection":
                 raise http.not_from_the_api(response)
             return page
 

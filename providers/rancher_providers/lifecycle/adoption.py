@@ -22,7 +22,7 @@ def as_if_stored(kind: ObjectKind, existing: Json) -> Json:
     for name, field in kind.resource.arguments.items():
         if name in observed and field.is_in(kind.declared):
             stored[name] = our_part(field.format, edits.or_empty(field, observed[name]), kind.declared[name])
-        elif name not in observed and name in kind.declared and (field.replaces is True or name in edits.OUR_OWN):
+        elif name not in observed and name in kind.declared and (field.replaces or name in edits.OUR_OWN):
             stored[name] = kind.declared[name]  # These identify the object, so they are how it was found.
     return stored
 

@@ -89,7 +89,7 @@ def delete(kind: CredentialKind, id_: str) -> None:
         op.waiter.until(lambda: kind.revoke([*op.memo.get("superseded", []), *own]))
     except (TimedOut, InputError) as error:
         if not kind.lapses:
-            raise
+            raise ownership.with_way_out(op, error) from None
         op.waiter.warn(f"Left to expire. {error}")
 
 

@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..schema import paths
 from ..schema.comparing import Conflict, differences, differs, merged, our_part
 from ..schema.fields import Field, Schema
-from ..schema.trees import Json, merge_patch, plant
+from ..schema.trees import Json, is_empty, merge_patch, plant
 from . import planning
 from .kind import Kind
 
@@ -67,7 +67,7 @@ def edit_for(kind: Kind, live: Json, stored: Json, unsure: Collection[str] = (),
             if name in unsure and isinstance(before.get(name), dict):
                 before[name] = dict.fromkeys(before[name], "")  # So that every key counts as changed.
             after[name] = declared.get(name)
-            names |= {name} if field.replaces is not True and field.diff else set()
+            names |= {name} if field.diff and not field.replaces else set()
             continue
         try:
             known = None if name in unsure and name in declared else stored.get(name)
@@ -108,5 +108,5 @@ def or_empty(field: Field, value: Any) -> Any:
 
 
 def _is_written(resource: type[Schema], name: str, before: Json, after: Json) -> bool:
-    field = resource.arguments[name]
-    return differs(field.format, or_empty(field, before.get(name)), or_empty(field, after.get(name)))
+    old, new = before.get(name), after.get(name)
+    return differs(resource.arguments[name].format, old, new) and not (new is None and is_empty(old))

@@ -34,7 +34,9 @@ def update(kind: ObjectKind, id_: str) -> Outcome:
             return None
         live = _still_ours(kind, live)
         holder = kind.mark_of(live)
-        edit = edits.edit_for(kind, live, op.stored, state.unsure, repair=may_repair)
+        edit = edits.edit_for(kind, live, op.stored, state.unsure, repair=True)
+        # If the edit is there already, a fault is what an unrecorded attempt at this very edit left.
+        edit = edit if may_repair or (planned & kind.seen(live).keys()) - edit.names else replace(edit, repair=False)
         if lost is None:  # The first try only: a later one would take this update's own note for a lost one.
             lost = attempts.lost_note(holder, stored_mark)
             write_only = set(edit.names - kind.seen(live).keys())
@@ -80,9 +82,8 @@ def delete(kind: ObjectKind, id_: str) -> None:
                 waiter.until(kind.clean_up)
         elif live and holder:
             waiter.until(lambda: kind.write_mark(kind.get(kind.id_of(live)) or live, None))
-    except TimedOut as error:
-        way_out = f"Clear that and run again, or leave the object behind with `pulumi state delete '{waiter.urn}'`."
-        raise TimedOut(f"{error} {way_out}") from None
+    except (TimedOut, InputError) as error:
+        raise ownership.with_way_out(op, error) from None
 
 
 def _still_ours(kind: ObjectKind, live: Json | None) -> Json:

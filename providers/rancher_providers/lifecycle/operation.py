@@ -44,6 +44,8 @@ class Operation:
     """None under the default dynamic provider."""
     owner: str = ""
     """The owner in the mark that a create of this resource would write today."""
+    lineage: str = ""
+    """Random text that only this stack's state holds."""
     stored: Json = field(default_factory=dict)
     """The arguments and outputs as they were last seen; empty in a create."""
     state: State = field(default_factory=State)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..errors import InputError, NotYet, listing
+from ..errors import InputError, NotYet, RancherError, listing
 from ..schema.trees import Json
 from .marks import Mark
 from .object_kind import ObjectKind
@@ -97,3 +97,7 @@ def refuse_while_needed(op: Operation, needs: Callable[[Json], bool]) -> None:
     if urns:
         names = listing(f'{urn.split("::", 3)[2].rpartition(":")[2]} "{urn.split("::", 3)[3]}"' for urn in urns)
         raise InputError(f"Deleting it would take what the program still declares: {names}. Remove those too.")
+
+
+def with_way_out(op: Operation, stuck: RancherError) -> RancherError:
+    return type(stuck)(f"{stuck} To leave it behind instead, run `pulumi state delete '{op.waiter.urn}'`.")

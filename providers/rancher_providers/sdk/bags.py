@@ -57,9 +57,13 @@ class Bag:
     def paths(self, option: str) -> list[list[Key]]:
         return [parse_path(text) for text in self.meta.get(option, [])]
 
+    @property
+    def lineage(self) -> str:
+        """A resource with no provider instance is given it as an argument."""
+        return str(self.values.get("lineage") or self.meta.get("lineage") or "")
+
     def new_mark(self) -> Mark:
-        """A resource with no provider instance is given its lineage as an argument."""
-        return Mark.new(self.urn, str(self.values.get("lineage") or self.meta.get("lineage") or ""))
+        return Mark.new(self.urn, self.lineage)
 
 
 def outputs_of(outcome: Outcome, state: State, bag: Bag, were_secret: Json) -> Json:

@@ -24,8 +24,7 @@ def attach(config: Callable[[str], Any]) -> Servicer:
     try:
         server = _grpc_server()
         if not hasattr(server, "rancher_servicer"):
-            gc.freeze()  # Or each full collection walks all of the SDK, and our imports alone set one off.
-            _serve_many_calls(server._state.thread_pool)
+            tune()
             console = _EngineConsole(sys.argv[-1])
             server.rancher_servicer = Servicer(Dispatcher(config, console))
             _intercept(server._state, _Interceptor(server.rancher_servicer, console))
@@ -33,6 +32,12 @@ def attach(config: Callable[[str], Any]) -> Servicer:
         raise UnknownSdk(str(error)) from error
     servicer: Servicer = server.rancher_servicer
     return servicer
+
+
+def tune() -> None:
+    """Fit the host to resources that spend their time waiting."""
+    gc.freeze()  # Or each full collection walks all of the SDK, and our imports alone set one off.
+    _serve_many_calls(_grpc_server()._state.thread_pool)
 
 
 def _grpc_server() -> Any:

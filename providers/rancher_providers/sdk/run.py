@@ -43,7 +43,7 @@ class Run:
         mark, timeout = news.new_mark(), news.values.get("timeout", UNKNOWN)
         waiter = Waiter(seconds or (_GLANCE_SECONDS if timeout is UNKNOWN else timeout), news.urn, self._console)
         waiter.redact.add([news.values.get(name) for name in news.secret])
-        op = Operation(news.values, mark, waiter, self._session, mark.owner, state=State(str(mark)))
+        op = Operation(news.values, mark, waiter, self._session, mark.owner, news.lineage, state=State(str(mark)))
         op.ignored, op.import_id = news.paths("ignore"), news.meta.get("import", "")
         op.predecessor, op.program = self.predecessors.get(news.urn), self.declared
         return op

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...schema.comparing import merged
 from ...schema.documents import PartialDocument
-from ...schema.formats import Item, Key, Parts
+from ...schema.formats import Item, Key, Parts, are_all
 from ...schema.trees import Json, dig, equal, merge_patch
 from .formats import amount
 
@@ -30,7 +30,8 @@ class KubeDocument(PartialDocument):
         return super().is_less(new, old)
 
     def split(self, *values: Any) -> list[Parts] | None:
-        if self.path == ("metadata", "finalizers"):  # Even a declared `[]` leaves a controller its own.
+        if self.path == ("metadata", "finalizers") and are_all(list, values):
+            # Even a declared `[]` leaves a controller its own.
             return [{Item(name): name for name in value or []} for value in values]
         return super().split(*values)
 

@@ -16,6 +16,8 @@ from ..api.kube import KubeKind, KubeObject, kube_path
 from . import repos
 
 _SECRET_NAMESPACE = "cattle-system"
+_WRITTEN_AT = "rancher-components/written-at"
+"""On the secret after an edit. Rancher downloads with new credentials only if it is then told to."""
 _CREDENTIALS = {"username": "username", "password": "password", "ssh_private_key": "ssh-privatekey"}
 """Our arguments, and their keys in the secret that we keep beside the repository."""
 
@@ -74,23 +76,25 @@ class Catalog(KubeObject, token="rancher:Catalog"):
 
 class _Catalog(KubeKind, resource=Catalog):
     api_version, kind, plural = repos.API_VERSION, "ClusterRepo", "clusterrepos"
+    _secret: Json | None = None
 
     def create(self) -> Json:
-        reference = self._write_credentials(self.declared) if _credentials(self.declared) else None
+        reference = self._write_credentials(self.declared, {}) if _credentials(self.declared) else None
         manifest = patched(self.manifest(), {"spec": {"clientSecret": reference}} if reference else {})
         return self.kube.json("POST", self.url(), manifest)
 
     def update(self, live: Json, edit: Edit) -> Json:
         patch, has_login = edit.patch(), bool(_credentials(self.declared))
         is_new_login = bool(edit.names & _CREDENTIALS.keys()) or (edit.repair and self._has_dropped_credentials(live))
+        refetch = repos.refetch()["spec"]
         if is_new_login:
             login = {
                 name: edit.after.get(name) or self.declared[name] for name in _CREDENTIALS if self.declared.get(name)
             }
-            reference = self._write_credentials(login) if has_login else self.declared.get("client_secret")
+            reference = self._write_credentials(login, {_WRITTEN_AT: refetch["forceUpdate"]}) if has_login else self.declared.get("client_secret")
             patch.setdefault("spec", {})["clientSecret"] = reference
         if is_new_login or edit.repair:
-            patch.setdefault("spec", {}).update(repos.refetch()["spec"])
+            patch.setdefault("spec", {}).update(refetch)
         live = self.merge(live, patch)
         if is_new_login and not has_login:
             self.kube.delete(self._secret_url())
@@ -99,7 +103,8 @@ class _Catalog(KubeKind, resource=Catalog):
     def observe(self, live: Json) -> Json:
         observed = super().observe(live)
         if _credentials(self.ours):
-            data = (dig(self.kube.get(self._secret_url()), "data") if self._uses_our_secret(live) else None) or {}
+            self._secret = self.kube.get(self._secret_url()) if self._uses_our_secret(live) else None
+            data = dig(self._secret, "data") or {}
             observed |= {name: BASE64.from_wire(data.get(key, "")) for name, key in _CREDENTIALS.items()}
         return observed
 
@@ -109,6 +114,8 @@ class _Catalog(KubeKind, resource=Catalog):
     def fault(self, live: Json) -> str | None:
         if self._has_dropped_credentials(live):
             return "it has a login that the program does not declare"
+        if (dig(self._secret, "metadata", "annotations", _WRITTEN_AT) or "") > (dig(live, "spec", "forceUpdate") or ""):
+            return "it has not been downloaded with its new login"
         return "Rancher could not index it" if repos.download_error(live) else None
 
     def delete(self, live: Json) -> None:
@@ -128,11 +135,11 @@ class _Catalog(KubeKind, resource=Catalog):
         is_declared = _credentials(self.declared) or self.declared.get("client_secret")
         return self._uses_our_secret(live) and not is_declared and not self.op.mark.adopted
 
-    def _write_credentials(self, args: Json) -> Json:
+    def _write_credentials(self, args: Json, annotations: Json) -> Json:
         secret = {
             "apiVersion": "v1",
             "kind": "Secret",
-            "metadata": self._secret_metadata(),
+            "metadata": self._secret_metadata() | {"annotations": annotations},
             "type": "kubernetes.io/ssh-auth" if args.get("ssh_private_key") else "kubernetes.io/basic-auth",
             "data": {key: BASE64.to_wire(value) for key, value in _credentials(args).items()},
         }
