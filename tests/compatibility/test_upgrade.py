@@ -112,8 +112,7 @@ def test_an_edit_and_a_destroy_need_no_refresh_first(upgrade):
 
     # The new object's mark is in the recorded format, and no other has changed hands.
     now = owners(sim)
-    (kind,) = (kind for kind in now if "tests/test/new" in now[kind])
-    now[kind].remove("tests/test/new")
-    assert now == owned
+    assert any("tests/test/new" in some for some in now.values())
+    assert {kind: some - {"tests/test/new"} for kind, some in now.items()} == owned
 
     upgrade.check_destroy()

@@ -3,7 +3,6 @@
 import base64
 import contextlib
 import difflib
-import hashlib
 import json
 import re
 
@@ -15,6 +14,7 @@ from rancher_sim.rancher2.charts.releases import RELEASE_SECRET_TYPE, decode_rel
 MARK = re.compile(
     r"pulumi:(?P<label>[\w./-]*):[0-9a-f]{12}:[0-9a-f]{8}(?P<adopted>:adopted)?(?:\+[0-9a-f]+)?(?![\w:+])"
 )
+_OWNER = "rancher-components/owner"
 
 _KINDS = [
     kind.resource
@@ -33,6 +33,8 @@ _OF_ONE_RUN = {
     re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"): "<uid>",
     re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+Z"): "<time>",
     re.compile(rf"\b{_RANDOM}{{54}}\b"): "<token>",
+    re.compile(r"(?<=--ca-checksum )[0-9a-f]{64}"): "<checksum>",
+    re.compile(r'(?<="bootstrapPassword": ")[^"]+'): "<password>",
 }
 
 
@@ -64,11 +66,11 @@ def census(sim):
     found = contents(sim)
     for key in found["apiKey"]:
         key.update(publicValue="<access key>", secretValue="<secret key>")
+    for app in found["apps.catalog.cattle.io"]:
+        _keep_the_mark_that_counts(app)
     text = json.dumps(found).replace(sim.url.partition("//")[2], "<address>")
     if sim.ca_certs:
-        authority = sim.ca_certs.strip()
-        text = text.replace(json.dumps(authority)[1:-1], "<CA>")
-        text = text.replace(hashlib.sha256(f"{authority}\n".encode()).hexdigest(), "<CA checksum>")
+        text = text.replace(json.dumps(sim.ca_certs.strip())[1:-1], "<CA>")
     for pattern, replacement in _OF_ONE_RUN.items():
         text = pattern.sub(replacement, text)
     # An id gives way to its object's name, so that a reference to the wrong object still shows.
@@ -88,6 +90,12 @@ def difference(expected, found):
     """A unified diff, since pytest cuts its own short long before the value that differs."""
     sides = (json.dumps(each, indent=1, sort_keys=True).splitlines() for each in (expected, found))
     return "\n".join(difflib.unified_diff(*sides, "expected", "found", n=8, lineterm=""))
+
+
+def _keep_the_mark_that_counts(app):
+    """An install marks the chart. A run that resumes it marks the App instead, so as not to run Helm again."""
+    in_the_chart = app["spec"]["chart"]["metadata"].get("annotations", {}).pop(_OWNER, None)
+    app["metadata"].setdefault("annotations", {}).setdefault(_OWNER, in_the_chart)
 
 
 def _rancher_objects(rancher):

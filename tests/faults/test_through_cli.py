@@ -13,7 +13,7 @@ import pytest
 
 from rancher_sim import Simulator, Timing
 from tests.faults import programs
-from tests.faults.steering import FAULTS, census
+from tests.faults.steering import FAULTS, census, difference
 from tests.support.admin import eventually
 from tests.support.pulumi_cli import Stack
 
@@ -206,7 +206,7 @@ def test_the_way_back_from_a_reinstall(site):
     before = census(site.sim)
     site.sim.reinstall()
     site.stack.up("--refresh")
-    assert census(site.sim) == before
+    assert census(site.sim) == before, difference(before, census(site.sim))
     assert site.signs_in(programs.PASSWORDS[False])
     site.stack.preview("--expect-no-changes")
 
@@ -221,4 +221,4 @@ def test_the_way_back_from_a_reinstall_with_a_new_ca_and_password(new_stack):
         stack.set(ca_certs=new.ca_certs, initial_password=new.initial_password)
         stack.up()
         stack.up("--refresh")
-        assert census(new) == before
+        assert census(new) == before, difference(before, census(new))
