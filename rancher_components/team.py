@@ -1,7 +1,8 @@
 """A project with its quota, namespaces and members."""
 
+import copy
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 import pulumi
@@ -14,6 +15,11 @@ from rancher_providers.rancher2.objects.project import Project
 from rancher_providers.schema.formats import ListOf
 from rancher_providers.sdk import inputs
 
+from .component import Adopt, Component
+from .option_paths import Routes, same, step
+
+_QUOTAS = ("resource_quota", "namespace_default_resource_quota", "container_default_resource_limit")
+
 
 class Member(TypedDict, total=False):
     """One user or group in a team."""
@@ -23,8 +29,10 @@ class Member(TypedDict, total=False):
     role: pulumi.Input[str]
 
 
-class Team(pulumi.ComponentResource):
+class Team(Component):
     """A project with its quota, namespaces and members. Each namespace and member comes and goes on its own.
+
+    `import_` in `opts` is the id of a project to take over, along with the namespaces and bindings that are listed.
 
     :param cluster_id: The cluster.
     :param name: The project's display name; the Pulumi name if left out.
@@ -35,7 +43,7 @@ class Team(pulumi.ComponentResource):
     :param labels: Labels of the project and of each namespace.
     :param namespaces: Their names, as plain text. Removing one deletes everything in it.
     :param members: By a plain name of your choosing: `user_id` or `group_id`, and `role` (default `project-member`).
-    :param adopt: Take over the project, namespaces and bindings that already exist.
+    :param adopt: `True` borrows the project, namespaces and bindings that already exist; `"own"` takes them over.
     :param timeout: Seconds that each of them may take.
     """
 
@@ -61,15 +69,20 @@ class Team(pulumi.ComponentResource):
         labels: pulumi.Input[Mapping[str, pulumi.Input[str]]] | None = None,
         namespaces: Sequence[str] | None = None,
         members: Mapping[str, Member] | None = None,
-        adopt: pulumi.Input[bool] | None = None,
+        adopt: Adopt | None = None,
         timeout: pulumi.Input[int] | None = None,
         opts: pulumi.ResourceOptions | None = None,
     ) -> None:
         subject = f'Team "{resource_name}"'
         namespaces = _namespace_names(subject, [] if namespaces is None else namespaces)
         grants = _grants(subject, {} if members is None else members)
-        super().__init__("rancher:index:Team", resource_name, None, opts)
-        common: dict[str, Any] = {"adopt": adopt, "timeout": timeout, "opts": pulumi.ResourceOptions(parent=self)}
+        opts = pulumi.ResourceOptions() if opts is None else copy.copy(opts)
+        imported, opts.import_ = opts.import_, None
+        if imported is not None and adopt is True:
+            raise InputError(f"{subject}: `import_` takes the project over and `adopt=True` only borrows it; keep one.")
+        routes = _routes(grants)
+        super().__init__("rancher:index:Team", resource_name, opts, routes=routes, replaceable=routes)
+        common: dict[str, Any] = {"adopt": adopt, "timeout": timeout}
 
         self.project = Project(
             resource_name,
@@ -81,19 +94,39 @@ class Team(pulumi.ComponentResource):
             container_default_resource_limit=container_default_resource_limit,
             labels=labels,
             **common,
+            opts=self.child("project", import_=imported),
         )
         self.project_id = self.project.id
-        # With `cluster_id`, a preview shows a move to another cluster as the replacement that it is.
-        place: dict[str, Any] = {"project_id": self.project_id, "cluster_id": cluster_id}
+        in_project = common | {"project_id": self.project_id, "adopt": adopt if imported is None else "own"}
         self.namespaces = {
-            each: Namespace(f"{resource_name}/{each}", name=each, labels=labels, **place, **common)
+            each: Namespace(
+                f"{resource_name}/{each}",
+                name=each,
+                # With this, a preview shows a move to another cluster as the replacement that it is.
+                cluster_id=self.in_force("cluster_id", cluster_id, self.project.cluster_id),
+                labels=labels,
+                **in_project,
+                opts=self.child("namespace"),
+            )
             for each in namespaces
         }
         self.members = {
-            key: RoleBinding(f"{resource_name}/{key}", project_id=self.project_id, **grant, **common)
+            key: RoleBinding(f"{resource_name}/{key}", **grant, **in_project, opts=self.child(f"member {key}"))
             for key, grant in grants.items()
         }
         self.register_outputs({"project_id": self.project_id})
+
+
+def _routes(member_keys: Iterable[str]) -> dict[str, Routes]:
+    everywhere = same("adopt", "timeout")
+    routes: dict[str, Routes] = {
+        "project": {**everywhere, **same("cluster_id", "name", "description", "labels", *_QUOTAS)},
+        "namespace": {**everywhere, **same("labels")},
+    }
+    for key in member_keys:
+        parts = {f"members{step(key)}.{part}": part for part in Member.__annotations__}
+        routes[f"member {key}"] = {**everywhere, **parts}
+    return routes
 
 
 def _namespace_names(subject: str, namespaces: object) -> list[str]:
@@ -116,4 +149,7 @@ def _grants(subject: str, members: object) -> dict[str, dict[str, Any]]:
         if unknown := [each for each in member if each not in Member.__annotations__]:
             hint = suggestion(str(unknown[0]), Member.__annotations__)
             raise InputError(f"{subject}: `members[{key!r}]` has the unknown key {unknown[0]!r}; {hint}")
-    return {key: {"role": "project-member", **member} for key, member in members.items()}
+    return {
+        key: {"role": "project-member"} | {part: value for part, value in member.items() if value is not None}
+        for key, member in members.items()
+    }

@@ -54,7 +54,7 @@ class Arguments:
                 raise self.error(f"`{name}` must not set `{key}`, which follows from this component's own arguments.")
             if key not in allowed:
                 raise self.error(f"`{name}` has the unknown key {key!r}; {suggestion(str(key), allowed)}")
-        return dict(given or {})
+        return {key: value for key, value in (given or {}).items() if value is not None}
 
 
 class _Cidr(Trimmed):

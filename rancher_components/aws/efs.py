@@ -6,20 +6,30 @@ from typing import Any
 import pulumi
 
 from rancher_providers.rancher2.objects.storage_class import StorageClass
+from rancher_providers.schema.documents import DOCUMENT
 from rancher_providers.schema.formats import FLAG, Choice
 
 from ..cattle import NfsStorage
+from ..component import Component
 from . import efs_driver
 from .arguments import CIDRS, SECURITY_GROUP_ID, TAGS, Arguments
 from .file_share import FileShare
 from .firewall import NFS, Firewall
 from .network import Network, given_network
 from .rancher import RancherOnAws
-from .scope import Scope, after
+from .scope import TAG_ROUTES, Scope, after
 from .workload import WorkloadCluster
 
+_ROUTES = {
+    **TAG_ROUTES,
+    "file system": {"kms_key_id": "kmsKeyId", "throughput_mode": "throughputMode"},
+    "driver": {"driver_version": "version", "driver_values": "values"},
+    "storage class": {"storage_class": "name", "default_class": "default", "reclaim_policy": "reclaim_policy"},
+    "nfs": {"nfs_args.<key>": ""},
+}
 
-class EfsStorage(pulumi.ComponentResource):
+
+class EfsStorage(Component):
     """An encrypted, protected EFS file system, as a storage class (Rancher 2) or as Rancher NFS (1.6).
 
     Give one of `cluster`, `cluster_id` and `environment_ids`. The last two need the network and its clients spelt out,
@@ -94,7 +104,7 @@ class EfsStorage(pulumi.ComponentResource):
         network = given_network(check, vpc_id, subnet_ids)
         cidrs = check.plain("client_cidrs", CIDRS, client_cidrs) or []
         groups = {}
-        if client_security_group_ids:
+        if client_security_group_ids not in (None, (), []):
             checked = check.inputs("client_security_group_ids", SECURITY_GROUP_ID, client_security_group_ids)
             groups = {each if isinstance(each, str) else f"group-{n}": each for n, each in enumerate(checked, start=1)}
         provider = None
@@ -109,9 +119,16 @@ class EfsStorage(pulumi.ComponentResource):
         by_address = check.input("mount_by_address", FLAG, mount_by_address)
         throughput_mode = check.input("throughput_mode", Choice("elastic", "bursting"), throughput_mode)
         protect = check.plain("protect", FLAG, protect)
+        driver_values = check.input("driver_values", DOCUMENT, driver_values)
         install_driver = check.plain("install_driver", FLAG, install_driver)
 
-        super().__init__("rancher:aws:EfsStorage", resource_name, None, opts)
+        super().__init__(
+            "rancher:aws:EfsStorage",
+            resource_name,
+            opts,
+            routes=_ROUTES,
+            replaceable=_ROUTES.keys() - TAG_ROUTES.keys(),
+        )
         scope = Scope(resource_name, self, check.input("tags", TAGS, tags))
         firewall = Firewall(scope.child("efs"), network.vpc_id, "EFS mount targets")
         firewall.admit_ranges(NFS, cidrs)
@@ -125,7 +142,11 @@ class EfsStorage(pulumi.ComponentResource):
         self.storage_class = None
         if environment_ids is not None:
             NfsStorage(
-                resource_name, environment_ids=environment_ids, server=self.server, **nfs_args, opts=scope.options()
+                resource_name,
+                environment_ids=environment_ids,
+                server=self.server,
+                **nfs_args,
+                opts=scope.options("nfs"),
             )
         elif cluster_id is not None:
             needs = [*share.ways_in, *efs_driver.permit(scope, node_role, share.file_system.arn)]
@@ -140,7 +161,9 @@ class EfsStorage(pulumi.ComponentResource):
                 mount_options=address.apply(lambda known: [f"mounttargetip={known}"] if known else []),
                 reclaim_policy=reclaim_policy,
                 default=default_class,
-                opts=scope.options(provider=provider, depends_on=needs),
+                opts=scope.options("storage class", provider=provider, depends_on=needs),
             )
-            self.storage_class = after([made], resource_name if storage_class is None else storage_class)
+            # A name that was defaulted outlives the renaming of this component, so only the class itself knows it.
+            name = made.name if storage_class is None else self.in_force("storage_class", storage_class, made.name)
+            self.storage_class = after([made], name)
         self.register_outputs({"file_system_id": self.file_system_id, "server": self.server})

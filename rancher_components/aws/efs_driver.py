@@ -55,8 +55,8 @@ def install(
         version=version,
         namespace="kube-system",
         system=True,
-        values=pulumi.Output.from_input(values or {}).apply(lambda theirs: merge_values(VALUES, theirs)),
-        opts=scope.options(provider=provider, depends_on=needs),
+        values=pulumi.Output.from_input(values).apply(lambda theirs: merge_values(VALUES, theirs or {})),
+        opts=scope.options("driver", provider=provider, depends_on=needs),
     )
 
 
@@ -65,9 +65,8 @@ def permit(scope: Scope, role: pulumi.Input[str] | None, file_system_arn: pulumi
     if role is None:
         return []
     document = file_system_arn.apply(policy)
-    return [
-        aws.iam.RolePolicy(scope.name, name_prefix=scope.name_prefix, role=role, policy=document, opts=scope.options())
-    ]
+    opts = scope.options(ignore_changes=["namePrefix"])
+    return [aws.iam.RolePolicy(scope.name, name_prefix=scope.name_prefix, role=role, policy=document, opts=opts)]
 
 
 def policy(file_system_arn: str) -> str:

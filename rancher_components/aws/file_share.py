@@ -30,7 +30,7 @@ class FileShare:
             kms_key_id=kms_key_id,
             throughput_mode=throughput,
             tags=scope.tags,
-            opts=scope.options(protect=protect or None, ignore_changes=["creationToken"]),
+            opts=scope.tagged("file system", protect=True if protect else None, ignore_changes=["creationToken"]),
         )
         self._targets = [
             aws.efs.MountTarget(

@@ -22,8 +22,7 @@ class Firewall:
             description=description,
             vpc_id=vpc_id,
             tags=scope.tags,
-            # Other names derive from its id, so it must survive the renaming of its component.
-            opts=scope.options(ignore_changes=["namePrefix"]),
+            opts=scope.tagged(ignore_changes=["namePrefix"]),
         ).id
         self.rules: list[pulumi.Resource] = []
 
@@ -44,7 +43,7 @@ class Firewall:
             cidr_ipv4=ANYWHERE if to_group is None else None,
             referenced_security_group_id=to_group,
             tags=scope.tags,
-            opts=scope.options(),
+            opts=scope.tagged(),
         )
         self.rules.append(rule)
 
@@ -67,5 +66,5 @@ def admit(
         cidr_ipv4=cidr,
         referenced_security_group_id=group,
         tags=scope.tags,
-        opts=scope.options(),
+        opts=scope.tagged(),
     )

@@ -29,7 +29,7 @@ class LoadBalancer:
             security_groups=[self.firewall.id],
             enable_cross_zone_load_balancing=True,  # Its DNS name also leads to zones that have no node.
             tags=scope.tags,
-            opts=scope.options(),
+            opts=scope.tagged(),
         )
         self.dns_name = self._balancer.dns_name
         self.forwarding: list[pulumi.Resource] = []
@@ -50,7 +50,7 @@ class LoadBalancer:
             deregistration_delay=30,
             health_check={"protocol": "TCP", "interval": 10, "timeout": 5, "healthy_threshold": 2},
             tags=scope.tags,
-            opts=scope.options(),
+            opts=scope.tagged(),
         )
         listener = aws.lb.Listener(
             scope.name,
@@ -59,7 +59,7 @@ class LoadBalancer:
             port=port,
             default_actions=[{"type": "forward", "target_group_arn": group.arn}],
             tags=scope.tags,
-            opts=scope.options(),
+            opts=scope.tagged(),
         )
         targets = [
             aws.lb.TargetGroupAttachment(

@@ -12,7 +12,18 @@ from rancher_providers.nodes.key_pair import KeyPair
 from .arguments import AMI, DISK_SIZE, INSTANCE_TYPE, Arguments
 from .firewall import KUBERNETES_API, Firewall
 from .network import Network
-from .scope import Scope, digest
+from .scope import TAG_ROUTES, Scope, digest
+
+MACHINE_ROUTES = {
+    **TAG_ROUTES,
+    "instance": {
+        "instance_type": "instanceType",
+        "disk_size": "rootBlockDevice.volumeSize",
+        "ami": "ami",
+        "tags": "volumeTags",
+    },
+}
+"""Neither role may follow `replace_on_changes`, which would swap out every etcd node at once."""
 
 _CANONICAL = "099720109477"
 _UBUNTU = "ubuntu/images/hvm-ssd-gp3/ubuntu-noble-24.04-*-server-*"
@@ -67,30 +78,31 @@ class Machines:
         self._ami = _newest_ubuntu(scope, hardware.instance_type) if hardware.ami is None else hardware.ami
         self.instances: list[aws.ec2.Instance] = []
 
-        shared, child = scope.child("nodes"), scope.options()
+        shared = scope.child("nodes")
         self.firewall = Firewall(shared, network.vpc_id, "RKE2 nodes")
         self.firewall.let_out()
         self.firewall.admit_group(None, "nodes", self.firewall.id)
         self.firewall.admit_ranges(ssh_port, admin_cidrs)
         self.firewall.admit_ranges(KUBERNETES_API, admin_cidrs)
 
-        self.key = KeyPair(scope.name, opts=child)
+        self.key = KeyPair(scope.name, opts=scope.parent.unretained_child())
         # EC2 cannot change an instance's key name, so this one ties the nodes' lives to their cluster's.
         owner = self.firewall.id if cluster_id is None else cluster_id
         self._key_name = owner.apply(lambda unique: f"rancher-{digest(unique, 16)}")
         self._imported_key = aws.ec2.KeyPair(
-            shared.name, key_name=self._key_name, public_key=self.key.public_key, tags=shared.tags, opts=child
+            shared.name, key_name=self._key_name, public_key=self.key.public_key, tags=shared.tags, opts=scope.tagged()
         )
+        iam = scope.options("tagged", ignore_changes=["namePrefix"])
         # RKE2 needs nothing from AWS, so the role may do nothing until someone adds a policy.
         self.role = aws.iam.Role(
             shared.name,
             name_prefix=shared.name_prefix,
             assume_role_policy=json.dumps(_EC2_MAY_ASSUME),
             tags=scope.user_tags,
-            opts=child,
+            opts=iam,
         )
         self._profile = aws.iam.InstanceProfile(
-            shared.name, name_prefix=shared.name_prefix, role=self.role.name, tags=scope.user_tags, opts=child
+            shared.name, name_prefix=shared.name_prefix, role=self.role.name, tags=scope.user_tags, opts=iam
         )
 
     def launch(self, label: str, number: int, user_data: pulumi.Input[str] | None = None) -> aws.ec2.Instance:
@@ -111,10 +123,11 @@ class Machines:
             root_block_device={"encrypted": True, "volume_type": "gp3", "volume_size": self._hardware.disk_size},
             volume_tags=scope.tags,
             tags=scope.tags,
-            opts=scope.options(
+            opts=scope.tagged(
+                "instance",
                 # Each waits for the one before, so that a new instance type does not stop them all at once.
                 depends_on=[self._imported_key, *self.firewall.rules, *self.instances[-1:]],
-                ignore_changes=_ONLY_AT_LAUNCH,
+                ignore_changes=[*_ONLY_AT_LAUNCH, *scope.kept_name("volumeTags")],
                 additional_secret_outputs=None if user_data is None else ["userData"],
             ),
         )

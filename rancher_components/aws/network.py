@@ -47,8 +47,10 @@ def choose_network(
         if vpc_cidr is not None or zones is not None:
             raise check.error("`vpc_cidr` and `zones` describe a new VPC, but this uses an existing one; drop them.")
         return existing
-    cidr = check.plain("vpc_cidr", VPC_CIDR, vpc_cidr or _DEFAULT_CIDR)
-    if named := check.plain("zones", ZONES, zones):
+    cidr = check.plain("vpc_cidr", VPC_CIDR, _DEFAULT_CIDR if vpc_cidr is None else vpc_cidr)
+    if (named := check.plain("zones", ZONES, zones)) is not None:
+        if not named:
+            raise check.error("`zones` is empty; name at least one, or leave it out.")
         if len(named) > 2**_SUBNET_BITS:
             raise check.error(f"`zones` must name at most {2**_SUBNET_BITS} zones.")
         return _new_vpc(scope, cidr, named, keep_zones=False)
@@ -58,13 +60,13 @@ def choose_network(
 
 def _new_vpc(scope: Scope, cidr: str, zones: Sequence[pulumi.Input[str]], *, keep_zones: bool) -> Network:
     """With `keep_zones`, a later change in what the region offers moves no subnet."""
-    child = scope.options()
+    child, tagged = scope.options(), scope.tagged()
     # The DNS name of an EFS file system resolves only with both DNS settings on.
     vpc = aws.ec2.Vpc(
-        scope.name, cidr_block=cidr, enable_dns_support=True, enable_dns_hostnames=True, tags=scope.tags, opts=child
+        scope.name, cidr_block=cidr, enable_dns_support=True, enable_dns_hostnames=True, tags=scope.tags, opts=tagged
     )
-    gateway = aws.ec2.InternetGateway(scope.name, vpc_id=vpc.id, tags=scope.tags, opts=child)
-    table = aws.ec2.RouteTable(scope.name, vpc_id=vpc.id, tags=scope.tags, opts=child)
+    gateway = aws.ec2.InternetGateway(scope.name, vpc_id=vpc.id, tags=scope.tags, opts=tagged)
+    table = aws.ec2.RouteTable(scope.name, vpc_id=vpc.id, tags=scope.tags, opts=tagged)
     route = aws.ec2.Route(
         scope.name, route_table_id=table.id, destination_cidr_block=ANYWHERE, gateway_id=gateway.id, opts=child
     )
@@ -78,7 +80,7 @@ def _new_vpc(scope: Scope, cidr: str, zones: Sequence[pulumi.Input[str]], *, kee
             cidr_block=str(block),
             availability_zone=zone,
             tags=each.tags,
-            opts=scope.options(ignore_changes=["availabilityZone"] if keep_zones else None),
+            opts=scope.tagged(ignore_changes=["availabilityZone"] if keep_zones else []),
         )
         routed = aws.ec2.RouteTableAssociation(each.name, subnet_id=subnet.id, route_table_id=table.id, opts=child)
         subnet_ids.append(after([route, routed], subnet.id))

@@ -6,15 +6,17 @@ from typing import Any
 import pulumi
 import pulumi_aws as aws
 
+from rancher_providers.nodes.formats import SUBJECT_NAMES
 from rancher_providers.rancher2.api.provider import Provider
 from rancher_providers.schema.ports import PORT
 
 from ..clusters.rke2 import DEFAULT_VERSION, Rke2Cluster
+from ..component import Component
 from ..server.rancher_server import RANCHER_VERSION, RancherServer
 from .arguments import ANYWHERE, CIDRS, HOSTNAME, TAGS, ZONE_ID, Arguments, OneOf
 from .firewall import HTTP, HTTPS, KUBERNETES_API, SSH
 from .load_balancer import LoadBalancer
-from .machines import Hardware, Machines
+from .machines import MACHINE_ROUTES, Hardware, Machines
 from .network import choose_network, given_network
 from .scope import Scope, after
 from .site import Site
@@ -29,9 +31,14 @@ _OUR_SERVER_ARGS = (
     "cluster_identifier",
     "lets_encrypt_email",
 )
+_ROUTES = {
+    **MACHINE_ROUTES,
+    "rke2": {"kubernetes_version": "version", "rke2_args.<key>": ""},
+    "server": {"rancher_version": "version", "password": "password", "server_args.<key>": ""},
+}
 
 
-class RancherOnAws(pulumi.ComponentResource):
+class RancherOnAws(Component):
     """A VPC, nodes across its zones, a load balancer, RKE2 and Rancher, bootstrapped and ready for resources.
 
     :param admin_cidrs: The ranges that may reach SSH and the Kubernetes API. Pulumi must run in one of them.
@@ -127,12 +134,15 @@ class RancherOnAws(pulumi.ComponentResource):
         rke2_args = check.passed_on("rke2_args", rke2_args, Rke2Cluster, reserved=_OUR_RKE2_ARGS)
         server_args = check.passed_on("server_args", server_args, RancherServer, reserved=_OUR_SERVER_ARGS)
         port = server_args["port"] = check.plain("server_args['port']", PORT, server_args.get("port", HTTPS))
+        more_names = check.input("rke2_args['tls_san']", SUBJECT_NAMES, rke2_args.pop("tls_san", []))
         named = {"zone_id": zone_id, "lets_encrypt_email": lets_encrypt_email, **server_args}
         for argument in ("zone_id", "lets_encrypt_email", "certificate"):
             if hostname is None and named.get(argument) is not None:
                 raise check.error(f"`{argument}` needs a DNS name of your own; give `hostname` too.")
 
-        super().__init__("rancher:aws:RancherOnAws", resource_name, None, opts)
+        super().__init__(
+            "rancher:aws:RancherOnAws", resource_name, opts, routes=_ROUTES, replaceable=["rke2", "server"]
+        )
         scope = Scope(resource_name, self, check.input("tags", TAGS, tags))
         network = choose_network(
             scope, check, existing, vpc_cidr=vpc_cidr, zones=zones, instance_type=hardware.instance_type
@@ -179,12 +189,12 @@ class RancherOnAws(pulumi.ComponentResource):
             version=kubernetes_version,
             # A lone node can be ready before a new load balancer is, and gains nothing from one.
             api_address=balancer.dns_name if nodes > 1 else addresses[0],
-            tls_san=_with(balancer.dns_name, rke2_args.pop("tls_san", None)),
+            tls_san=_with(balancer.dns_name, more_names),
             # RKE2's default before 1.36, ingress-nginx, gets no more security fixes. Its admission webhook would also
             # refuse Rancher's Ingress for as long as it is starting.
             ingress=rke2_args.pop("ingress", "traefik"),
             **rke2_args,
-            opts=scope.options(),
+            opts=scope.options("rke2"),
         )
         server = RancherServer(
             resource_name,
@@ -197,7 +207,7 @@ class RancherOnAws(pulumi.ComponentResource):
             password=password,
             replicas=server_args.pop("replicas", nodes),
             **server_args,
-            opts=scope.options(),
+            opts=scope.options("server"),
         )
 
         self.url, self.ca_certs, self.provider = server.url, server.ca_certs, server.provider
@@ -215,9 +225,9 @@ def _fixed_address(scope: Scope, machines: Machines, number: int) -> pulumi.Outp
     """Launch a node with an Elastic IP. An ordinary address changes at each stop, and would pass for a new node."""
     instance, each = machines.launch("server", number), scope.child(f"server-{number}")
     # A new instance gets a new address, so that the old one can still be reached and drained.
-    options = scope.options(replace_on_changes=["instance"])
+    options = scope.tagged(replace_on_changes=["instance"])
     return aws.ec2.Eip(each.name, domain="vpc", instance=instance.id, tags=each.tags, opts=options).public_ip
 
 
-def _with(name: pulumi.Input[str], others: pulumi.Input[Sequence[str]] | None) -> pulumi.Output[list[str]]:
-    return pulumi.Output.all(name, others or []).apply(lambda both: [both[0], *both[1]])
+def _with(name: pulumi.Input[str], others: pulumi.Input[Sequence[str]]) -> pulumi.Output[list[str]]:
+    return pulumi.Output.all(name, others).apply(lambda both: [both[0], *(both[1] or [])])

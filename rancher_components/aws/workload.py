@@ -12,16 +12,20 @@ from rancher_providers.schema.formats import Whole
 from rancher_providers.sdk.options import PACKAGE
 
 from ..clusters.rke2 import DEFAULT_VERSION
+from ..component import Component
+from ..option_paths import same
 from . import user_data
 from .arguments import CIDRS, TAGS, Arguments, OneOf
 from .firewall import HTTP, HTTPS, SSH
-from .machines import Hardware, Machines
+from .machines import MACHINE_ROUTES, Hardware, Machines
 from .network import choose_network, given_network
 from .rancher import RancherOnAws
 from .scope import Scope, after
 
+_ROUTES = {**MACHINE_ROUTES, "cluster": {**same("name", "kubernetes_version", "cni"), "cluster_args.<key>": ""}}
 
-class WorkloadCluster(pulumi.ComponentResource):
+
+class WorkloadCluster(Component):
     """A custom RKE2 cluster and its EC2 nodes. It does not wait for them to join; its apps do.
 
     :param rancher: The Rancher to join, whose CA, VPC and `admin_cidrs` become the defaults. For any other Rancher,
@@ -109,11 +113,10 @@ class WorkloadCluster(pulumi.ComponentResource):
             if existing is None and vpc_cidr is None and zones is None:
                 existing = site.network
 
-        super().__init__("rancher:aws:WorkloadCluster", resource_name, None, opts)
+        super().__init__("rancher:aws:WorkloadCluster", resource_name, opts, routes=_ROUTES, replaceable=["cluster"])
         scope = Scope(resource_name, self, check.input("tags", TAGS, tags))
         self.provider = rancher.provider if rancher else self.get_provider(f"{PACKAGE}:dynamic:Resource")
-        on_rancher = scope.options(provider=self.provider)
-        cluster = Cluster(resource_name, **ours, **cluster_args, opts=on_rancher)
+        cluster = Cluster(resource_name, **ours, **cluster_args, opts=scope.options("cluster", provider=self.provider))
         network = choose_network(
             scope, check, existing, vpc_cidr=vpc_cidr, zones=zones, instance_type=hardware.instance_type
         )
@@ -122,11 +125,12 @@ class WorkloadCluster(pulumi.ComponentResource):
         machines.firewall.admit_ranges(HTTPS, web)
 
         ways_to_rancher = []
+        lookup = self.unretained_child(provider=self.provider)
         for label, count, roles in (("server", nodes, user_data.SERVER), ("worker", workers, user_data.WORKER)):
             for number in range(1, count + 1):
                 node = scope.child(f"{label}-{number}")
                 # Read when the node is added. The cluster's own copy may hold a token that has since been rotated.
-                command = Registration(node.name, cluster_id=cluster.id, opts=on_rancher).node_command
+                command = Registration(node.name, cluster_id=cluster.id, opts=lookup).node_command
                 instance = machines.launch(label, number, _joining(command, roles, ca))
                 if site:
                     ways_to_rancher += site.admit(node, instance.public_ip)

@@ -9,10 +9,19 @@ from rancher_providers.cattle.provider import Provider
 from rancher_providers.schema.addresses import SERVER_URL
 from rancher_providers.sdk import inputs
 
+from ..component import Component
+from ..option_paths import same
 from ..server.admin_password import admin_passwords
 
+TOKEN = "rancher:cattle:Bootstrap"
 
-class Bootstrap(pulumi.ComponentResource):
+_ROUTES = {
+    "setup": same("password", "initial_password", "server_url", "timeout"),
+    "key": {"key_rotation": "rotation", "timeout": "timeout"},
+}
+
+
+class Bootstrap(Component):
     """Switches on local authentication, sets `api.host`, waits until Rancher is fit for use, and makes an API key.
 
     Destroy revokes the key and leaves the server secured, so save a generated password first.
@@ -55,25 +64,31 @@ class Bootstrap(pulumi.ComponentResource):
         opts: pulumi.ResourceOptions | None = None,
     ) -> None:
         url = inputs.parse_input(f'Bootstrap "{resource_name}"', "url", SERVER_URL, url)
-        super().__init__("rancher:cattle:Bootstrap", resource_name, None, opts)
-        child = pulumi.ResourceOptions(parent=self)
-        password, generated = admin_passwords(resource_name, password, child)
+        super().__init__(TOKEN, resource_name, opts, routes=_ROUTES, replaceable=["key"])
+        password, generated = admin_passwords(resource_name, password, self.unretained_child())
         server: dict[str, Any] = {"url": url, "ca_certs": ca_certs, "insecure": insecure, "username": username}
-        passwords: dict[str, Any] = {"password": password, "initial_password": initial_password}
 
         admin = CattleAdminSetup(
             resource_name,
             **server,
-            **passwords,
+            password=password,
+            initial_password=initial_password,
             generated_password=generated,
             server_url=server_url,
             timeout=timeout,
-            opts=child,
+            opts=self.unretained_child("setup"),
         )
+        password = self.in_force("password", password, admin.password)
+        initial_password = self.in_force("initial_password", initial_password, admin.initial_password)
         # Rotation is a replacement, which `protect` would forbid.
-        after_admin = pulumi.ResourceOptions(parent=self, depends_on=[admin], protect=False)
+        after_admin: dict[str, Any] = {"depends_on": [admin], "protect": False}
         key = AdminKey(
-            resource_name, **server, password=password, rotation=key_rotation, timeout=timeout, opts=after_admin
+            resource_name,
+            **server,
+            password=password,
+            rotation=key_rotation,
+            timeout=timeout,
+            opts=self.unretained_child("key", **after_admin),
         )
         self.url = inputs.after(admin, url)
         self.password = pulumi.Output.secret(inputs.after(admin, password))
@@ -82,11 +97,16 @@ class Bootstrap(pulumi.ComponentResource):
 
         # One unknown input would make every resource of the provider preview as changed. A preview sends no
         # request, so credentials that are about to be renewed can be stood in for.
-        credentials = {"access_key": self.access_key, "secret_key": self.secret_key, **passwords}
+        credentials = {
+            "access_key": self.access_key,
+            "secret_key": self.secret_key,
+            "password": password,
+            "initial_password": initial_password,
+        }
         known: dict[str, Any] = {
             name: inputs.known_or(value, "not-yet-known", once_known=admin.id)
             for name, value in credentials.items()
             if value is not None
         }
-        self.provider = Provider(resource_name, **server, **known, opts=after_admin)
+        self.provider = Provider(resource_name, **server, **known, opts=self.unretained_child(**after_admin))
         self.register_outputs({"url": self.url})

@@ -12,6 +12,9 @@ from rancher_providers.schema.addresses import Trimmed
 from rancher_providers.schema.formats import Format, Invalid, ListOf
 from rancher_providers.sdk import inputs
 
+from ..component import Adopt, Component
+from ..option_paths import same
+
 DRIVER = "rancher-nfs"
 
 # The plugin puts all three into a `mount` command line without quoting them.
@@ -19,10 +22,22 @@ _SERVER = Trimmed(r"[A-Za-z0-9][A-Za-z0-9._-]*|\[[0-9A-Fa-f:]+\]", "a host name 
 _DIRECTORY = Trimmed(r"/[^\s*?]*", "an absolute path with no spaces, such as `/exports`")
 _OPTIONS = Trimmed(r"\S*", "options joined by commas, with no spaces")
 
+_ROUTES = {
+    "stack": {
+        **same("name", "catalog_id", "adopt", "timeout"),
+        "server": "answers.NFS_SERVER",
+        "mount_dir": "answers.MOUNT_DIR",
+        "mount_options": "answers.MOUNT_OPTS",
+        "nfs_version": "answers.NFS_VERS",
+        "on_remove": "answers.ON_REMOVE",
+    },
+    "volume": same("on_remove", "adopt"),
+}
+
 Environments = Sequence[pulumi.Input[str]] | Mapping[str, pulumi.Input[str]]
 
 
-class NfsStorage(pulumi.ComponentResource):
+class NfsStorage(Component):
     """The Rancher NFS system stack and its volumes, in each of some environments. By default no data is erased.
 
     A volume is a directory of its name under `mount_dir`, so environments that share a name share its data.
@@ -37,7 +52,7 @@ class NfsStorage(pulumi.ComponentResource):
     :param nfs_version: 4 or 3.
     :param name: The stack's name in Rancher.
     :param catalog_id: The template; with no version, the best one for the server.
-    :param adopt: Take over stacks and volumes that already exist.
+    :param adopt: `True` borrows the stacks and volumes that already exist; `"own"` takes them over.
     :param timeout: Seconds that each stack may take; 600 if left out.
     """
 
@@ -63,7 +78,7 @@ class NfsStorage(pulumi.ComponentResource):
         nfs_version: pulumi.Input[int] = 4,
         name: pulumi.Input[str] = "nfs",
         catalog_id: pulumi.Input[str] = "library:infra*nfs",
-        adopt: pulumi.Input[bool] = False,
+        adopt: Adopt = False,
         timeout: pulumi.Input[int] | None = None,
         opts: pulumi.ResourceOptions | None = None,
     ) -> None:
@@ -78,20 +93,31 @@ class NfsStorage(pulumi.ComponentResource):
             "NFS_VERS": inputs.parse_input(subject, "nfs_version", _NfsVersion(), nfs_version),
             "ON_REMOVE": on_remove,
         }
-        super().__init__("rancher:cattle:NfsStorage", resource_name, None, opts)
+        super().__init__("rancher:cattle:NfsStorage", resource_name, opts, routes=_ROUTES, replaceable=_ROUTES)
 
         self.stacks, self.volumes = [], []
         for label, environment_id in environments.items():
             child_name = f"{resource_name}-{label}"
-            here: dict[str, Any] = {
-                "environment_id": environment_id,
-                "adopt": adopt,
-                "opts": pulumi.ResourceOptions(parent=self),
-            }
-            stack = Stack(child_name, name=name, catalog_id=catalog_id, answers=answers, timeout=timeout, **here)
+            here: dict[str, Any] = {"environment_id": environment_id, "adopt": adopt}
+            stack = Stack(
+                child_name,
+                name=name,
+                catalog_id=catalog_id,
+                answers=answers,
+                timeout=timeout,
+                **here,
+                opts=self.child("stack"),
+            )
             self.stacks.append(stack)
             self.volumes += [
-                Volume(f"{child_name}/{each}", name=each, driver_stack_id=stack.id, on_remove=on_remove, **here)
+                Volume(
+                    f"{child_name}/{each}",
+                    name=each,
+                    driver_stack_id=stack.id,
+                    on_remove=on_remove,
+                    **here,
+                    opts=self.child("volume"),
+                )
                 for each in volume_names
             ]
 

@@ -15,10 +15,22 @@ from rancher_providers.schema.formats import ListOf, Record
 from rancher_providers.schema.trees import Json
 from rancher_providers.sdk import inputs
 
+from ..component import Component
+from ..option_paths import Routes, same
+
 __all__ = ["DEFAULT_VERSION", "Rke2Cluster"]
 
+_ROUTES: dict[str, Routes] = {
+    "nodes": {
+        **same("version", "cni", "ingress", "tls_san", "api_address", "etcd_snapshots", "registries", "config"),
+        **same("restart", "timeout"),
+        "nodes": ("nodes", "private_keys"),
+        "bastion": ("bastion", "bastion_key"),
+    }
+}
 
-class Rke2Cluster(pulumi.ComponentResource):
+
+class Rke2Cluster(Component):
     """Installs RKE2 over SSH, and changes it one drained node at a time. Destroy uninstalls it.
 
     :param nodes: The machines. Each has `address`, `user`, `private_key` and `roles` (`["server"]` or `["agent"]`),
@@ -69,7 +81,7 @@ class Rke2Cluster(pulumi.ComponentResource):
         version = inputs.parse_input(
             subject, "version", formats.VERSION, DEFAULT_VERSION if version is None else version
         )
-        super().__init__("rancher:index:Rke2Cluster", resource_name, None, opts)
+        super().__init__("rancher:index:Rke2Cluster", resource_name, opts, routes=_ROUTES, replaceable=_ROUTES)
 
         cluster = Rke2Nodes(
             resource_name,
@@ -87,13 +99,15 @@ class Rke2Cluster(pulumi.ComponentResource):
             config=config,
             restart=restart,
             timeout=timeout,
-            opts=pulumi.ResourceOptions(parent=self),
+            opts=self.child("nodes"),
         )
+        nodes = self.in_force("nodes", nodes, cluster.nodes)
+        api_address = self.in_force("api_address", api_address, cluster.api_address)
         admin = last_known(resource_name, cluster.admin_kubeconfig, source=cluster, parent=self)
         # From the arguments, so that a preview shows when the kubeconfig is about to point elsewhere.
         host = pulumi.Output.from_input(api_address).apply(lambda given: given or _first_server(nodes))
         self.kubeconfig = pulumi.Output.all(admin, host).apply(lambda both: _pointed_at(*both))
-        self.version = pulumi.Output.from_input(version)
+        self.version = pulumi.Output.from_input(self.in_force("version", version, cluster.version))
         self.token = cluster.token
         self.register_outputs({"version": self.version})
 

@@ -9,10 +9,19 @@ from rancher_providers.rancher2.api.provider import Provider
 from rancher_providers.schema.addresses import SERVER_URL
 from rancher_providers.sdk import inputs
 
+from ..component import Component
+from ..option_paths import same
 from .admin_password import admin_passwords
 
+TOKEN = "rancher:index:Bootstrap"
 
-class Bootstrap(pulumi.ComponentResource):
+_ROUTES = {
+    "setup": same("password", "initial_password", "server_url", "timeout"),
+    "token": {"token_ttl": "ttl", "token_rotation": "rotation", "timeout": "timeout"},
+}
+
+
+class Bootstrap(Component):
     """Waits for Rancher, sets the admin's password and `server-url`, and keeps an API token fresh.
 
     Destroy revokes the token and leaves the password, so save a generated one first.
@@ -57,9 +66,8 @@ class Bootstrap(pulumi.ComponentResource):
         subject = f'Bootstrap "{resource_name}"'
         url = inputs.parse_input(subject, "url", SERVER_URL, url)
         token_ttl = inputs.parse_input(subject, "token_ttl", AdminToken.ttl.format, token_ttl)
-        super().__init__("rancher:index:Bootstrap", resource_name, None, opts)
-        child = pulumi.ResourceOptions(parent=self)
-        password, generated = admin_passwords(resource_name, password, child)
+        super().__init__(TOKEN, resource_name, opts, routes=_ROUTES, replaceable=["token"])
+        password, generated = admin_passwords(resource_name, password, self.unretained_child())
         if initial_password is None:
             initial_password = "admin"
         server: dict[str, Any] = {"url": url, "ca_certs": ca_certs, "insecure": insecure, "username": username}
@@ -72,10 +80,12 @@ class Bootstrap(pulumi.ComponentResource):
             generated_password=generated,
             server_url=server_url,
             timeout=timeout,
-            opts=child,
+            opts=self.unretained_child("setup"),
         )
+        password = self.in_force("password", password, admin.password)
+        initial_password = self.in_force("initial_password", initial_password, admin.initial_password)
         # Rotation is a replacement, which `protect` would forbid.
-        after_admin = pulumi.ResourceOptions(parent=self, depends_on=[admin], protect=False)
+        after_admin: dict[str, Any] = {"depends_on": [admin], "protect": False}
         token = AdminToken(
             resource_name,
             **server,
@@ -83,7 +93,7 @@ class Bootstrap(pulumi.ComponentResource):
             ttl=token_ttl,
             rotation=token_rotation,
             timeout=timeout,
-            opts=after_admin,
+            opts=self.unretained_child("token", **after_admin),
         )
         self.url = inputs.after(admin, url)
         self.password = pulumi.Output.secret(inputs.after(admin, password))
@@ -97,6 +107,6 @@ class Bootstrap(pulumi.ComponentResource):
             token=inputs.known_or(self.token, "not-yet:renewed", once_known=admin.id),
             password=inputs.known_or(password, "not-yet-known", once_known=admin.id),
             initial_password=inputs.known_or(initial_password, "not-yet-known", once_known=admin.id),
-            opts=after_admin,
+            opts=self.unretained_child(**after_admin),
         )
         self.register_outputs({"url": self.url})

@@ -1,12 +1,15 @@
 """What `RancherServer` puts on its cluster. Imported late, because pulumi-kubernetes is optional."""
 
 import base64
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
+from urllib.parse import unquote
 
 import pulumi
 import pulumi_kubernetes as k8s
 
+from ..component import Component
 from .chart import CERTIFICATE_SECRET, NAMESPACE
 
 
@@ -16,7 +19,7 @@ class HostCluster:
     def __init__(
         self,
         name: str,
-        parent: pulumi.Resource,
+        parent: Component,
         *,
         kubeconfig: pulumi.Input[str],
         identifier: pulumi.Input[str] | None,
@@ -30,7 +33,7 @@ class HostCluster:
             kubeconfig=pulumi.Output.secret(kubeconfig),
             cluster_identifier=identifier,
             enable_server_side_apply=True,  # NamespacePatch needs it, whatever the environment says.
-            opts=pulumi.ResourceOptions(parent=parent),
+            opts=parent.unretained_child(),
         )
 
     def install(
@@ -43,7 +46,7 @@ class HostCluster:
         values: pulumi.Input[Mapping[str, Any]],
         after: Sequence[pulumi.Resource] = (),
     ) -> k8s.helm.v3.Release:
-        """Install a chart and wait until it is ready."""
+        """Install a chart and wait until it is ready. The chart's name is also its role in the component."""
         location = pulumi.Output.from_input(repository).apply(lambda url: _locate(chart, url))
         return k8s.helm.v3.Release(
             f"{self._name}-{chart}",
@@ -51,11 +54,13 @@ class HostCluster:
             namespace=namespace,
             create_namespace=True,
             chart=location["chart"],
-            repository_opts=k8s.helm.v3.RepositoryOptsArgs(repo=location["repo"]),
+            repository_opts=k8s.helm.v3.RepositoryOptsArgs(
+                repo=location["repo"], username=location["username"], password=location["password"]
+            ),
             version=version,
             values=values,
             timeout=self._timeout,
-            opts=self._options(depends_on=after),
+            opts=self._options(chart, depends_on=after),
         )
 
     def store_certificate(
@@ -68,9 +73,15 @@ class HostCluster:
             f"{self._name}-namespace", metadata={"name": NAMESPACE}, opts=self._options(retain_on_delete=True)
         )
         key_pair = {"tls.crt": certificate, "tls.key": private_key}
-        secrets = [self._secret(CERTIFICATE_SECRET, "kubernetes.io/tls", key_pair, namespace)]
+        secrets = [
+            self._secret(
+                CERTIFICATE_SECRET, "kubernetes.io/tls", key_pair, self._options("certificate", depends_on=[namespace])
+            )
+        ]
         if ca_certs is not None:
-            secrets.append(self._secret("tls-ca", "Opaque", {"cacerts.pem": ca_certs}, namespace))
+            secrets.append(
+                self._secret("tls-ca", "Opaque", {"cacerts.pem": ca_certs}, self._options(depends_on=[namespace]))
+            )
         return secrets
 
     def read_ca(self, release: k8s.helm.v3.Release) -> pulumi.Output[str]:
@@ -80,21 +91,22 @@ class HostCluster:
         that would copy the CA's private key into the state.
         """
         once_installed = release.id.apply(lambda _: "cacerts")
-        return _RancherSetting(f"{self._name}-cacerts", self._options(id=once_installed)).value
+        opts = self._parent.unretained_child(provider=self.provider, id=once_installed)
+        return _RancherSetting(f"{self._name}-cacerts", opts).value
 
     def _secret(
-        self, name: str, kind: str, data: Mapping[str, pulumi.Input[str]], namespace: pulumi.Resource
+        self, name: str, kind: str, data: Mapping[str, pulumi.Input[str]], opts: pulumi.ResourceOptions
     ) -> pulumi.Resource:
         return k8s.core.v1.Secret(
             f"{self._name}-{name}",
             metadata={"name": name, "namespace": NAMESPACE},
             type=kind,
             data={key: pulumi.Output.secret(text).apply(_base64) for key, text in data.items()},
-            opts=self._options(depends_on=[namespace]),
+            opts=opts,
         )
 
-    def _options(self, **options: Any) -> pulumi.ResourceOptions:
-        return pulumi.ResourceOptions(parent=self._parent, provider=self.provider, **options)
+    def _options(self, *roles: str, **options: Any) -> pulumi.ResourceOptions:
+        return self._parent.child(*roles, provider=self.provider, **options)
 
 
 class _RancherSetting(pulumi.CustomResource):
@@ -106,11 +118,29 @@ class _RancherSetting(pulumi.CustomResource):
         super().__init__("kubernetes:management.cattle.io/v3:Setting", name, {"value": None}, opts)
 
 
-def _locate(chart: str, repository: str) -> dict[str, str | None]:
+def _locate(chart: str, repository: str) -> dict[str, pulumi.Input[str] | None]:
     """Helm names a chart in an OCI registry by one URL, and any other by repository and name."""
-    if repository.startswith("oci://"):
-        return {"chart": f"{repository.rstrip('/')}/{chart}", "repo": None}
-    return {"chart": chart, "repo": repository}
+    address, login = _split_login(repository)
+    if address.startswith("oci://"):
+        return {"chart": _hide_token(f"{address.rstrip('/')}/{chart}"), "repo": None, **login}
+    return {"chart": chart, "repo": _hide_token(address), **login}
+
+
+def _hide_token(address: str) -> pulumi.Input[str]:
+    """A user name with no password, or a query, may be a token."""
+    return pulumi.Output.secret(address) if "@" in address or "?" in address else address
+
+
+def _split_login(repository: str) -> tuple[str, dict[str, pulumi.Output[str] | None]]:
+    """Helm quotes the address in its errors, so a whole login is taken out of it."""
+    found = re.fullmatch(r"(\w+://)([^/:]+):([^/]+)@(.*)", repository)
+    if not found:
+        return repository, {"username": None, "password": None}
+    scheme, username, password, rest = found.groups()
+    return scheme + rest, {
+        "username": pulumi.Output.secret(unquote(username)),
+        "password": pulumi.Output.secret(unquote(password)),
+    }
 
 
 def _base64(text: str) -> str:

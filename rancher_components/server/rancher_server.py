@@ -14,7 +14,9 @@ from rancher_providers.schema.formats import FLAG, SECONDS
 from rancher_providers.schema.ports import PORT
 from rancher_providers.sdk.inputs import is_deferred, parse, parse_input
 
+from ..component import Component
 from ..extras import require_extra
+from ..option_paths import Routes, same
 from . import chart
 from .bootstrap import Bootstrap
 
@@ -26,8 +28,25 @@ RANCHER_REPOSITORY = "https://releases.rancher.com/server-charts/latest"
 CERT_MANAGER_VERSION = "v1.21.1"
 CERT_MANAGER_REPOSITORY = "https://charts.jetstack.io"
 
+_ROUTES: dict[str, Routes] = {
+    "rancher": {
+        **same("version", "timeout"),
+        "replicas": "values.replicas",
+        "values.<key>": "values",
+        "repository": ("chart", "repositoryOpts"),
+    },
+    "cert-manager": {
+        "timeout": "timeout",
+        "cert_manager_version": "version",
+        "cert_manager_values": "values",
+        "cert_manager_repository": ("chart", "repositoryOpts"),
+    },
+    "certificate": {"certificate": 'data["tls.crt"]', "private_key": 'data["tls.key"]'},
+    "bootstrap": same("password", "timeout"),
+}
 
-class RancherServer(pulumi.ComponentResource):
+
+class RancherServer(Component):
     """cert-manager and the Rancher chart on any cluster, then a `Bootstrap` that verifies the server's certificate.
 
     The certificate comes from Rancher's own CA, unless `lets_encrypt_email` or `certificate` is given.
@@ -46,7 +65,7 @@ class RancherServer(pulumi.ComponentResource):
     :param private_key: Its key, as PEM text.
     :param ca_certs: Its CA if that is private, as PEM text.
     :param values: More chart values, as a mapping or YAML text. One that has its own argument is refused.
-    :param repository: An `https://`, `http://` or `oci://` chart repository.
+    :param repository: An `https://`, `http://` or `oci://` chart repository. A login inside it is kept secret.
     :param install_cert_manager: False if the cluster has cert-manager already. Cannot be an Output.
     :param cert_manager_version: Rancher 2.15 needs 1.15 or newer.
     :param cert_manager_values: Merged over `crds.enabled: true`.
@@ -124,13 +143,18 @@ class RancherServer(pulumi.ComponentResource):
         if kubernetes_version is not None:
             _check_fit(version, checked("kubernetes_version", chart.KUBERNETES_VERSION, kubernetes_version))
 
-        super().__init__("rancher:index:RancherServer", resource_name, None, opts)
-        child = pulumi.ResourceOptions(parent=self)
+        super().__init__(
+            "rancher:index:RancherServer",
+            resource_name,
+            opts,
+            routes=_ROUTES,
+            replaceable=["rancher", "cert-manager", "certificate"],
+        )
         cluster = HostCluster(
             resource_name, self, kubeconfig=kubeconfig, identifier=cluster_identifier, timeout=timeout
         )
         self._kubernetes_provider = cluster.provider
-        self.initial_password = GeneratedPassword(f"{resource_name}-initial", opts=child).value
+        self.initial_password = GeneratedPassword(f"{resource_name}-initial", opts=self.unretained_child()).value
 
         prerequisites: list[pulumi.Resource] = []
         if certificate is not None and private_key is not None:
@@ -175,7 +199,7 @@ class RancherServer(pulumi.ComponentResource):
             password=password,
             server_url=self.url,  # The ingress serves no other name, so agents must follow a new `hostname`.
             timeout=timeout,
-            opts=child,
+            opts=self.child("bootstrap"),
         )
         self.password, self.token, self.provider = bootstrap.password, bootstrap.token, bootstrap.provider
         self.register_outputs({"url": self.url, "ca_certs": self.ca_certs})
