@@ -97,7 +97,10 @@ class Team(Component):
             opts=self.child("project", import_=imported),
         )
         self.project_id = self.project.id
-        in_project = common | {"project_id": self.project_id, "adopt": adopt if imported is None else "own"}
+        in_project: dict[str, Any] = common | {
+            "project_id": self.project_id,
+            "adopt": adopt if imported is None else "own",
+        }
         self.namespaces = {
             each: Namespace(
                 f"{resource_name}/{each}",

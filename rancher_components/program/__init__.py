@@ -16,7 +16,8 @@ def deploy() -> None:
     config = StackConfig(pulumi.get_project())
     config.allow_only({"generation", *rancher1.KEYS, *rancher2.KEYS})
     implied = "1" if config.given & {"stacks", "environments"} else "2"
-    generation = parse("Stack config", "generation", Choice("1", "2"), config.value("generation") or implied)
+    chosen = config.value("generation") if "generation" in config.given else implied
+    generation = parse("Stack config", "generation", Choice("1", "2"), chosen)
     program, name = (rancher1, "Rancher 1.6") if generation == "1" else (rancher2, "Rancher 2")
     if strays := sorted(config.given - {"generation", *program.KEYS}):
         raise InputError(f"Stack config: `{strays[0]}` does not apply to {name}; remove it, or use a stack of its own.")

@@ -7,7 +7,7 @@ import pulumi
 from rancher_providers.errors import InputError
 
 from .. import App, Bootstrap, Catalog, Namespace, Project, Provider
-from . import server
+from . import admin_identity, server
 from .config import StackConfig
 
 _SERVER_KEYS = server.keywords(Bootstrap) | server.keywords(Provider)
@@ -15,7 +15,7 @@ KEYS = {*_SERVER_KEYS, "aws", "projects", "catalogs", "apps"}
 
 
 def deploy(config: StackConfig) -> None:
-    provider = _on_aws(config) if "aws" in config.given else server.connect(config, Bootstrap, Provider)
+    provider = _on_aws(config) if "aws" in config.given else server.connect(config, "2", Bootstrap, Provider)
     opts = pulumi.ResourceOptions(provider=provider)
     namespaces: dict[tuple[str, str], pulumi.Resource] = {}
     catalogs: dict[tuple[str, str], pulumi.Resource] = {}
@@ -40,12 +40,15 @@ def deploy(config: StackConfig) -> None:
 
     for name, args in config.entries("catalogs", Catalog.arguments):
         cluster_id = args.setdefault("cluster_id", "local")
-        catalogs[cluster_id, args.get("name", name)] = Catalog(name, **args, opts=opts)
+        # Its credentials may be in a secret in any of the cluster's namespaces.
+        homes = [each for (cluster, _), each in namespaces.items() if cluster == cluster_id and "client_secret" in args]
+        after = pulumi.ResourceOptions(provider=provider, depends_on=homes)
+        catalogs[cluster_id, args.get("name", name)] = Catalog(name, **args, opts=after)
 
     for name, args in config.entries("apps", App.arguments):
         cluster_id = args.setdefault("cluster_id", "local")
         needs = (
-            catalogs.get((cluster_id, str(args.get("catalog")))),
+            catalogs.get((cluster_id, str(args.get("catalog", App.catalog.default)))),
             namespaces.get((cluster_id, str(args.get("namespace")))),
         )
         after = pulumi.ResourceOptions(provider=provider, depends_on=[each for each in needs if each])
@@ -66,6 +69,7 @@ def _on_aws(config: StackConfig) -> pulumi.ProviderResource:
 
     if strays := sorted(config.given & _SERVER_KEYS):
         raise InputError(f"Stack config: `aws` makes the server, so remove `{strays[0]}`.")
+    admin_identity.IdleBootstrap("2")  # The stack may have bootstrapped another server before.
     rancher = RancherOnAws("rancher", **config.mapping("aws", server.keywords(RancherOnAws)))
     for name in ("url", "password", "kubeconfig"):
         pulumi.export(name, getattr(rancher, name))

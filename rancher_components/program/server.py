@@ -11,6 +11,7 @@ from rancher_providers.errors import InputError
 from rancher_providers.sdk.provider import BaseProvider
 
 from .. import Bootstrap, cattle
+from . import admin_identity
 from .config import StackConfig
 
 _API_CREDENTIALS = {"token", "access_key", "secret_key"}
@@ -21,7 +22,10 @@ def keywords(component: Callable[..., Any]) -> set[str]:
 
 
 def connect(
-    config: StackConfig, bootstrap: Callable[..., Bootstrap | cattle.Bootstrap], provider: Callable[..., BaseProvider]
+    config: StackConfig,
+    generation: str,
+    bootstrap: Callable[..., Bootstrap | cattle.Bootstrap],
+    provider: Callable[..., BaseProvider],
 ) -> BaseProvider:
     """With a token or API key the server is used as it is; otherwise it is bootstrapped."""
     if "url" not in config.given and not os.environ.get("RANCHER_URL"):
@@ -31,8 +35,11 @@ def connect(
             raise InputError(
                 f"Stack config: `{strays[0]}` is for bootstrapping, which needs `url` and no token or key."
             )
-        return provider("admin", **config.values(keywords(provider)))
-    admin = bootstrap("admin", **config.values(keywords(bootstrap)))
+        pulumi.export("generated_password", admin_identity.IdleBootstrap(generation).generated_password)
+        opts = admin_identity.provider_options(generation)
+        return provider(admin_identity.NAME, **config.values(keywords(provider)), opts=opts)
+    opts = admin_identity.bootstrap_options(generation)
+    admin = bootstrap(admin_identity.NAME, **config.values(keywords(bootstrap)), opts=opts)
     pulumi.export("url", admin.url)
     pulumi.export("password", admin.password)
     return admin.provider

@@ -45,7 +45,7 @@ def test_nodes_are_spread_over_zones_that_offer_their_type(three):
 
     assert [zones[node["subnetId"]][-2:] for node in three.all("Instance").values()] == ["1b", "1c", "1d"]
     assert [each["cidrBlock"] for each in three.all("Subnet").values()] == [f"10.0.{n}.0/19" for n in (0, 32, 64)]
-    assert list(three["Subnet:r-1"].request.ignoreChanges) == ["availabilityZone"]
+    assert list(three["Subnet:r-1"].request.ignoreChanges) == ["availabilityZone", "tags.Name"]
 
 
 def test_the_kubeconfig_leads_to_the_balancer_or_to_a_lone_node(three):
@@ -161,7 +161,7 @@ def test_the_sdk_knows_every_nested_key_and_every_ignored_property(three):
     in_aws = [each for each in three.declared.values() if each.token.startswith("aws:")]
     assert [key for each in in_aws for key in keys(each.inputs) if "_" in key] == []
     properties = {name.replace("_", "") for name in dir(pulumi_aws.ec2.InstanceArgs)}
-    assert {name.lower() for name in three["Instance:r-server-1"].request.ignoreChanges} <= properties
+    assert {path.lower().partition(".")[0] for path in three["Instance:r-server-1"].request.ignoreChanges} <= properties
 
 
 def test_tags_reach_resources_and_disks(three):
