@@ -45,7 +45,8 @@ def test_rancher_2(stack, rancher_sim):
 def test_a_token_means_no_bootstrap(stack, rancher_sim):
     config = {"url": rancher_sim.url, "insecure": "true", "projects.web.description": "Web"}
     stack.configure(config, secrets={"token": rancher_sim.admin_token()})
-    assert stack.up().changes == {"Provider:admin": "create", "Project:web": "create"}
+    assert not stack.up().steps.keys() & {"AdminSetup:admin", "AdminToken:admin"}
+    assert stack.outputs()["projects"].keys() == {"web"}
     assert rancher_sim.rancher.password() == rancher_sim.initial_password
 
 
@@ -56,6 +57,65 @@ def test_rancher_1(stack, cattle_sim):
     (made,) = cattle_sim.cattle.rows("stack", name="nfs")
     assert (made["system"], made["accountId"]) == (True, cattle_sim.cattle.default_environment_id)
     assert cattle_sim.cattle.security_history == ["open", "closed"]
+
+
+@pytest.mark.parametrize("generation", [1, 2])
+def test_a_token_comes_and_goes_and_the_password_stays(stack, request, generation):
+    sim = request.getfixturevalue("cattle_sim" if generation == 1 else "rancher_sim")
+    section = "environments" if generation == 1 else "projects"
+    stack.configure({"url": sim.url, "insecure": "true", f"{section}.web.description": "Web"})
+    if generation == 2:
+        stack.configure(secrets={"initial_password": sim.initial_password})
+    stack.up()
+    before = stack.outputs()
+    key = dict(zip(("access_key", "secret_key"), sim.admin_token().split(":"), strict=True))
+    credential = "AdminKey:admin" if generation == 1 else "AdminToken:admin"
+
+    stack.run("config", "rm-all", "initial_password")
+    stack.configure(secrets=key)
+    assert stack.up().changes == {"Provider:admin": "update", "AdminSetup:admin": "delete", credential: "delete"}
+    assert stack.outputs()["generated_password"] == before["password"]
+
+    stack.run("config", "rm-all", *key)
+    assert "replace" not in stack.preview().changes.values()
+    assert stack.up().changes == {"Provider:admin": "update", "AdminSetup:admin": "create", credential: "create"}
+    assert stack.outputs() == before
+
+
+def test_the_password_survives_a_change_of_generation(stack, rancher_sim, cattle_sim):
+    stack.configure({"url": cattle_sim.url, "insecure": "true", "generation": 1})
+    stack.up()
+    password = stack.outputs()["password"]
+
+    stack.configure({"url": rancher_sim.url, "generation": 2}, secrets={"token": rancher_sim.admin_token()})
+    stack.up()
+
+    assert stack.outputs()["generated_password"] == password
+
+
+def test_what_is_inside_a_declared_environment_waits_for_it_by_any_name(stack, cattle_sim):
+    compose = "web: {image: nginx}"
+    config = {"environments.main.name": "Prod", "stacks.web.environment": "prod", "stacks.web.docker_compose": compose}
+    stack.configure({"url": cattle_sim.url, "insecure": "true", **config})
+    stack.up()
+
+    state = stack.resources()
+    assert state["Environment:main"]["urn"] in state["EnvironmentLookup:prod"]["dependencies"]
+    assert state["Stack:web"]["inputs"]["environment_id"] == state["Environment:main"]["id"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "where"),
+    [("apps: {db: {values: {tag: 12.10}}}", "apps.db.values.tag"), ("password: 00123456789012", "password")],
+)
+def test_a_number_that_yaml_would_change_is_refused(stack, rancher_sim, typed, where):
+    with (stack.directory / "Pulumi.test.yaml").open("a") as file:
+        file.write(f"config:\n  rancher:url: {rancher_sim.url}\n  rancher:{typed}\n")
+
+    output = stack.up(fails=True).output
+
+    assert f"`{where}` holds a number that would not arrive as typed" in output
+    assert rancher_sim.requests == []
 
 
 @pytest.mark.parametrize(

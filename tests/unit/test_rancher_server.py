@@ -139,6 +139,17 @@ def test_charts_come_from_http_or_oci_repositories():
     assert not inputs["r-cert-manager"]["repositoryOpts"]
 
 
+def test_a_login_or_token_in_a_repository_is_kept_secret():
+    deployment = Deployment(
+        repository="https://robot:p%40ss@charts.example.test/rancher",
+        cert_manager_repository="https://a-token@charts.example.test/jetstack",
+    )
+
+    rancher, cert_manager = (deployment.inputs[name]["repositoryOpts"] for name in ("r-rancher", "r-cert-manager"))
+    assert revealed(rancher) == {"repo": "https://charts.example.test/rancher", "username": "robot", "password": "p@ss"}
+    assert revealed(cert_manager) == {"repo": "https://a-token@charts.example.test/jetstack"}
+
+
 def test_another_port_is_in_the_url_but_not_in_the_ingress():
     deployment = Deployment(port=8443)
 
