@@ -25,6 +25,7 @@ _OUTPUTS = {
     "GeneratedPassword": {"value": "generated"},
     "Setting": {"value": RANCHER_CA},
     "AdminToken": {"token": "token-1:secret"},
+    "AdminKey": {"access_key": "public", "secret_key": "secret"},
     "Registration": {"node_command": NODE_COMMAND},
 }
 
@@ -130,4 +131,5 @@ def _label(token, name):
 
 
 def _id(args):
-    return {"Cluster": "c-m-1", "BuiltInProject": f"c-m-1:p-{args.name}"}.get(kind_of(args.typ), args.name)
+    ids = {"Cluster": "c-m-1", "BuiltInProject": f"c-m-1:p-{args.name}", "Project": "local:p-abcde", "Stack": "1st1"}
+    return ids.get(kind_of(args.typ), args.name)

@@ -136,7 +136,7 @@ def test_an_imported_team_imports_its_project_and_owns_the_rest(monkeypatch):
     asked = {}
 
     def recorded(kind):
-        def declare(name, *, adopt, opts, **arguments):
+        def declare(name, /, *, adopt, opts, **arguments):
             asked[name] = (adopt, opts.import_)
             return kind(name, **arguments, opts=pulumi.ResourceOptions(parent=opts.parent))
 
