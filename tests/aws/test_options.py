@@ -20,7 +20,7 @@ ARGUMENTS = {
     Rke2Cluster: {"nodes": [NODE]},
     RancherServer: {"kubeconfig": "{}", "hostname": "localhost"},
     RancherOnAws: {"admin_cidrs": ["127.0.0.1"]},
-    WorkloadCluster: {},
+    WorkloadCluster: {"name": "apps"},
     EfsStorage: {"cluster_id": "local", "node_role": "nodes", **NETWORK},
 }
 NEEDS_A_PROVIDER = (Team, cattle.NfsStorage, WorkloadCluster, EfsStorage)
