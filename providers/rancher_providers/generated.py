@@ -1,7 +1,10 @@
 """A random password that lives in Pulumi state, so that it is saved before any server is given it."""
 
+import hashlib
 import secrets
 import string
+
+import pulumi
 
 from .lifecycle.values import GeneratedKind
 from .schema.trees import Json
@@ -21,3 +24,8 @@ class GeneratedPassword(StateOnly, token="local:GeneratedPassword"):
 class _GeneratedPassword(GeneratedKind, resource=GeneratedPassword):
     def obtain(self) -> Json:
         return {"value": "".join(secrets.choice(_ALPHABET) for _ in range(_LENGTH))}
+
+
+def lineage_from(generated: pulumi.Output[str]) -> pulumi.Output[str]:
+    """Text that a namesake stack does not share. It says nothing about so long a password, so it is not secret."""
+    return pulumi.Output.unsecret(generated.apply(lambda text: hashlib.sha256(text.encode()).hexdigest()[:16]))

@@ -6,6 +6,7 @@ import pulumi
 
 from rancher_providers.cattle.admin import AdminKey, CattleAdminSetup
 from rancher_providers.cattle.provider import Provider
+from rancher_providers.generated import lineage_from
 from rancher_providers.schema.addresses import SERVER_URL
 from rancher_providers.sdk import inputs
 
@@ -87,6 +88,7 @@ class Bootstrap(Component):
             **server,
             password=password,
             rotation=key_rotation,
+            lineage=lineage_from(generated),
             timeout=timeout,
             opts=self.unretained_child("key", **after_admin),
         )
@@ -95,8 +97,8 @@ class Bootstrap(Component):
         self.access_key = key.access_key
         self.secret_key = key.secret_key
 
-        # One unknown input would make every resource of the provider preview as changed. A preview sends no
-        # request, so credentials that are about to be renewed can be stood in for.
+        # One unknown input would make every resource of the provider preview as changed. A preview can do
+        # without the server, so credentials that are about to be renewed can be stood in for.
         credentials = {
             "access_key": self.access_key,
             "secret_key": self.secret_key,

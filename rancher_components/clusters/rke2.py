@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import pulumi
 import yaml
 
+from rancher_providers.generated import GeneratedPassword, lineage_from
 from rancher_providers.nodes import formats
 from rancher_providers.nodes.cluster import DEFAULT_VERSION, Rke2Nodes
 from rancher_providers.nodes.last_known import last_known
@@ -98,6 +99,7 @@ class Rke2Cluster(Component):
             registries=registries,
             config=config,
             restart=restart,
+            lineage=lineage_from(GeneratedPassword(resource_name, opts=self.unretained_child()).value),
             timeout=timeout,
             opts=self.child("nodes"),
         )

@@ -4,6 +4,7 @@ from typing import Any
 
 import pulumi
 
+from rancher_providers.generated import lineage_from
 from rancher_providers.rancher2.access.admin import AdminSetup, AdminToken
 from rancher_providers.rancher2.api.provider import Provider
 from rancher_providers.schema.addresses import SERVER_URL
@@ -71,6 +72,7 @@ class Bootstrap(Component):
         if initial_password is None:
             initial_password = "admin"
         server: dict[str, Any] = {"url": url, "ca_certs": ca_certs, "insecure": insecure, "username": username}
+        lineage = lineage_from(generated)
 
         admin = AdminSetup(
             resource_name,
@@ -79,6 +81,7 @@ class Bootstrap(Component):
             password=password,
             generated_password=generated,
             server_url=server_url,
+            lineage=lineage,
             timeout=timeout,
             opts=self.unretained_child("setup"),
         )
@@ -92,6 +95,7 @@ class Bootstrap(Component):
             password=password,
             ttl=token_ttl,
             rotation=token_rotation,
+            lineage=lineage,
             timeout=timeout,
             opts=self.unretained_child("token", **after_admin),
         )
@@ -99,8 +103,8 @@ class Bootstrap(Component):
         self.password = pulumi.Output.secret(inputs.after(admin, password))
         self.token = token.token
 
-        # One unknown input would make every resource of the provider preview as changed. A preview sends no
-        # request, so credentials that are about to be renewed can be stood in for.
+        # One unknown input would make every resource of the provider preview as changed. A preview can do
+        # without the server, so credentials that are about to be renewed can be stood in for.
         self.provider = Provider(
             resource_name,
             **server,

@@ -4,8 +4,8 @@ import pytest
 import yaml
 
 from rancher_components.adopt.server import Server
-from rancher_providers.errors import WouldWrite
 from rancher_providers.client.sessions import Settings
+from rancher_providers.errors import WouldWrite
 from rancher_sim.web import Response
 from tests.adopt.test_rancher2 import install
 from tests.support.tools import require

@@ -22,7 +22,7 @@ def test_the_machine_pools_example(tmp_path, rancher_sim):
     assert stack.preview().changes == {"Cluster:prod": "update", "MachineConfig:prod": "update"}
 
     stack.configure({"cni": "cilium"})
-    assert "change of `cni` would delete it" in stack.up(check=False).output
+    assert "change of `cni` would delete it" in stack.preview(fails=True).output
     stack.configure({"cni": "calico"})
     stack.up()
     cluster = sim.rancher.get(KIND, "fleet-default/prod")
@@ -73,8 +73,9 @@ def test_what_a_preview_knows(new_stack, rancher_sim):
     assert {name: step for name, step in changes.items() if name.startswith(("Cluster:", "Secret:"))} == {
         "Cluster:custom": "update",
         "Cluster:pooled": "update",
-        "Cluster:unknown": "replace",
-        "Cluster:imported": "replace",
+        "Cluster:unknown": "update",
+        "Cluster:imported": "update",
     }
-    changes = stack.up().changes
-    assert (changes.get("Cluster:unknown"), changes["Cluster:imported"]) == (None, "replace")
+    run = stack.up("--continue-on-error", fails=True)
+    assert "change of `kubernetes_version` would delete it" in run.output
+    assert not run.changes.keys() & {"Cluster:unknown", "Cluster:imported"}

@@ -2,9 +2,9 @@
 
 import pytest
 from hypothesis import given
+from rancher_providers.rancher2.api.ownership import our_part, patch_for
 
 import rancher_components as rancher
-from rancher_providers.rancher2.api.ownership import our_part, patch_for
 from rancher_providers.rancher2.objects.manifest_format import MANIFEST
 from rancher_providers.schema.trees import equal, patched
 from tests.support.strategies import documents

@@ -8,9 +8,9 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
+from rancher_providers.lifecycle.waiting import Console
 from rancher_providers.nodes import fleet
 from rancher_providers.nodes.kube import KubeNode
-from rancher_providers.lifecycle.waiting import Console
 from tests.nodes.driving import NEW, OLD, create, failure, nodes, servers
 from tests.support.fake_rke2 import DATA, ETC
 from tests.support.hosts import key_pair

@@ -132,7 +132,11 @@ class Managed:
     def _record(self, news, operation, replacing=False):
         def save(id_, outputs):
             self.replaced += ((self.id, self.outputs, self.inputs),) if replacing else ()
-            self.id, self.outputs, self.inputs = id_ if replacing or not self.id else self.id, over_the_wire(outputs), news
+            self.id, self.outputs, self.inputs = (
+                id_ if replacing or not self.id else self.id,
+                over_the_wire(outputs),
+                news,
+            )
 
         try:
             save(*operation())

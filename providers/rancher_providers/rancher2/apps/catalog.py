@@ -91,7 +91,11 @@ class _Catalog(KubeKind, resource=Catalog):
             login = {
                 name: edit.after.get(name) or self.declared[name] for name in _CREDENTIALS if self.declared.get(name)
             }
-            reference = self._write_credentials(login, {_WRITTEN_AT: refetch["forceUpdate"]}) if has_login else self.declared.get("client_secret")
+            reference = (
+                self._write_credentials(login, {_WRITTEN_AT: refetch["forceUpdate"]})
+                if has_login
+                else self.declared.get("client_secret")
+            )
             patch.setdefault("spec", {})["clientSecret"] = reference
         if is_new_login or edit.repair:
             patch.setdefault("spec", {}).update(refetch)
