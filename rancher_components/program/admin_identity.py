@@ -7,7 +7,7 @@ would replace everything that it serves.
 import pulumi
 
 from rancher_providers.generated import GeneratedPassword
-from rancher_providers.sdk.resource import PACKAGE
+from rancher_providers.sdk.options import PACKAGE
 
 from ..cattle import bootstrap as cattle_bootstrap
 from ..component import Component

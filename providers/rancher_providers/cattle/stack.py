@@ -323,9 +323,7 @@ class _Stack(DescribedKind, resource=Stack):
             raise InputError("Rancher ignores upgrades of a stack that was made with no compose file; remove it.")
         drops_template = self._is_resuming and installed_id(live) and not release.revision
         if drops_template or (self._is_resuming and live["state"] == "activating"):
-            raise Failed(
-                "An earlier run made it from other files, and it cannot be upgraded; the next `up` replaces it."
-            )
+            raise Failed("An earlier run made it from other files and it cannot be upgraded; `up` now replaces it.")
         if live["state"] == "activating" and not stack_health.active_host_ids(self.api):
             raise InputError("Rancher cannot upgrade a stack that still waits for its first host; add one first.")
         old = live.get("environment") or {}

@@ -88,14 +88,10 @@ class _Catalog(KubeKind, resource=Catalog):
         is_new_login = bool(edit.names & _CREDENTIALS.keys()) or (edit.repair and self._has_dropped_credentials(live))
         refetch = repos.refetch()["spec"]
         if is_new_login:
-            login = {
-                name: edit.after.get(name) or self.declared[name] for name in _CREDENTIALS if self.declared.get(name)
-            }
-            reference = (
-                self._write_credentials(login, {_WRITTEN_AT: refetch["forceUpdate"]})
-                if has_login
-                else self.declared.get("client_secret")
-            )
+            names = [name for name in _CREDENTIALS if self.declared.get(name)]
+            login = {name: edit.after.get(name) or self.declared[name] for name in names}
+            written = self._write_credentials(login, {_WRITTEN_AT: refetch["forceUpdate"]}) if login else None
+            reference = written or self.declared.get("client_secret")
             patch.setdefault("spec", {})["clientSecret"] = reference
         if is_new_login or edit.repair:
             patch.setdefault("spec", {}).update(refetch)
