@@ -111,7 +111,7 @@ class Managed:
                 news = over_the_wire(run.check({}, self._inputs(edit)))
             if diff and (diff.delete_first or self.options.get("delete_first")):
                 run.delete(self.id, self.outputs, self.inputs)
-                self._forget()
+                self.forget()
             self._record(news, lambda: run.create(news), replacing=bool(self.id))
         self._delete_replaced(run)
         self.args = self.args | edit
@@ -150,7 +150,7 @@ class Managed:
             run.delete(*self.replaced[-1])
             self.replaced = self.replaced[:-1]
 
-    def _forget(self):
+    def forget(self):
         self.id, self.inputs, self.outputs = "", {}, {}
 
     def _inputs(self, edit):

@@ -1,0 +1,220 @@
+"""Two stacks with the same names in two backends, and a person at the UI, all acting on one contract row.
+
+After each step it checks the three promises of a preview, without the provider's own comparison.
+"""
+
+import contextlib
+import copy
+import itertools
+import json
+from types import SimpleNamespace
+
+from hypothesis import strategies as st
+
+from rancher_providers.errors import InputError
+from rancher_providers.schema.fields import RESOURCE_NAME
+from rancher_providers.sdk.bags import Bag
+from rancher_sim import Response
+from tests.contract.given import Given
+from tests.faults.steering import MARK, contents
+from tests.support.admin import Admin
+from tests.support.direct import Direct, ProviderError
+
+REFUSAL = Response.json({"type": "error", "status": 422, "code": "Invalid", "message": "refused"}, 422)
+
+_FAILURES = st.none() | st.tuples(st.sampled_from(["refused", "interrupted", "killed"]), st.integers(1, 3))
+_UP = st.tuples(st.just("up"), st.sampled_from(["edit", "one argument", "aside", "none", "replacement"]), _FAILURES)
+_OTHERS = st.tuples(st.sampled_from(["outside_change", "refresh", "rename", "destroy", "stranger_up", "stranger_destroy"]))
+STEPS = st.lists(st.one_of(_UP, _OTHERS, st.just(("outside_change",))), min_size=4, max_size=12)
+
+
+class DirectGiven(Given):
+    def __init__(self, provider):
+        self._provider, self._made = provider, {}
+
+    def make(self, resource, name, **args):
+        if (resource, name) not in self._made:
+            made = self._provider.create(resource, name, **args)
+            self._made[resource, name] = SimpleNamespace(id=made.id, name=made.outputs.get("name"))
+        return self._made[resource, name]
+
+
+class Model:
+    def __init__(self, sim, row):
+        self.sim, self.row, self.admin = sim, row, Admin.of(sim)
+        provider = Direct.on(sim)
+        self.base = row.args(DirectGiven(provider)) | {"timeout": 1}
+        self.givens = self._objects()
+        defaulted = [name for name, field in row.resource.arguments.items() if field.default is RESOURCE_NAME]
+        options = {"defaulted": name for name in defaulted if name not in self.base}
+        self.ours = provider.declare(row.resource, row.name, options, **self.base)
+        self.theirs = Direct.on(sim, lineage="second").declare(row.resource, row.name, options, **self.base)
+        self.counter = itertools.count()
+        self.ours.up()
+
+    def up(self, change, failure=None):
+        managed, edit = self.ours, self._edit(change)
+        try:
+            diff = managed.preview(**edit)
+        except (ProviderError, InputError):
+            return
+        is_update = bool(diff and not diff.replaces)
+        listed = self._listed(diff, edit) if is_update else None
+        before, saved = self._observed() if is_update else None, copy.copy(managed)
+        with self._watching(self.theirs, may_delete=bool(diff and diff.replaces or managed.replaced)):
+            with self._failing(*failure or (None, 0)):
+                managed.up(**edit)
+        after = self._observed() if is_update else None
+        if before and after and not saved.outputs["__state"]["repair"]:
+            shown = {name for name in before.keys() & after.keys()}
+            written = changed({name: before[name] for name in shown}, {name: after[name] for name in shown})
+            unlisted = [path for path in written if not any(overlap(path, each) for each in listed)]
+            assert not unlisted, f"wrote {unlisted}, and the preview listed {listed}"
+        if failure and failure[0] == "killed":
+            self.ours = saved
+
+    def rename(self):
+        self.ours.name = f"renamed-{next(self.counter)}"
+        if not self.ours.id or self.ours.plan() == "replace":
+            return
+        is_only_a_rename = not self.ours.preview().paths and not any(map(self.ours.outputs["__state"].get, _DUE))
+        before = self._without_marks()
+        self.up("none")
+        assert not is_only_a_rename or self._without_marks() == before, "wrote more than the mark in a rename"
+
+    def outside_change(self):
+        if self.row.drift and self._raw(self.ours):
+            with contextlib.suppress(AssertionError):  # The server may refuse it in the object's present state.
+                self.row.drift(self.admin, self._path(self.ours))
+            self.sim.clock.advance(5)
+
+    def refresh(self):
+        before = contents(self.sim)
+        if self.ours.id and not self.ours.refresh():
+            self.ours.forget()
+        assert contents(self.sim) == before, "wrote in a refresh"
+
+    def destroy(self):
+        self._destroy(self.ours, self.theirs)
+
+    def stranger_up(self):
+        with self._watching(self.ours, may_delete=False), contextlib.suppress(ProviderError):
+            self.theirs.up()
+
+    def stranger_destroy(self):
+        self._destroy(self.theirs, self.ours)
+
+    def _destroy(self, managed, other):
+        if managed.id:
+            with self._watching(other, may_delete=True), contextlib.suppress(ProviderError):
+                managed.delete()
+                managed.forget()
+
+    def _edit(self, change):
+        """Each kind of edit switches back and forth."""
+        aside = next(name for name in ("annotations", "description", "timeout") if name in self.row.resource.arguments)
+        edit = {
+            "edit": self.row.edit or {},
+            "one argument": dict(list((self.row.edit or {}).items())[:1]),
+            "aside": {aside: {"annotations": {"aside": "yes"}, "description": "aside", "timeout": 2}[aside]},
+            "replacement": self.row.replacement or {},
+            "none": {},
+        }[change]
+        return {name: self.base.get(name) if self.ours.args.get(name) == value else value for name, value in edit.items()}
+
+    def _listed(self, diff, edit):
+        """What Pulumi would print: where the stored and the declared value differ, in the arguments of the diff."""
+        stored, declared = Bag(self.ours.outputs).values, Bag(self.ours._inputs(edit)).values
+        differing = changed(*({name: each.get(name) for name in diff.names} for each in (stored, declared)))
+        whole = [(name,) for name in diff.names if not any(path[0] == name for path in differing)]
+        return differing + whole
+
+    def _observed(self):
+        """The arguments as the server has them, with all that others have added."""
+        run, inputs = self.ours.provider.new_run()._run, Bag(self.ours.inputs)
+        op = run.on_stored(Bag(self.ours.outputs), inputs, 5)
+        kind = inputs.kind.variant(op.declared)(op)
+        self.sim.clock.advance(5)
+        live = kind.get(self.ours.id) if not op.state.unseen else None
+        seen = {name: value for name, value in kind.seen(live).items() if name in inputs.resource.arguments} if live else {}
+        # A document that is the whole object also holds the other arguments, the mark and the server's bookkeeping.
+        return {name: _only(value, [inputs.values.get(name), op.stored.get(name)], name) for name, value in seen.items()}
+
+    @contextlib.contextmanager
+    def _watching(self, other, *, may_delete):
+        objects, theirs = self._objects(), self._raw(other)
+        yield
+        gone = objects - self._objects()
+        assert not (gone & self.givens if may_delete else gone), f"deleted {gone}, which the preview did not list"
+        is_marked = theirs and (mark := other.outputs["__state"]["mark"].partition("+")[0]) and mark in str(contents(self.sim))
+        was_marked = theirs and mark in str(theirs)
+        assert not (is_marked or was_marked) or self._raw(other) == theirs, "touched a stranger's object"
+
+    @contextlib.contextmanager
+    def _failing(self, how, number):
+        writes, cancelled = itertools.count(1), self.ours.provider.console.cancelled
+
+        def strike(request, proceed):
+            if cancelled.is_set():
+                return None
+            if not (how and request.is_write and next(writes) == number):
+                return proceed()
+            if how == "refused":
+                return REFUSAL
+            proceed()
+            return cancelled.set()
+
+        self.sim.faults.inject(strike, times=None)
+        with contextlib.suppress(ProviderError):
+            yield
+        self.sim.faults.clear()
+        cancelled.clear()
+
+    def _path(self, managed):
+        return self.row.url({**managed.outputs, "id": managed.id})
+
+    def _raw(self, managed):
+        if not managed.id or managed.outputs["__state"]["unseen"]:
+            return None
+        self.sim.clock.advance(5)
+        live = self.admin.get(self._path(managed))
+        return live if live and self.row.exists(live) else None
+
+    def _objects(self):
+        self.sim.clock.advance(5)
+        found = contents(self.sim)
+        return {
+            (kind, each.get("uuid") or each.get("metadata", {}).get("uid") or each.get("name"))
+            for kind, objects in found.items()
+            for each in objects
+            if kind not in _COME_AND_GO
+        }
+
+    def _without_marks(self):
+        self.sim.clock.advance(5)
+        text = MARK.sub("", json.dumps(contents(self.sim)))
+        return json.loads(text, object_hook=lambda node: {key: item for key, item in node.items() if item and item != {}})
+
+
+_DUE = ("repair", "unfinished")
+# An upgrade replaces containers, and a credential revokes what a lost reply or a killed run minted.
+_COME_AND_GO = ("container", "instance", "tokens.management.cattle.io", "registrationToken")
+
+
+def _only(value, declared, name):
+    is_whole_object = name in ("manifest", "body", "config") and isinstance(value, dict)
+    keys = {key for each in declared for key in each or ()} - {"metadata"} if is_whole_object else None
+    if name == "annotations":
+        return {key: item for key, item in (value or {}).items() if "cattle.io" not in key and "rancher-" not in key}
+    return {key: value[key] for key in keys if key in value} if is_whole_object else value
+
+
+def changed(old, new, path=()):
+    """The paths at which two trees differ. Absent and empty count as the same."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return [each for key in old | new for each in changed(old.get(key), new.get(key), (*path, key))]
+    return [path] if old != new and (old or new) else []
+
+
+def overlap(left, right):
+    return left[: len(right)] == right[: len(left)]
