@@ -12,6 +12,11 @@ def stack(new_stack):
     return new_stack(ROOT)
 
 
+def own_changes(run):
+    """Newer engines update their default provider on any change of config."""
+    return {name: step for name, step in run.changes.items() if name != "Provider:default"}
+
+
 def test_rancher_2(stack, rancher_sim):
     sim = rancher_sim
     stack.configure(
@@ -73,12 +78,12 @@ def test_a_token_comes_and_goes_and_the_password_stays(stack, request, generatio
 
     stack.run("config", "rm-all", "initial_password")
     stack.configure(secrets=key)
-    assert stack.up().changes == {"Provider:admin": "update", "AdminSetup:admin": "delete", credential: "delete"}
+    assert own_changes(stack.up()) == {"Provider:admin": "update", "AdminSetup:admin": "delete", credential: "delete"}
     assert stack.outputs()["generated_password"] == before["password"]
 
     stack.run("config", "rm-all", *key)
     assert "replace" not in stack.preview().changes.values()
-    assert stack.up().changes == {"Provider:admin": "update", "AdminSetup:admin": "create", credential: "create"}
+    assert own_changes(stack.up()) == {"Provider:admin": "update", "AdminSetup:admin": "create", credential: "create"}
     assert stack.outputs() == before
 
 
