@@ -11,11 +11,12 @@ PROGRAM = """
 
     provider = rancher.Bootstrap("admin", url=p.url, ca_certs=p.ca_certs, initial_password=p.first).provider
     formerly = lambda name: pulumi.ResourceOptions(provider=provider, aliases=[pulumi.Alias(name=name)])
-    WorkloadCluster(f"apps{p.suffix}", name="apps", tags={"team": "web"}, opts=formerly("apps"))
-    EfsStorage(
-        f"files{p.suffix}", cluster_id="local", storage_class="files", install_driver=False, node_role="nodes",
+    WorkloadCluster(f"apps{p.suffix}", tags={"team": "web"}, opts=formerly("apps"))
+    files = EfsStorage(
+        f"files{p.suffix}", cluster_id="local", install_driver=False, node_role="nodes",
         vpc_id="vpc-own", subnet_ids=["subnet-own"], client_cidrs=["10.0.0.0/8"], opts=formerly("files"),
     )
+    pulumi.export("storage_class", files.storage_class)
 """
 
 
@@ -33,6 +34,7 @@ def test_an_alias_or_a_new_stack_name_changes_nothing_in_aws(new_stack, rancher_
         runs.append(stack.up())
 
     assert aws.held == before
+    assert stack.outputs() == {"storage_class": "files"}
     for run in runs:
         # What is in Rancher may be updated, since its owner mark follows the URN.
         assert run.changes.items() <= {("Cluster:apps-renamed", "update"), ("StorageClass:files-renamed", "update")}

@@ -16,7 +16,7 @@ PRELUDE = """
 
 TEAM = """
     provider = rancher.Provider("sim", **p.connection)
-    rancher.Team("shop", cluster_id="local", namespaces=["shop"], **p.arguments, opts=options(provider=provider))
+    rancher.Team(p.called, cluster_id="local", namespaces=["shop"], **p.arguments, opts=options(provider=provider))
 """
 
 NFS = """
@@ -40,7 +40,7 @@ BOOTSTRAP = """
 @pytest.fixture
 def team(new_stack, rancher_sim):
     connection = {"url": rancher_sim.url, "ca_certs": rancher_sim.ca_certs, "token": rancher_sim.admin_token()}
-    return new_stack(PRELUDE + TEAM, connection=connection, arguments={}, options={})
+    return new_stack(PRELUDE + TEAM, connection=connection, called="shop", arguments={}, options={})
 
 
 @pytest.fixture(params=[1, 2], ids=["1.6", "2"])
@@ -73,6 +73,46 @@ def test_a_team_ignores_only_the_paths_that_are_named(team, rancher_sim):
         assert (labels["kept"], labels["edited"]) == ("1", "2")
 
 
+def test_a_team_replaces_only_what_takes_the_argument(team):
+    team.set(arguments={"description": "first"}, options={"replace_on_changes": ["description"]})
+    team.up()
+    team.set(arguments={"description": "second"})
+
+    assert team.preview().changes["Project:shop"] == "replace"
+
+
+def test_a_renamed_team_keeps_its_objects_and_their_names(team, rancher_sim):
+    def identities():
+        projects = {each["name"]: each["id"] for each in Admin.of(rancher_sim).list("/v3/projects")}
+        return projects, rancher_sim.rancher.get("namespaces", "shop")["metadata"]["uid"]
+
+    team.up()
+    before = identities()
+    team.set(called="store", options={"aliases": [{"name": "shop"}]})
+    team.up()
+    assert identities() == before
+
+    team.set(options={})
+    assert team.preview().changes == {}
+
+
+def test_an_imported_team_owns_its_project_and_namespaces(team, rancher_sim):
+    team.set(options={"retain_on_delete": True})
+    team.up()
+    project_id = team.resources()["Project:shop"]["id"]
+    team.destroy()
+
+    team.set(called="store", arguments={"name": "shop"}, options={"import_": project_id})
+    team.up()
+    assert team.resources()["Project:store"]["id"] == project_id
+    team.set(options={})
+    assert team.preview().changes == {}
+
+    team.destroy()
+    assert rancher_sim.rancher.get("namespaces", "shop") is None
+    assert project_id not in [each["id"] for each in Admin.of(rancher_sim).list("/v3/projects")]
+
+
 def test_a_path_that_leads_nowhere_is_refused(team):
     team.set(options={"ignore_changes": ["namespaces"]})
 
@@ -92,6 +132,18 @@ def test_an_ignored_argument_reaches_into_the_secret_answers(new_stack, cattle_s
 
     (nfs,) = cattle_sim.cattle.rows("stack", name="nfs")
     assert (nfs["environment"]["NFS_SERVER"], nfs["environment"]["MOUNT_DIR"]) == ("first.example.test", "/second")
+
+
+def test_one_answer_replaces_the_nfs_stack_and_another_does_not(new_stack, cattle_sim):
+    params = {"url": cattle_sim.url, "environment": cattle_sim.cattle.default_environment_id}
+    stack = new_stack(PRELUDE + NFS, **params, options={"replace_on_changes": ["server"]})
+    stack.set(arguments={"server": "first.example.test"})
+    stack.up()
+
+    stack.set(arguments={"server": "first.example.test", "mount_dir": "/second"})
+    assert list(stack.preview().changes.values()) == ["update"]
+    stack.set(arguments={"server": "second.example.test"})
+    assert list(stack.preview().changes.values()) == ["replace"]
 
 
 def test_a_retained_bootstrap_still_revokes_its_token(new_stack, rancher_sim):
