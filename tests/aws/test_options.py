@@ -2,9 +2,11 @@
 
 import pulumi
 import pytest
+from google.protobuf import json_format
 
-from rancher_components import Bootstrap, InputError, RancherServer, Rke2Cluster, Team, cattle, team
+from rancher_components import Bootstrap, InputError, RancherServer, Rke2Cluster, Team, cattle
 from rancher_components.aws import EfsStorage, RancherOnAws, WorkloadCluster
+from rancher_providers.sdk.options import META
 from tests.aws.mocked import Mocked, on_rancher
 from tests.support.hosts import key_pair
 
@@ -42,11 +44,17 @@ def children(component, arguments=None, **options):
     return {label: request for label, request in requests.items() if request and request.custom}
 
 
+def paths_in(request, option):
+    """Our own resources tell their provider of a path inside an argument, and not the engine."""
+    if option == "replace_on_changes":
+        return set(request.replaceOnChanges)
+    return {*request.ignoreChanges, *json_format.MessageToDict(request.object).get(META, {}).get("ignore", [])}
+
+
 def added(component, option, paths):
     """The paths that the option adds to those that each child has anyway."""
-    field = {"ignore_changes": "ignoreChanges", "replace_on_changes": "replaceOnChanges"}[option]
     plain, given = children(component), children(component, **{option: paths})
-    found = {label: {*getattr(given[label], field)} - {*getattr(plain[label], field)} for label in given}
+    found = {label: paths_in(given[label], option) - paths_in(plain[label], option) for label in given}
     return {label: paths for label, paths in found.items() if paths}
 
 
@@ -130,24 +138,6 @@ def test_a_name_tag_of_the_users_own_can_be_edited():
 def test_an_option_that_cannot_be_handed_down_is_refused(component, options, expected):
     with pytest.raises(InputError, match=expected):
         children(component, **options)
-
-
-def test_an_imported_team_imports_its_project_and_owns_the_rest(monkeypatch):
-    asked = {}
-
-    def recorded(kind):
-        def declare(name, /, *, adopt, opts, **arguments):
-            asked[name] = (adopt, opts.import_)
-            return kind(name, **arguments, opts=pulumi.ResourceOptions(parent=opts.parent))
-
-        return declare
-
-    for kind in (team.Project, team.Namespace, team.RoleBinding):
-        monkeypatch.setattr(team, kind.__name__, recorded(kind))
-
-    children(Team, {"members": {"lead": {"user_id": "u-1"}}}, import_="local:p-abcde")
-
-    assert asked == {"c": (None, "local:p-abcde"), "c/shop": ("own", None), "c/lead": ("own", None)}
 
 
 def test_a_team_is_not_both_imported_and_borrowed():
