@@ -99,7 +99,7 @@ class Rke2Cluster(Component):
             registries=registries,
             config=config,
             restart=restart,
-            lineage=lineage_from(GeneratedPassword(resource_name, opts=self.unretained_child()).value),
+            lineage=lineage_from(GeneratedPassword(f"{resource_name}-lineage", opts=self.unretained_child()).value),
             timeout=timeout,
             opts=self.child("nodes"),
         )
