@@ -34,7 +34,7 @@ class WorkloadCluster(Component):
     :param nodes: 1, 3 or 5 nodes that run etcd, the control plane and workloads.
     :param workers: More nodes, which run only workloads.
     :param kubernetes_version: The RKE2 release; Rancher must offer it.
-    :param cni: The network plugin; Rancher's default if left out. A change makes a new cluster with new nodes.
+    :param cni: The network plugin; Rancher's default if left out. A change is refused unless the cluster is rebuilt.
     :param admin_cidrs: The ranges that may reach the nodes' SSH and Kubernetes API.
     :param web_cidrs: The ranges that may reach the nodes' ingress on ports 80 and 443; none if left out.
     :param ca_certs: Rancher's private CA, so that nodes can verify the installer that they download.

@@ -22,7 +22,8 @@ ALONE = """
     from rancher_components.aws import WorkloadCluster
 
     admin = rancher.Bootstrap("admin", url=p.url, ca_certs=p.ca_certs, initial_password=p.first)
-    WorkloadCluster("apps", cni=p.cni, ca_certs=p.ca_certs, opts=pulumi.ResourceOptions(provider=admin.provider))
+    opts = pulumi.ResourceOptions(provider=admin.provider, delete_before_replace=p.rebuild)
+    WorkloadCluster("apps", cni=p.cni, ca_certs=p.ca_certs, opts=opts)
 """
 
 
@@ -194,12 +195,15 @@ def test_a_new_cluster_gets_new_nodes_that_join_it(example, aws, rancher_sim):
     stack = example("aws")
     stack.write(ALONE)
     stack.set(url=rancher_sim.url, ca_certs=rancher_sim.ca_certs, first=rancher_sim.initial_password, cni="calico")
+    stack.set(rebuild=None)
     stack.up()
     (before,) = aws.named("Instance").values()
 
     aws.account.image = "ami-newer"
     stack.set(cni="cilium")
-    replaced = stack.up()
+    assert "This change of `cni` would delete it" in stack.preview(fails=True).output
+    stack.set(rebuild=True)
+    replaced = stack.up("--replace", stack.resources()["Cluster:apps"]["urn"])
 
     (after,) = aws.named("Instance").values()
     assert replaced.changes["Instance:apps-server-1"] == "replace"
