@@ -2,6 +2,8 @@
 
 import importlib
 
+import pulumi
+
 from tests.contract.given import Given
 from tests.contract.row import all_rows
 
@@ -16,4 +18,7 @@ def declare(p):
             edit = row.edit if p.stage in ("edited", "replaced") else None
             replacement = row.replacement if p.stage == "replaced" else None
             adopt = {"adopt": True} if p.adopt else {}
-            row.resource(row.name, **row.args(given) | (edit or {}) | (replacement or {}) | adopt, opts=given.opts)
+            # No edit replaces a cluster or an environment unless it is asked to.
+            asked = list(row.replacement or ()) if row.resource.irreplaceable else None
+            opts = given.opts.merge(pulumi.ResourceOptions(replace_on_changes=asked))
+            row.resource(row.name, **row.args(given) | (edit or {}) | (replacement or {}) | adopt, opts=opts)

@@ -39,7 +39,8 @@ class Row:
 
     @property
     def adoptable(self):
-        return "adopt" in self.resource.arguments
+        # A borrowed binding cannot be released, which `tests/people` covers.
+        return "adopt" in self.resource.arguments and self.resource.type_token != "rancher:RoleBinding"
 
 
 def all_rows():

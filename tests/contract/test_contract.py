@@ -89,8 +89,8 @@ def test_update_in_place(row, journey):
 
 @each_row(lambda row: row.drift)
 def test_drift_is_seen_by_field_and_mended(row, journey):
-    before, after = (journey.state[stage][row.label]["inputs"] for stage in ("update", "drift"))
-    assert any(after[name] != before[name] for name in row.edit)
+    before, after = (journey.state[stage][row.label]["outputs"] for stage in ("update", "drift"))
+    assert any(after.get(name) != before.get(name) for name in row.edit)
     assert journey.runs["mend"].steps[row.label] == "update"
     assert row.edited(journey.live["mend"][row.name])
 

@@ -24,7 +24,9 @@ REFUSAL = Response.json({"type": "error", "status": 422, "code": "Invalid", "mes
 
 _FAILURES = st.none() | st.tuples(st.sampled_from(["refused", "interrupted", "killed"]), st.integers(1, 3))
 _UP = st.tuples(st.just("up"), st.sampled_from(["edit", "one argument", "aside", "none", "replacement"]), _FAILURES)
-_OTHERS = st.tuples(st.sampled_from(["outside_change", "refresh", "rename", "destroy", "stranger_up", "stranger_destroy"]))
+_OTHERS = st.tuples(
+    st.sampled_from(["outside_change", "refresh", "rename", "destroy", "stranger_up", "stranger_destroy"])
+)
 STEPS = st.lists(st.one_of(_UP, _OTHERS, st.just(("outside_change",))), min_size=4, max_size=12)
 
 
@@ -61,7 +63,7 @@ class Model:
         is_update = bool(diff and not diff.replaces)
         listed = self._listed(diff, edit) if is_update else None
         before, saved = self._observed() if is_update else None, copy.copy(managed)
-        with self._watching(self.theirs, may_delete=bool(diff and diff.replaces or managed.replaced)):
+        with self._watching(self.theirs, may_delete=bool((diff and diff.replaces) or managed.replaced)):
             with self._failing(*failure or (None, 0)):
                 managed.up(**edit)
         after = self._observed() if is_update else None
@@ -120,7 +122,9 @@ class Model:
             "replacement": self.row.replacement or {},
             "none": {},
         }[change]
-        return {name: self.base.get(name) if self.ours.args.get(name) == value else value for name, value in edit.items()}
+        return {
+            name: self.base.get(name) if self.ours.args.get(name) == value else value for name, value in edit.items()
+        }
 
     def _listed(self, diff, edit):
         """What Pulumi would print: where the stored and the declared value differ, in the arguments of the diff."""
@@ -136,9 +140,15 @@ class Model:
         kind = inputs.kind.variant(op.declared)(op)
         self.sim.clock.advance(5)
         live = kind.get(self.ours.id) if not op.state.unseen else None
-        seen = {name: value for name, value in kind.seen(live).items() if name in inputs.resource.arguments} if live else {}
+        seen = (
+            {name: value for name, value in kind.seen(live).items() if name in inputs.resource.arguments}
+            if live
+            else {}
+        )
         # A document that is the whole object also holds the other arguments, the mark and the server's bookkeeping.
-        return {name: _only(value, [inputs.values.get(name), op.stored.get(name)], name) for name, value in seen.items()}
+        return {
+            name: _only(value, [inputs.values.get(name), op.stored.get(name)], name) for name, value in seen.items()
+        }
 
     @contextlib.contextmanager
     def _watching(self, other, *, may_delete):
@@ -146,7 +156,9 @@ class Model:
         yield
         gone = objects - self._objects()
         assert not (gone & self.givens if may_delete else gone), f"deleted {gone}, which the preview did not list"
-        is_marked = theirs and (mark := other.outputs["__state"]["mark"].partition("+")[0]) and mark in str(contents(self.sim))
+        is_marked = (
+            theirs and (mark := other.outputs["__state"]["mark"].partition("+")[0]) and mark in str(contents(self.sim))
+        )
         was_marked = theirs and mark in str(theirs)
         assert not (is_marked or was_marked) or self._raw(other) == theirs, "touched a stranger's object"
 
@@ -193,7 +205,9 @@ class Model:
     def _without_marks(self):
         self.sim.clock.advance(5)
         text = MARK.sub("", json.dumps(contents(self.sim)))
-        return json.loads(text, object_hook=lambda node: {key: item for key, item in node.items() if item and item != {}})
+        return json.loads(
+            text, object_hook=lambda node: {key: item for key, item in node.items() if item and item != {}}
+        )
 
 
 _DUE = ("repair", "unfinished")

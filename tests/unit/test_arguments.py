@@ -42,6 +42,16 @@ def test_a_pulumi_name_that_rancher_would_refuse_points_to_the_argument():
         rancher.Namespace("My_Web", project_id="local:p-a")
 
 
-def test_ignore_changes_that_could_have_no_effect_is_refused():
-    with pytest.raises(rancher.InputError, match="cannot reach inside `values`"):
-        rancher.App("nfs", **APP, opts=pulumi.ResourceOptions(ignore_changes=["values.replicas"]))
+@pytest.mark.parametrize("option", ["ignore_changes", "replace_on_changes"])
+def test_an_option_that_holds_no_path_is_refused(option):
+    with pytest.raises(rancher.InputError, match=rf'App "nfs": `{option}` has .values\[replicas., which is no path'):
+        rancher.App("nfs", **APP, opts=pulumi.ResourceOptions(**{option: ["values[replicas"]}))
+
+
+@pytest.mark.parametrize(
+    ("resource", "args", "message"),
+    [(rancher.App, APP | {"adopt": True}, "give one"), (rancher.Token, {}, "cannot be taken over")],
+)
+def test_an_import_that_cannot_work_is_refused(resource, args, message):
+    with pytest.raises(rancher.InputError, match=message):
+        resource("nfs", **args, opts=pulumi.ResourceOptions(import_="local/a/nfs"))

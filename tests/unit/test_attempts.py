@@ -15,21 +15,21 @@ LABELS = st.dictionaries(st.sampled_from("abcdefgh"), st.sampled_from(["x", "y"]
 
 @given(stored=LABELS, lost=st.lists(LABELS, max_size=3), theirs=st.sets(st.sampled_from("uvw")))
 def test_exactly_the_keys_that_were_ever_declared_are_recalled(stored, lost, theirs):
-    had, live, note = {"labels": stored}, stored | dict.fromkeys(theirs, "z"), ""
+    before, live, note = {"labels": stored}, stored | dict.fromkeys(theirs, "z"), ""
     for labels in lost:
-        note = attempts.note_for(Project, {"labels": live}, had, {"labels": labels}, note)
+        note = attempts.note_for(Project, before, {"labels": labels}, set(), note)
         live |= labels
-    recalled = attempts.with_additions(Project, {"labels": live}, had, note)
+    recalled = attempts.with_additions(Project, {"labels": live}, before, note)
     assert recalled["labels"].keys() == live.keys() - theirs
 
 
 def test_an_edit_that_a_refresh_would_reveal_needs_no_note():
-    had = {"labels": {"a": "x"}, "description": "old"}
-    assert attempts.note_for(Project, had, had, {"labels": {"a": "y"}, "description": "new"}, "") == ""
+    before = {"labels": {"a": "x"}, "description": "old"}
+    assert attempts.note_for(Project, before, {"labels": {"a": "y"}, "description": "new"}, set(), "") == ""
 
 
 def test_a_note_survives_in_a_description_that_has_room_for_it():
-    noted = replace(MARK.as_adopted(), note="ab" * 100)
+    noted = replace(MARK, adopted=True, note="ab" * 100)
     assert split_mark(with_mark("Web", noted))[1].note == noted.note
     text, mark = split_mark(with_mark("x" * 880, noted))
     assert (text, mark, mark.note) == ("x" * 880, noted, "")

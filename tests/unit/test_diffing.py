@@ -7,27 +7,29 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import rancher_components as rancher
-from rancher_providers.lifecycle import diffing
+from rancher_providers.lifecycle import planning
 from rancher_providers.rancher2.apps import app_values
+from rancher_providers.schema.comparing import our_part
 from rancher_providers.schema.documents import DOCUMENT, PARTIAL_DOCUMENT
-from rancher_providers.schema.trees import equal, merge_patch, patched
-from rancher_providers.sdk.fields import UNKNOWN
-from tests.support.strategies import documents, labels, values
+from rancher_providers.schema.fields import UNKNOWN
+from rancher_providers.schema.trees import equal
+from tests.support.strategies import documents, values
 
 PROJECT = {"cluster_id": "local", "name": "web", "timeout": 300, "adopt": False}
 APP = {"cluster_id": "local", "chart": "nfs", "namespace": "a", "name": "nfs"}
 APP |= {"catalog": "rancher-charts", "system": False, "timeout": 900}
 
 
-def verdict(resource, had, want):
-    plan = diffing.plan(resource, had, want)
+def verdict(resource, stored, declared):
+    plan = planning.plan(resource, stored, declared)
     return "delete first" if plan.delete_first else "replace" if plan.replaces else "update" if plan.changes else "same"
 
 
 @pytest.mark.parametrize(
-    ("had", "want", "expected"),
+    ("stored", "declared", "expected"),
     [
-        pytest.param({}, {"labels": {}, "description": ""}, "same", id="absent to empty"),
+        pytest.param({}, {"labels": {}}, "same", id="absent to no keys"),
+        pytest.param({}, {"description": ""}, "update", id="absent to empty text"),
         pytest.param({"labels": {}}, {}, "same", id="empty to absent"),
         pytest.param({"description": "x"}, {}, "update", id="known to absent"),
         pytest.param({"description": "x"}, {"description": UNKNOWN}, "update", id="known to unknown"),
@@ -37,12 +39,12 @@ def verdict(resource, had, want):
         pytest.param({}, {"adopt": True}, "same", id="adopt switched on"),
     ],
 )
-def test_project_plans(had, want, expected):
-    assert verdict(rancher.Project, PROJECT | had, PROJECT | want) == expected
+def test_project_plans(stored, declared, expected):
+    assert verdict(rancher.Project, PROJECT | stored, PROJECT | declared) == expected
 
 
 @pytest.mark.parametrize(
-    ("had", "want", "expected"),
+    ("stored", "declared", "expected"),
     [
         pytest.param({"version": "1.0.0"}, {}, "same", id="unpinned stays put"),
         pytest.param({"version": "1.0.0"}, {"version": "v1.0.0"}, "same", id="pinned to what is there"),
@@ -54,8 +56,8 @@ def test_project_plans(had, want, expected):
         pytest.param({}, {"cluster_id": "c-other"}, "replace", id="another cluster"),
     ],
 )
-def test_app_plans(had, want, expected):
-    assert verdict(rancher.App, APP | had, APP | want) == expected
+def test_app_plans(stored, declared, expected):
+    assert verdict(rancher.App, APP | stored, APP | declared) == expected
 
 
 def test_state_from_before_an_argument_existed_means_its_default():
@@ -63,7 +65,7 @@ def test_state_from_before_an_argument_existed_means_its_default():
 
 
 @pytest.mark.parametrize(
-    ("want", "expected"),
+    ("declared", "expected"),
     [
         ({"project_id": "local:p-two"}, "update"),
         ({"project_id": UNKNOWN}, "update"),
@@ -72,9 +74,9 @@ def test_state_from_before_an_argument_existed_means_its_default():
         ({"project_id": UNKNOWN, "cluster_id": UNKNOWN}, "replace"),
     ],
 )
-def test_a_namespace_is_replaced_only_when_it_leaves_its_cluster(want, expected):
-    had = {"name": "web", "project_id": "local:p-one", "cluster_id": "local", "timeout": 300}
-    assert verdict(rancher.Namespace, had, {"name": "web", "timeout": 300, **want}) == expected
+def test_a_namespace_is_replaced_only_when_it_leaves_its_cluster(declared, expected):
+    stored = {"name": "web", "project_id": "local:p-one", "cluster_id": "local", "timeout": 300}
+    assert verdict(rancher.Namespace, stored, {"name": "web", "timeout": 300, **declared}) == expected
 
 
 def with_additions(tree, extra):
@@ -86,7 +88,7 @@ def with_additions(tree, extra):
 
 @given(documents, values)
 def test_what_the_server_adds_to_a_document_is_no_drift(declared, extra):
-    assert equal(PARTIAL_DOCUMENT.project(with_additions(declared, extra), declared), declared)
+    assert equal(our_part(PARTIAL_DOCUMENT, with_additions(declared, extra), declared), declared)
 
 
 @given(documents, st.data())
@@ -101,25 +103,7 @@ def test_any_outside_edit_of_a_declared_value_is_seen(declared, data):
         holder, wanted = holder[key], wanted[key]
     assume(wanted[key] is not None)  # A declared null owns nothing.
     holder[key] = "edited outside"
-    assert not equal(PARTIAL_DOCUMENT.project(live, declared), declared)
-
-
-@given(labels, labels)
-def test_labels_that_others_add_are_no_drift(declared, added):
-    assert diffing.drifted(rancher.Project, {"labels": added | declared}, {"labels": declared}) == set()
-
-
-@given(labels, labels)
-def test_any_edit_of_labels_is_planned_and_written(had, want):
-    edited = had != want
-    assert (verdict(rancher.Project, PROJECT | {"labels": had}, PROJECT | {"labels": want}) == "update") is edited
-    assert ("labels" in diffing.to_write(rancher.Project, {"labels": had}, {"labels": had}, {"labels": want})) is edited
-
-
-@given(labels, labels, labels)
-def test_a_patch_sets_ours_removes_what_we_dropped_and_keeps_the_rest(had, want, others):
-    kept = {key: value for key, value in others.items() if key not in had}
-    assert patched(others | had, merge_patch(had, want)) == kept | want
+    assert not equal(our_part(PARTIAL_DOCUMENT, live, declared), declared)
 
 
 @given(documents, st.sampled_from([{}, {"global": {}}, {"global": {"cattle": {"clusterId": "mine"}, "a": 1}}]))

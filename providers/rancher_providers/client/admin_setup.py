@@ -40,7 +40,8 @@ class AdminSetupKind(ValueKind):
         return None if live["server_url"] else "the address for agents is blank"
 
     def forget(self) -> None:
-        if self._is_generated():
+        its_password = f":GeneratedPassword::{self.op.waiter.urn.split('::', 3)[3]}"
+        if self._is_generated() and not any(urn.endswith(its_password) for urn in list(self.op.program)):
             self.op.waiter.warn(
                 "The generated admin password stays in force but leaves the state. To use this server again, "
                 "give it as `initial_password`, or reset it as Rancher's manual describes."

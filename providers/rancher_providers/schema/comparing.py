@@ -48,6 +48,8 @@ def differs(format_: Format, old: Any, new: Any) -> bool:
 
 def our_part(format_: Format, live: Any, declared: Any) -> Any:
     """`live` without what belongs to others, in the declared spelling wherever the meaning agrees."""
+    if format_.is_write_only(declared):
+        return declared
     if live is None or declared is None:
         return live
     split = format_.split(declared, live)

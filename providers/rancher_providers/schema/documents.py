@@ -150,8 +150,7 @@ class Document(Format):
 
     def split(self, *values: Any) -> list[Parts] | None:
         if are_all(dict, values):
-            null = None if self.partial else Null.NULL
-            return [_present((value or {}).items(), null) for value in values]
+            return [_with_nulls((value or {}).items()) for value in values]
         if not are_all(list, values):
             return None
         lists = [value or [] for value in values]
@@ -159,7 +158,7 @@ class Document(Format):
         are_unique = all(all(isinstance(name, str) for name in each) and len({*each}) == len(each) for each in names)
         if are_unique and values[0] != []:  # A declared `[]` says that there is no item at all.
             return [dict(zip(map(Item, each), items, strict=True)) for each, items in zip(names, lists, strict=True)]
-        return [_present(enumerate(items), Null.NULL) for items in lists]
+        return [_with_nulls(enumerate(items)) for items in lists]
 
     def name_of(self, item: Any) -> Any:
         """What tells an item of this list from the others."""
@@ -177,14 +176,17 @@ class Document(Format):
         return True
 
 
-def _present(pairs: Iterable[tuple[Key, Any]], null: Null | None) -> Parts:
-    return {key: null if item is None else item for key, item in pairs if item is not None or null is not None}
+def _with_nulls(pairs: Iterable[tuple[Key, Any]]) -> Parts:
+    return {key: Null.NULL if item is None else item for key, item in pairs}
 
 
 class PartialDocument(Document):
-    """A document that the server fills out: only the declared keys count, at every depth, and a null declares none."""
+    """A document that the server fills out: only the declared keys count, at every depth."""
 
     partial = True
+
+    def is_write_only(self, declared: Any) -> bool:
+        return declared is Null.NULL  # It removes a field once. The server may then default it again.
 
 
 DOCUMENT = Document()

@@ -63,6 +63,10 @@ class Format:
         """Whether `live` is what the server makes of `declared`."""
         return self.same(live, declared)
 
+    def is_write_only(self, declared: Any) -> bool:
+        """Whether the live value says nothing about this declared one."""
+        return False
+
     def is_less(self, new: Any, old: Any) -> bool:
         """Whether going from `old` to `new` is a downgrade or a reduction."""
         return False
