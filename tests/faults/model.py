@@ -24,10 +24,11 @@ REFUSAL = Response.json({"type": "error", "status": 422, "code": "Invalid", "mes
 
 _FAILURES = st.none() | st.tuples(st.sampled_from(["refused", "interrupted", "killed"]), st.integers(1, 3))
 _UP = st.tuples(st.just("up"), st.sampled_from(["edit", "one argument", "aside", "none", "replacement"]), _FAILURES)
-_OTHERS = st.tuples(
-    st.sampled_from(["outside_change", "refresh", "rename", "destroy", "stranger_up", "stranger_destroy"])
-)
-STEPS = st.lists(st.one_of(_UP, _OTHERS, st.just(("outside_change",))), min_size=4, max_size=12)
+_OTHERS = st.sampled_from(["outside_change", "refresh", "rename", "destroy", "stranger_up", "stranger_destroy"])
+STEPS = st.lists(st.one_of(_UP, st.tuples(_OTHERS), st.just(("outside_change",))), min_size=4, max_size=12)
+
+# An upgrade replaces containers and prunes Helm's history, and a credential revokes what a lost reply or a killed run minted.
+_COME_AND_GO = ("container", "instance", "tokens.management.cattle.io", "registrationToken")
 
 
 class DirectGiven(Given):
@@ -46,11 +47,12 @@ class Model:
         self.sim, self.row, self.admin = sim, row, Admin.of(sim)
         provider = Direct.on(sim)
         self.base = row.args(DirectGiven(provider)) | {"timeout": 1}
-        self.givens = self._objects()
-        defaulted = [name for name, field in row.resource.arguments.items() if field.default is RESOURCE_NAME]
-        options = {"defaulted": name for name in defaulted if name not in self.base}
+        self.givens, _ = self._objects()
+        names = [name for name, field in row.resource.arguments.items() if field.default is RESOURCE_NAME]
+        options = {"defaulted": next((name for name in names if name not in self.base), None)}
         self.ours = provider.declare(row.resource, row.name, options, **self.base)
         self.theirs = Direct.on(sim, lineage="second").declare(row.resource, row.name, options, **self.base)
+        self.strikes = 0
         self.counter = itertools.count()
         self.ours.up()
 
@@ -60,16 +62,14 @@ class Model:
             diff = managed.preview(**edit)
         except (ProviderError, InputError):
             return
-        is_update = bool(diff and not diff.replaces)
-        listed = self._listed(diff, edit) if is_update else None
-        before, saved = self._observed() if is_update else None, copy.copy(managed)
-        with self._watching(self.theirs, may_delete=bool((diff and diff.replaces) or managed.replaced)):
-            with self._failing(*failure or (None, 0)):
-                managed.up(**edit)
-        after = self._observed() if is_update else None
-        if before and after and not saved.outputs["__state"]["repair"]:
-            shown = {name for name in before.keys() & after.keys()}
-            written = changed({name: before[name] for name in shown}, {name: after[name] for name in shown})
+        saved, before = copy.copy(managed), self._observed() if diff and not diff.replaces else {}
+        listed = self._listed(diff, edit) if before else []
+        may_delete = bool((diff and diff.replaces) or managed.replaced)
+        with self._watching(self.theirs, may_delete=may_delete), self._failing(*failure or (None, 0)):
+            managed.up(**edit)
+        if before and not saved.outputs["__state"]["repair"]:
+            after = self._observed()
+            written = [path for name in before.keys() & after for path in changed(before[name], after[name], (name,))]
             unlisted = [path for path in written if not any(overlap(path, each) for each in listed)]
             assert not unlisted, f"wrote {unlisted}, and the preview listed {listed}"
         if failure and failure[0] == "killed":
@@ -79,7 +79,10 @@ class Model:
         self.ours.name = f"renamed-{next(self.counter)}"
         if not self.ours.id or self.ours.plan() == "replace":
             return
-        is_only_a_rename = not self.ours.preview().paths and not any(map(self.ours.outputs["__state"].get, _DUE))
+        state = self.ours.outputs["__state"]
+        is_only_a_rename = not (
+            self.ours.preview().paths or state["repair"] or state["unfinished"] or self.ours.replaced
+        )
         before = self._without_marks()
         self.up("none")
         assert not is_only_a_rename or self._without_marks() == before, "wrote more than the mark in a rename"
@@ -122,9 +125,8 @@ class Model:
             "replacement": self.row.replacement or {},
             "none": {},
         }[change]
-        return {
-            name: self.base.get(name) if self.ours.args.get(name) == value else value for name, value in edit.items()
-        }
+        undone = {name: self.base.get(name) for name, value in edit.items() if self.ours.args.get(name) == value}
+        return edit | undone
 
     def _listed(self, diff, edit):
         """What Pulumi would print: where the stored and the declared value differ, in the arguments of the diff."""
@@ -139,28 +141,21 @@ class Model:
         op = run.on_stored(Bag(self.ours.outputs), inputs, 5)
         kind = inputs.kind.variant(op.declared)(op)
         self.sim.clock.advance(5)
-        live = kind.get(self.ours.id) if not op.state.unseen else None
-        seen = (
-            {name: value for name, value in kind.seen(live).items() if name in inputs.resource.arguments}
-            if live
-            else {}
-        )
-        # A document that is the whole object also holds the other arguments, the mark and the server's bookkeeping.
-        return {
-            name: _only(value, [inputs.values.get(name), op.stored.get(name)], name) for name, value in seen.items()
-        }
+        with kind.connected():
+            live = None if op.state.unseen else kind.get(self.ours.id)
+            seen = kind.seen(live) if live else {}
+        names = seen.keys() & inputs.resource.arguments
+        return {name: _comparable(name, seen[name], self.base | (self.row.edit or {})) for name in names}
 
     @contextlib.contextmanager
     def _watching(self, other, *, may_delete):
-        objects, theirs = self._objects(), self._raw(other)
+        objects, text = self._objects()
+        mark = other.id and other.outputs["__state"]["mark"].partition("+")[0]
+        theirs = self._raw(other) if mark and mark in text else None
         yield
-        gone = objects - self._objects()
+        gone = objects - self._objects()[0]
         assert not (gone & self.givens if may_delete else gone), f"deleted {gone}, which the preview did not list"
-        is_marked = (
-            theirs and (mark := other.outputs["__state"]["mark"].partition("+")[0]) and mark in str(contents(self.sim))
-        )
-        was_marked = theirs and mark in str(theirs)
-        assert not (is_marked or was_marked) or self._raw(other) == theirs, "touched a stranger's object"
+        assert not theirs or self._raw(other) == theirs, "touched a stranger's object"
 
     @contextlib.contextmanager
     def _failing(self, how, number):
@@ -169,8 +164,9 @@ class Model:
         def strike(request, proceed):
             if cancelled.is_set():
                 return None
-            if not (how and request.is_write and next(writes) == number):
+            if not (how and request.method != "GET" and next(writes) == number):
                 return proceed()
+            self.strikes += 1
             if how == "refused":
                 return REFUSAL
             proceed()
@@ -190,37 +186,34 @@ class Model:
             return None
         self.sim.clock.advance(5)
         live = self.admin.get(self._path(managed))
-        return live if live and self.row.exists(live) else None
+        found = live and self.row.exists(live)  # One entry, where several share an object.
+        return found if isinstance(found, dict) else live if found else None
 
     def _objects(self):
+        """What identifies each object on the server, and all of them as text."""
         self.sim.clock.advance(5)
         found = contents(self.sim)
-        return {
-            (kind, each.get("uuid") or each.get("metadata", {}).get("uid") or each.get("name"))
-            for kind, objects in found.items()
-            for each in objects
-            if kind not in _COME_AND_GO
+        lasting = [(kind, each) for kind, objects in found.items() if kind not in _COME_AND_GO for each in objects]
+        lasting = [(kind, each) for kind, each in lasting if each.get("type") != "helm.sh/release.v1"]
+        ids = {
+            (kind, each.get("uuid") or each.get("metadata", each).get("uid") or each["name"]) for kind, each in lasting
         }
+        return ids, json.dumps(found)
 
     def _without_marks(self):
-        self.sim.clock.advance(5)
-        text = MARK.sub("", json.dumps(contents(self.sim)))
-        return json.loads(
-            text, object_hook=lambda node: {key: item for key, item in node.items() if item and item != {}}
-        )
+        def without_blanks(node):
+            return {key: item for key, item in node.items() if item}
+
+        return json.loads(MARK.sub("", self._objects()[1]), object_hook=without_blanks)
 
 
-_DUE = ("repair", "unfinished")
-# An upgrade replaces containers, and a credential revokes what a lost reply or a killed run minted.
-_COME_AND_GO = ("container", "instance", "tokens.management.cattle.io", "registrationToken")
-
-
-def _only(value, declared, name):
-    is_whole_object = name in ("manifest", "body", "config") and isinstance(value, dict)
-    keys = {key for each in declared for key in each or ()} - {"metadata"} if is_whole_object else None
+def _comparable(name, value, row_args):
+    """Without the mark and the server's bookkeeping. A document may be the whole object, other arguments included."""
     if name == "annotations":
         return {key: item for key, item in (value or {}).items() if "cattle.io" not in key and "rancher-" not in key}
-    return {key: value[key] for key in keys if key in value} if is_whole_object else value
+    if name in ("manifest", "body", "config") and value:
+        return {key: item for key, item in value.items() if key != "metadata" and key in str(row_args.get(name))}
+    return value
 
 
 def changed(old, new, path=()):

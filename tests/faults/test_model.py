@@ -20,7 +20,9 @@ def no_pauses(monkeypatch):
 
 
 def explore(row, **options):
-    @settings(max_examples=20, **options)
+    strikes = []
+
+    @settings(max_examples=int(__import__("os").environ.get("EX", 20)), **options)
     @given(STEPS)
     def run(steps):
         with Simulator(1 if row.family == "cattle" else 2, timing=Timing.instant(), plain_http=True) as sim:
@@ -29,8 +31,10 @@ def explore(row, **options):
             model = Model(sim, row)
             for name, *arguments in steps:
                 getattr(model, name)(*arguments)
+            strikes.append(model.strikes)
 
     run()
+    assert any(strikes), "no write was ever made to fail"
 
 
 @pytest.mark.parametrize("name", ROWS)

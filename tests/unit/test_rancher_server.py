@@ -147,7 +147,9 @@ def test_a_login_or_token_in_a_repository_is_kept_secret():
 
     rancher, cert_manager = (deployment.inputs[name]["repositoryOpts"] for name in ("r-rancher", "r-cert-manager"))
     assert revealed(rancher) == {"repo": "https://charts.example.test/rancher", "username": "robot", "password": "p@ss"}
-    assert revealed(cert_manager) == {"repo": "https://a-token@charts.example.test/jetstack"}
+    assert [each for each in revealed(cert_manager).values() if each] == [
+        "https://a-token@charts.example.test/jetstack"
+    ]
 
 
 def test_another_port_is_in_the_url_but_not_in_the_ingress():

@@ -1,8 +1,19 @@
 """Versions of charts and of Kubernetes."""
 
 import re
+from typing import Any
 
 import semver
+
+from .addresses import Trimmed
+
+
+class SemanticVersion(Trimmed):
+    def same(self, left: Any, right: Any) -> bool:
+        return bool(left.removeprefix("v") == right.removeprefix("v"))
+
+    def is_less(self, new: Any, old: Any) -> bool:
+        return is_older(new, old)
 
 
 def _parsed(text: str) -> semver.Version | None:

@@ -24,13 +24,16 @@ def provider_in(opts: pulumi.ResourceOptions) -> pulumi.ProviderResource | None:
     return next((each for each in (opts.provider, *listed, inherited) if each and each.package == PACKAGE), None)
 
 
-def for_provider(subject: str, opts: pulumi.ResourceOptions) -> Json:
+def check_paths(subject: str, opts: pulumi.ResourceOptions) -> None:
     for option in ("ignore_changes", "replace_on_changes"):
         for path in getattr(opts, option) or []:
             try:
                 parse_path(path)
             except Invalid as error:
                 raise InputError(f"{subject}: `{option}` {error}") from None
+
+
+def for_provider(opts: pulumi.ResourceOptions) -> Json:
     provider = provider_in(opts)
     told = {
         # A provider's id is random and lives as long as its stack. As an Output it would be unknown in a first preview.

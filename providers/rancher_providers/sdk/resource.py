@@ -48,6 +48,7 @@ class Resource(dynamic.Resource, Schema, _Declarative):
 
     def __init__(self, resource_name: str, *, opts: pulumi.ResourceOptions | None = None, **given: Any) -> None:
         opts = pulumi.ResourceOptions.merge(self.default_options, opts)
+        options.check_paths(self.subject(resource_name), opts)
         props = self.inputs_from(resource_name, given | self._importing(resource_name, given, opts))
         props = {name: inputs.hiding_logins(value) for name, value in props.items()}
         secret = [name for name, field in self.fields.items() if field.secret]
@@ -62,7 +63,7 @@ class Resource(dynamic.Resource, Schema, _Declarative):
             "urn": asyncio.ensure_future(urn.future()),
             "secret": inputs.secret_names(props),
             "defaulted": next((name for name in defaulted if given.get(name) is None), None),
-            **options.for_provider(self.subject(resource_name), opts),
+            **options.for_provider(opts),
         }
         props.update({name: pulumi.Output.secret(props[name]) for name in secret if name in props})
         all_props = {**dict.fromkeys(self.computed), **props, options.META: meta}

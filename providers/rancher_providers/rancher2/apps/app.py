@@ -1,7 +1,5 @@
 """Apps: Helm releases that Rancher installs from a catalog."""
 
-from typing import Any
-
 from ...client.http import path
 from ...errors import Failed, NotYet
 from ...lifecycle.caching import cached
@@ -11,7 +9,7 @@ from ...schema.addresses import Trimmed
 from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import FLAG, SECONDS, Text, Whole
 from ...schema.trees import Json, dig
-from ...schema.versions import is_older
+from ...schema.versions import SemanticVersion, is_older
 from ...sdk.fields import Bool, Doc, Int, Out, Str, arg, out
 from ...sdk.resource import Adoptable
 from ..api.formats import CLUSTER_ID, DNS_LABEL, DNS_NAME
@@ -23,16 +21,7 @@ from .app_namespace import is_system_namespace, prepare_namespace
 _CATALOG = chart_annotations.PREFIX
 _REPORTING_SECONDS = 15  # Helm gives up this much before we do, so that its log can be shown.
 
-
-class _Version(Trimmed):
-    def same(self, left: Any, right: Any) -> bool:
-        return bool(left.removeprefix("v") == right.removeprefix("v"))
-
-    def is_less(self, new: Any, old: Any) -> bool:
-        return is_older(new, old)
-
-
-_VERSION = _Version(r"(?:v?[0-9][\w.+-]*)?", "one exact version, such as 1.2.3; leave it out for the newest")
+_VERSION = SemanticVersion(r"(?:v?[0-9][\w.+-]*)?", "one exact version, such as 1.2.3; leave it out for the newest")
 _RELEASE = Text(r"[a-z0-9](?:[-.a-z0-9]{0,51}[a-z0-9])?", "at most 53 lower-case letters, digits and hyphens")
 
 

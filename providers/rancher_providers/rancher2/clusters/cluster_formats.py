@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ...schema.addresses import CERTIFICATES, Certificates, Trimmed
+from ...schema.addresses import CERTIFICATES, Certificates
 from ...schema.documents import PartialDocument
 from ...schema.formats import (
     FLAG,
@@ -24,19 +24,13 @@ from ...schema.formats import (
     Whole,
 )
 from ...schema.trees import Json
-from ...schema.versions import is_older
+from ...schema.versions import SemanticVersion
 from ..api.formats import DNS_LABEL, DNS_NAME, LABELS, Base64
 
 ROLES = {"etcd": "etcdRole", "controlplane": "controlPlaneRole", "worker": "workerRole"}
 API_SERVER_ARGUMENTS = "kube-apiserver-arg"
 
-
-class _Version(Trimmed):
-    def is_less(self, new: Any, old: Any) -> bool:
-        return is_older(new, old)
-
-
-VERSION = _Version(r"v1\.[0-9]+\.[0-9]+(-\w+)?\+(rke2r|k3s)[0-9]+", "a whole release, such as `v1.33.4+rke2r1`")
+VERSION = SemanticVersion(r"v1\.[0-9]+\.[0-9]+(-\w+)?\+(rke2r|k3s)[0-9]+", "a whole release, such as `v1.33.4+rke2r1`")
 CNI = Text(r"(multus,)?(calico|canal|cilium|flannel|none)", "calico, canal, cilium, flannel or none, or `multus,<one>`")
 CREDENTIAL_ID = Text(r"(cattle-global-data:)?[-.a-z0-9]+", "a CloudCredential's `.id`")
 
