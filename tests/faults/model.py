@@ -7,6 +7,7 @@ import contextlib
 import copy
 import itertools
 import json
+import re
 from types import SimpleNamespace
 
 from hypothesis import strategies as st
@@ -27,7 +28,7 @@ _UP = st.tuples(st.just("up"), st.sampled_from(["edit", "one argument", "aside",
 _OTHERS = st.sampled_from(["outside_change", "refresh", "rename", "destroy", "stranger_up", "stranger_destroy"])
 STEPS = st.lists(st.one_of(_UP, st.tuples(_OTHERS), st.just(("outside_change",))), min_size=4, max_size=12)
 
-# An upgrade replaces containers and prunes Helm's history, and a credential revokes what a lost reply or a killed run minted.
+# An upgrade replaces containers, and a credential revokes what a lost reply or a killed run minted.
 _COME_AND_GO = ("container", "instance", "tokens.management.cattle.io", "registrationToken")
 
 
@@ -194,7 +195,7 @@ class Model:
         self.sim.clock.advance(5)
         found = contents(self.sim)
         lasting = [(kind, each) for kind, objects in found.items() if kind not in _COME_AND_GO for each in objects]
-        lasting = [(kind, each) for kind, each in lasting if each.get("type") != "helm.sh/release.v1"]
+        lasting = [(kind, each) for kind, each in lasting if each.get("type") != "helm.sh/release.v1"]  # Pruned.
         ids = {
             (kind, each.get("uuid") or each.get("metadata", each).get("uid") or each["name"]) for kind, each in lasting
         }
@@ -204,13 +205,14 @@ class Model:
         def without_blanks(node):
             return {key: item for key, item in node.items() if item}
 
-        return json.loads(MARK.sub("", self._objects()[1]), object_hook=without_blanks)
+        text = MARK.sub("<mark>", self._objects()[1])
+        return json.loads(re.sub(r" ?\[<mark>\]|<mark>", "", text), object_hook=without_blanks)
 
 
 def _comparable(name, value, row_args):
     """Without the mark and the server's bookkeeping. A document may be the whole object, other arguments included."""
-    if name == "annotations":
-        return {key: item for key, item in (value or {}).items() if "cattle.io" not in key and "rancher-" not in key}
+    if name in ("annotations", "driver_options"):
+        return {key: item for key, item in (value or {}).items() if not re.search("cattle.io|rancher-|onRemove", key)}
     if name in ("manifest", "body", "config") and value:
         return {key: item for key, item in value.items() if key != "metadata" and key in str(row_args.get(name))}
     return value

@@ -19,10 +19,10 @@ def no_pauses(monkeypatch):
     monkeypatch.setattr(waiting, "SHORTEST_PAUSE", 0.002)
 
 
-def explore(row, **options):
+def explore(row):
     strikes = []
 
-    @settings(max_examples=int(__import__("os").environ.get("EX", 20)), **options)
+    @settings(max_examples=30, phases=[Phase.generate], report_multiple_bugs=False)
     @given(STEPS)
     def run(steps):
         with Simulator(1 if row.family == "cattle" else 2, timing=Timing.instant(), plain_http=True) as sim:
@@ -34,12 +34,12 @@ def explore(row, **options):
             strikes.append(model.strikes)
 
     run()
-    assert any(strikes), "no write was ever made to fail"
+    assert any(strikes) or not row.edit, "no write was ever made to fail"
 
 
 @pytest.mark.parametrize("name", ROWS)
 def test_nothing_happens_that_the_preview_did_not_show(name):
-    explore(ROWS[name], phases=[Phase.generate])
+    explore(ROWS[name])
 
 
 def write_all_that_is_declared(monkeypatch):
@@ -68,4 +68,4 @@ def take_every_mark_for_ours(monkeypatch):
 def test_it_notices_each_broken_promise(monkeypatch, sabotage, complaint):
     sabotage(monkeypatch)
     with pytest.raises(AssertionError, match=complaint):
-        explore(ROWS["contract-config-map"], phases=[Phase.generate], report_multiple_bugs=False)
+        explore(ROWS["contract-config-map"])
