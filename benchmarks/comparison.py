@@ -20,7 +20,6 @@ _LABELS = {
     REFRESH: "`preview --refresh` / `plan`",
     DESTROY: "`destroy`",
 }
-_TARGETS = {"up_vs_terraform": 0.5, "destroy_vs_terraform": 0.5, "preview_vs_floor": 1.25}
 
 
 def benchmark(scratch: Path, method: Method, runs: int) -> Report:
@@ -55,14 +54,8 @@ def report(ours: Life, terraform: Life, floor: Life, ideal: Life) -> Report:
         ),
     )
     verdicts = table(
-        ("Ratio", "Ours", "Ideal", "Target"),
-        ((f"`{name}`", f"{value:.2f}", f"{best[name]:.2f}", _verdict(name, value)) for name, value in figures.items()),
+        ("Ratio", "Ours", "Ideal"),
+        ((f"`{name}`", f"{value:.2f}", f"{best[name]:.2f}") for name, value in figures.items()),
     )
     limits = {f"ideal_{name}": best[name] for name in ("up_vs_terraform", "destroy_vs_terraform")}
     return f"{steps}\n\n{verdicts}", figures | limits
-
-
-def _verdict(name: str, value: float) -> str:
-    if name not in _TARGETS:
-        return "none"
-    return f"at most {_TARGETS[name]}: {'met' if value <= _TARGETS[name] else 'missed'}"

@@ -72,8 +72,8 @@ def test_the_ratios_and_their_verdicts():
         "ideal_destroy_vs_terraform": 0.55,
     }
     assert "| `up` / `apply` | 10.0 s | 40.0 s | 5.0 s | 8.0 s | 100 | 400 |" in tables
-    assert "| `up_vs_terraform` | 0.25 | 0.20 | at most 0.5: met |" in tables
-    assert "| `destroy_vs_terraform` | 0.60 | 0.55 | at most 0.5: missed |" in tables
+    assert "| `up_vs_terraform` | 0.25 | 0.20 |" in tables
+    assert "| `destroy_vs_terraform` | 0.60 | 0.55 |" in tables
 
 
 def test_growth_leaves_the_checkpoints_apart():

@@ -50,3 +50,19 @@ def test_a_secret_that_is_only_a_slash_leaves_addresses_readable():
         redacted({"MOUNT_DIR": "/"}, "waiting for http://127.0.0.1/ to answer")
         == "waiting for http://127.0.0.1/ to answer"
     )
+
+
+@pytest.mark.parametrize("before", ["", "a", "ab"])
+def test_a_secret_inside_nested_base64_is_masked(before):
+    redact = Redactor()
+    redact.add("hunter2-and-more")
+    login = base64.b64encode(f"{before}:hunter2-and-more".encode()).decode()
+    config = base64.b64encode(f'{before}{{"auth": "{login}"}}'.encode()).decode()
+    assert (
+        redact(f"bad data {config} at /api/v1/namespaces/default") == "bad data [secret] at /api/v1/namespaces/default"
+    )
+
+
+def test_a_login_in_a_url_is_masked_unasked():
+    text = "https://token@a.test/x amqp://me:pw@b.test ssh://git@c.test https://d.test/me@e"
+    assert Redactor()(text) == text.replace("token", "[secret]").replace("me:pw", "[secret]")
