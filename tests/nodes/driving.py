@@ -20,10 +20,13 @@ def servers(*machines):
     return [machine.node("server") for machine in machines]
 
 
-def create(*entries, stack="test", **args):
-    return Direct(stack=stack).create(
-        Rke2Nodes, "main", **{"version": OLD, "timeout": TIMEOUT, **nodes(*entries), **args}
-    )
+def declare(*entries, stack="test", **args):
+    args = {"version": OLD, "timeout": TIMEOUT, **nodes(*entries), **args}
+    return Direct(stack=stack).declare(Rke2Nodes, "main", **args)
+
+
+def create(*entries, **args):
+    return declare(*entries, **args).up()
 
 
 def failure(action, *args, **kwargs):

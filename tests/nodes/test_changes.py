@@ -27,7 +27,7 @@ def test_create_no_op_upgrade_and_destroy(new_hosts):
 
     rke2.events.clear()
     assert cluster.refresh().plan() == "same"
-    assert cluster.plan(cni=["Canal"], version=OLD.removeprefix("v"), config={}) == "same"
+    assert cluster.plan(cni=["Canal"], version=OLD.removeprefix("v")) == "same"
     cluster.update(timeout=61)
     assert rke2.events == []
 

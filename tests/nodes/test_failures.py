@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from rancher_providers.lifecycle.waiting import Console
 from rancher_providers.nodes import fleet
 from rancher_providers.nodes.kube import KubeNode
-from tests.nodes.driving import NEW, OLD, create, failure, nodes, servers
+from tests.nodes.driving import NEW, OLD, create, declare, failure, nodes, servers
 from tests.support.fake_rke2 import DATA, ETC
 from tests.support.hosts import key_pair
 
@@ -119,8 +119,9 @@ def test_a_bad_setting_stops_at_the_first_server_and_leaks_nothing(new_hosts):
     rke2 = machines.rke2
     snapshots = {"s3": {"bucket": "backups", "secret_key": "s3-secret-key"}}
     bad = {"kubelet-arg": ["no-such-flag"]}
-    assert "run `pulumi up` again" in failure(create, *servers(*machines), config=bad)
-    cluster = create(*servers(*machines), etcd_snapshots=snapshots)
+    cluster = declare(*servers(*machines), config=bad)
+    assert "RKE2 does not start on host-1" in failure(cluster.up)
+    cluster.update(config=None, etcd_snapshots=snapshots)
 
     rke2.events.clear()
     message = failure(cluster.update, config=bad, **nodes(*servers(*reversed(machines))))
@@ -128,7 +129,7 @@ def test_a_bad_setting_stops_at_the_first_server_and_leaks_nothing(new_hosts):
     assert "s3-secret-key" not in message and rke2.cluster.token[-32:] not in message
     assert rke2.happened("stop", "quorum-lost") == ["stop host-3"]
 
-    cluster.refresh().update()  # The edit undone, as the message advises.
+    cluster.update()  # The edit is undone.
     assert rke2.happened("stop", "quorum-lost") == ["stop host-3", "stop host-3"]
     assert not any(node.cordoned for node in rke2.cluster.nodes.values())
 
@@ -163,7 +164,7 @@ def test_a_changed_host_key_is_refused_until_it_is_declared(new_hosts, warnings)
     rke2.events.clear()
     assert "give its new key as `host_key`" in failure(cluster.update, version=NEW)
     assert rke2.events == []
-    assert cluster.refresh().plan() == "same"
+    assert cluster.refresh().preview().paths == {}
     assert "shows the host key" in warnings[-1]
 
     cluster.update(**nodes(server.node("server"), agent.node("agent", host_key=agent.host_key)))
@@ -250,3 +251,18 @@ def test_dead_nodes_neither_drop_the_cluster_from_state_nor_block_destroy(new_ho
     machines.rke2.hooks["uninstall host-2"] = agent.stop
     cluster.delete()
     assert sum("If it comes back, run rke2-uninstall.sh" in warning for warning in warnings) == 2
+
+
+def test_a_first_run_that_failed_can_be_destroyed(new_hosts):
+    machines = new_hosts(2)
+    cluster = declare(*servers(*machines), config={"kubelet-arg": ["no-such-flag"]})
+    failure(cluster.up)
+    cluster.delete()
+    assert machines.rke2.happened("uninstall") == ["uninstall host-1"]
+
+
+def test_a_namesake_stack_is_a_stranger_to_the_machines(new_hosts):
+    machines = new_hosts(1)
+    create(*servers(*machines), lineage="one")
+    assert "belongs to tests/test/main" in failure(create, *servers(*machines), lineage="another")
+    assert machines.rke2.happened("uninstall") == []

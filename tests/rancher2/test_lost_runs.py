@@ -116,7 +116,7 @@ def test_a_note_that_no_helm_run_carried_is_not_taken_for_a_lost_update(provider
 @pytest.mark.parametrize("then", ["up", "destroy"])
 def test_an_install_whose_end_could_not_be_seen_is_in_the_state(sim, provider, then):
     sim.faults.after(lambda _: sim.faults.bad_gateway(times=None), method="POST", path="clusterrepos")
-    app = provider.fail("502.*\nThe state records", App, "hello", **HELLO, timeout=1)
+    app = provider.fail("502", App, "hello", **HELLO, timeout=1)
     sim.faults.clear()
     if then == "up":
         assert (app.update(timeout=10)["revision"], app.refresh().plan()) == (1, "same")

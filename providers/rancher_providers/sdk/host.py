@@ -26,7 +26,7 @@ def attach(config: Callable[[str], Any]) -> Servicer:
         if not hasattr(server, "rancher_servicer"):
             tune()
             console = _EngineConsole(sys.argv[-1])
-            server.rancher_servicer = Servicer(Dispatcher(config, console))
+            server.rancher_servicer = Servicer(Dispatcher(config, console), console.error)
             _intercept(server._state, _Interceptor(server.rancher_servicer, console))
     except (AttributeError, KeyError) as error:
         raise UnknownSdk(str(error)) from error
@@ -99,6 +99,9 @@ class _EngineConsole(Console):
 
     def warn(self, urn: str, text: str) -> None:
         self._log(engine_pb2.LogRequest(severity=engine_pb2.WARNING, message=text, urn=urn))
+
+    def error(self, urn: str, text: str) -> None:
+        self._log(engine_pb2.LogRequest(severity=engine_pb2.ERROR, message=text, urn=urn))
 
     def _log(self, request: engine_pb2.LogRequest) -> None:
         with contextlib.suppress(grpc.RpcError):

@@ -86,5 +86,4 @@ def worded(error: BaseException, waiter: Waiter, left: tuple[str, Json] | None =
         text = str(error)
     else:
         text = f"Unexpected {type(error).__name__}: {error}. Set {DEBUG_VARIABLE}=1 for a traceback to report."
-    advice = "\nThe state records what this left, so the next `pulumi up` carries on from there." if left else ""
-    return ProviderError(waiter.redact(text)[:_LONGEST_ERROR] + advice, left)
+    return ProviderError(waiter.redact(text)[:_LONGEST_ERROR], left)

@@ -19,13 +19,15 @@ from .dispatch import Dispatcher
 from .previews import Diff
 
 _PICKLE = "__provider"
+_UNFINISHED = "The state records what this left, so the next `pulumi up` carries on from there."
 
 
 class Servicer:
     METHODS = ("Diff", "Create", "Update")
     """What `serve` takes. A process's first calls arrive before it can, so the others always come through `Entry`."""
 
-    def __init__(self, dispatcher: Dispatcher) -> None:
+    def __init__(self, dispatcher: Dispatcher, show_error: Callable[[str, str], None]) -> None:
+        self._show_error = show_error
         self._dispatcher = dispatcher
 
     def serve(self, method: str, request: Any, context: Any, stock: Callable[[Any, Any], Any]) -> Any:
@@ -44,7 +46,10 @@ class Servicer:
             return provider_pb2.UpdateResponse(properties=_struct(outputs, inputs))
         except ProviderError as error:
             if error.left:
-                context.set_trailing_metadata([("grpc-status-details-bin", _partial_state(error, inputs))])
+                # The engine would store the message unencrypted with the partial state, so it goes by another way.
+                self._show_error(request.urn, str(error))
+                context.set_trailing_metadata([("grpc-status-details-bin", _partial_state(*error.left, inputs))])
+                context.abort(grpc.StatusCode.UNKNOWN, _UNFINISHED)
             context.abort(grpc.StatusCode.UNKNOWN, str(error))
 
     def check(self, olds: Json, news: Json) -> dynamic.CheckResult:
@@ -106,14 +111,11 @@ def _diff_response(diff: Diff) -> provider_pb2.DiffResponse:
     )
 
 
-def _partial_state(error: ProviderError, inputs: struct_pb2.Struct) -> bytes:
+def _partial_state(id_: str, outputs: Json, inputs: struct_pb2.Struct) -> bytes:
     """The trailer that makes the engine store the resource although its operation failed."""
-    assert error.left
-    id_, outputs = error.left
-    status = status_pb2.Status(code=code_pb2.UNKNOWN, message=str(error))
-    # The reasons are stored unencrypted, so the message stays out of them.
+    status = status_pb2.Status(code=code_pb2.UNKNOWN, message=_UNFINISHED)
     status.details.add().Pack(
-        provider_pb2.ErrorResourceInitFailed(id=id_, properties=_struct(outputs, inputs), reasons=["unfinished"])
+        provider_pb2.ErrorResourceInitFailed(id=id_, properties=_struct(outputs, inputs), reasons=[_UNFINISHED])
     )
     serialized: bytes = status.SerializeToString()
     return serialized
