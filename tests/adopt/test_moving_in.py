@@ -89,8 +89,13 @@ def test_a_rancher_2_that_terraform_filled(sim, tmp_path):
     assert stack.preview("--refresh", "--expect-no-changes").changes == {}
     assert_no_plain_secret(stack, report, up.output)
 
+    # The bindings are only borrowed, so they stay until the program says what should become of them.
+    assert "It is only borrowed" in stack.destroy(fails=True).output
+    bindings = [each["urn"] for name, each in stack.resources().items() if name.startswith("RoleBinding:")]
+    for urn in bindings:
+        stack.run("state", "delete", "--yes", urn)
     stack.destroy()
-    assert everything() == (before, 0)
+    assert everything() == (before, len(bindings))
     assert {method for method, _ in writes(sim)} == {"PUT", "PATCH"}
     plan = tofu.plan()
     assert plan.returncode == 0, plan.stdout

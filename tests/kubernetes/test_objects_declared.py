@@ -2,28 +2,22 @@
 
 import pytest
 from hypothesis import given
-from rancher_providers.rancher2.api.ownership import our_part, patch_for
 
 import rancher_components as rancher
+from rancher_providers.rancher2.api.kube_document import patch_for
 from rancher_providers.rancher2.objects.manifest_format import MANIFEST
+from rancher_providers.schema.comparing import has_drifted
 from rancher_providers.schema.trees import equal, patched
 from tests.support.strategies import documents
 
 METADATA = {"metadata": {"resourceVersion": "1"}}
 
 
-@given(live=documents, had=documents, want=documents)
-def test_after_the_patch_nothing_has_drifted(live, had, want):
-    live = patched({}, live) | METADATA
-    assert equal(our_part(patched(live, patch_for(live, had, want)), want), want)
-
-
-@given(had=documents, want=documents)
-def test_the_patch_removes_what_was_dropped_and_spares_the_rest(had, want):
-    live = patched({}, had) | METADATA | {"theirs": [1]}
-    after = patched(live, patch_for(live, had, want))
-    assert after["theirs"] == [1]
-    assert not after.keys() & (had.keys() - want.keys())
+@given(stored=documents, declared=documents)
+def test_the_patch_sets_what_is_declared_and_spares_the_rest(stored, declared):
+    stored, declared = patched({}, stored), patched({}, declared)
+    live = stored | METADATA | {"theirs": [1]}
+    assert equal(patched(live, patch_for(live, stored, declared)), declared | METADATA | {"theirs": [1]})
 
 
 @pytest.mark.parametrize(
@@ -37,7 +31,7 @@ def test_the_patch_removes_what_was_dropped_and_spares_the_rest(had, want):
     ],
 )
 def test_only_quantities_are_compared_as_quantities(key, declared, live, same):
-    assert (our_part({key: {"x": live}}, {key: {"x": declared}}) == {key: {"x": declared}}) == same
+    assert has_drifted(MANIFEST, {key: {"x": live}}, {key: {"x": declared}}) != same
 
 
 def test_output_of_kubectl_saved_on_windows_is_clean():

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...schema.comparing import Path, present
+from ...schema.documents import Null
 from ...schema.formats import Format, is_item
 from ...schema.paths import path_text
 from ...schema.trees import Json
@@ -17,7 +18,7 @@ def with_omitted_zeros(format_: Format, live: Json, sent: Json, memo: Json) -> J
             if path_text(path) in were_shown or live == sent:
                 shown.add(path_text(path))
                 return live
-            return sent if live is None else live
+            return sent if live in (None, Null.NULL) else live
         if (split := format_.split(sent, live)) is None:
             return live
         ours, parts = split

@@ -143,8 +143,11 @@ class _Catalog(KubeKind, resource=Catalog):
             "type": "kubernetes.io/ssh-auth" if args.get("ssh_private_key") else "kubernetes.io/basic-auth",
             "data": {key: BASE64.to_wire(value) for key, value in _credentials(args).items()},
         }
-        self.kube.delete(self._secret_url())  # A secret's type cannot change.
-        self.kube.request("POST", kube_path("v1", "secrets", _SECRET_NAMESPACE), secret)
+        if dig(self._secret, "type") == secret["type"]:
+            self.kube.merge(self._secret_url(), secret)
+        else:
+            self.kube.delete(self._secret_url())  # A secret's type cannot change.
+            self.kube.request("POST", kube_path("v1", "secrets", _SECRET_NAMESPACE), secret)
         return self._secret_metadata()
 
     def _secret_metadata(self) -> Json:
