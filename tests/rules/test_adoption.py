@@ -9,6 +9,8 @@ from rancher_sim import Simulator, Timing
 from tests.rules.by_hand import HELLO, IN_DEFAULT, deploy, pool, running, sizes
 from tests.support.direct import Direct, ProviderError
 
+THEIRS = {"replicas": 2, "claim": "data", "size": "1Gi", "image": "db:16.1"}
+
 
 @pytest.fixture
 def told(monkeypatch):
@@ -58,13 +60,16 @@ def test_a_preview_goes_on_without_the_server(sim, provider, told):
     ("args", "message"),
     [
         ({"version": "1.0.0"}, "would go down in `version`"),
-        ({"values": {"replicas": 2}}, "would lose `values.claim`"),
-        ({"values": {"replicas": 1, "claim": "data"}}, "would go down in `values.replicas`"),
+        ({"values": THEIRS | {"claim": None}}, "would lose `values.claim`"),
+        ({"values": {}}, "would lose `values."),
+        ({"values": THEIRS | {"replicas": 1}}, "would go down in `values.replicas`"),
+        ({"values": THEIRS | {"size": "900Mi"}}, "would go down in `values.size`"),
+        ({"values": THEIRS | {"image": "db:9.6"}}, "would go down in `values.image`"),
         ({"chart": "csi-driver-nfs"}, "has another `chart`"),
     ],
 )
 def test_an_app_is_not_adopted_into_less(sim, admin, args, message):
-    deploy(sim, admin, "2.0.0", {"replicas": 2, "claim": "data"})
+    deploy(sim, admin, "2.0.0", THEIRS)
     refused(sim, rancher.App, "hello", message, **HELLO | args)
 
 

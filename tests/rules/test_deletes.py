@@ -134,3 +134,12 @@ def test_state_from_a_later_release_is_refused(provider):
     ours.outputs["__state"]["format"] = 3
     with pytest.raises(ProviderError, match="A later release wrote this state"):
         ours.plan()
+
+
+def test_a_refresh_does_not_change_what_a_delete_keeps(sim, provider):
+    repo = provider.create(rancher.GitRepo, "apps", repo="https://git.example.test/a", keep_resources=True, wait=False)
+    sim.rancher.patch("gitrepos", "fleet-default/apps", {"spec": {"keepResources": False}})
+    kept = []
+    sim.faults.before(lambda _: kept.append(sim.rancher.get("gitrepos", "fleet-default/apps")["spec"]), method="DELETE")
+    repo.refresh().delete()
+    assert [spec["keepResources"] for spec in kept] == [True]

@@ -133,6 +133,15 @@ rancher.ConfigMap("db", cluster_id="local", namespace="default", data={"url": "p
     assert [secret for secret in ("declared-token", "set-by-hand") if secret in shown] == []
 
 
+def test_an_update_plan_fits_the_run_that_follows_it(sim, stack_on):
+    stack = stack_on(sim, 'rancher.Project("web", cluster_id="local", description=p.text, opts=on())', text="a")
+    stack.env["PULUMI_EXPERIMENTAL"] = "true"
+    for text, step in (("a", "create"), ("a", None), ("b", "update")):
+        stack.set(text=text)
+        stack.preview("--save-plan", "plan.json")
+        assert stack.up("--plan", "plan.json").changes.get("Project:web") == step
+
+
 def test_an_sdk_that_is_built_differently_is_refused(sim, stack_on):
     stack = stack_on(sim, 'rancher.Project("web", cluster_id="local", opts=on())')
     (stack.directory / "sitecustomize.py").write_text("import sys\nsys._current_frames = dict\n")

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field
 
+import pulumi
 import pytest
 from pulumi.runtime import rpc
 
@@ -85,7 +86,7 @@ class Managed:
     def preview(self, **edit):
         """The provider's diff, or None for a create."""
         run, news = self.provider.new_run(), self._inputs(edit)
-        checked = over_the_wire(run.check(self.inputs, news | {META: news[META] | {"preview": True}}))
+        checked = over_the_wire(run.check(self.inputs, news | {META: news[META] | {"applying": pulumi.UNKNOWN}}))
         return run.diff(self.id, self.outputs, self.inputs, checked) if self.id else None
 
     def plan(self, **edit):

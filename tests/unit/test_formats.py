@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 from rancher_components import Project
 from rancher_providers.client.http import local_part, path
 from rancher_providers.lifecycle.marks import Mark, split_mark, with_mark
-from rancher_providers.rancher2.api.formats import LABELS, QUANTITY
+from rancher_providers.rancher2.api.formats import LABELS
 from rancher_providers.schema.addresses import CERTIFICATES, SERVER_URL
 from rancher_providers.schema.documents import DOCUMENT, MAX_DEPTH, MAX_SIZE
 from rancher_providers.schema.formats import FLAG, SECONDS, Invalid
+from rancher_providers.schema.quantities import QUANTITY
 from tests.support.strategies import documents
 
 

@@ -38,7 +38,7 @@ def objection(kind: ObjectKind, existing: Json, *, is_predecessor: bool = False)
             if holds(field.replaces, kind.declared | observed, kind.declared):
                 return f"has another `{field.name}`, which cannot change"
         elif not is_predecessor and _is_loss(change):
-            verb = "lose" if is_empty(change.new) else "go down in"
+            verb = "lose" if _is_blank(change.new) else "go down in"
             return f"would {verb} `{paths.path_text(change.path)}`"
     return None
 
@@ -66,9 +66,11 @@ def _changes(kind: ObjectKind, existing: Json) -> list[Change]:
 
 
 def _is_loss(change: Change) -> bool:
-    if is_empty(change.old) or change.old is Null.NULL:
-        return False
-    return is_empty(change.new) or change.new is Null.NULL or change.format.is_less(change.new, change.old)
+    return not _is_blank(change.old) and (_is_blank(change.new) or change.format.is_less(change.new, change.old))
+
+
+def _is_blank(value: object) -> bool:
+    return is_empty(value) or value is Null.NULL
 
 
 def _described(kind: ObjectKind, existing: Json, secret: set[str]) -> Iterator[str]:

@@ -11,13 +11,16 @@ from typing import Any, ClassVar
 import yaml
 
 from .formats import Format, Invalid, Item, Key, Parts, are_all, is_item
+from .quantities import amount
 from .trees import Json, dig
+from .versions import is_older
 
 MAX_SIZE = 1 << 20
 """Characters, with YAML aliases expanded. Kubernetes stores no larger object."""
 MAX_ITEMS = 100_000
 MAX_DEPTH = 64
 
+_SIZE = re.compile(r"replica|size$|storage$|memory$|cpu$|pods$")
 _TOO_LARGE = f"is too large: the limits are 1 MiB and {MAX_ITEMS:,} items, with YAML aliases expanded."
 _TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep."
 
@@ -145,8 +148,11 @@ class Document(Format):
         return json.loads(value)
 
     def is_less(self, new: Any, old: Any) -> bool:
-        is_count = "replica" in "".join(self.path[-1:]).lower() and are_all(int, (new, old))
-        return is_count and bool(new < old)
+        key = "".join(self.path[-1:]).lower()
+        if are_all(str, (new, old)) and key.endswith(("version", "tag", "image")):
+            return is_older(new.rpartition(":")[2], old.rpartition(":")[2])
+        less, more = amount(new), amount(old)
+        return bool(_SIZE.search(key)) and less is not None and more is not None and less < more
 
     def split(self, *values: Any) -> list[Parts] | None:
         if are_all(dict, values):

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from pulumi.output import contains_unknowns
+
 from ..errors import InputError, RancherError, listing
 from ..lifecycle import adoption, planning
 from ..lifecycle.marks import Mark
@@ -16,8 +18,8 @@ from .run import Run
 
 def check(run: Run, olds: Bag | None, given: Bag) -> Json:
     """The engine checks a resource that it replaces a second time, with no old inputs."""
-    run.is_preview = bool(given.meta.get("preview"))
-    props = given.props | {META: {key: value for key, value in given.meta.items() if key != "preview"}}
+    run.is_preview = contains_unknowns(given.meta.get("applying"))
+    props = given.props | {META: given.meta | {"applying": True}}
     if earlier := olds or run.inputs.get(given.urn):
         props |= _kept_name(earlier, given)
     news = Bag(props)

@@ -34,17 +34,22 @@ def check_paths(subject: str, opts: pulumi.ResourceOptions) -> None:
 
 
 def for_provider(opts: pulumi.ResourceOptions) -> Json:
+    """What only `up` can know is unknown in a preview, so that an update plan fits the run that follows it."""
     provider = provider_in(opts)
     told = {
-        # A provider's id is random and lives as long as its stack. As an Output it would be unknown in a first preview.
-        "lineage": provider and asyncio.ensure_future(provider.id.future()),
+        "lineage": provider and asyncio.ensure_future(_id_of(provider)),
         "ignore": opts.ignore_changes,
         "replace_on": opts.replace_on_changes,
         "import": opts.import_,
         "delete_first": opts.delete_before_replace,
-        "preview": pulumi.runtime.is_dry_run(),
     }
-    return {key: value for key, value in told.items() if value}
+    applying = pulumi.UNKNOWN if pulumi.runtime.is_dry_run() else True
+    return {key: value for key, value in told.items() if value} | {"applying": applying}
+
+
+async def _id_of(provider: pulumi.ProviderResource) -> object:
+    """It is random and lives as long as its stack. As an Output it would add a dependency."""
+    return await provider.id.future() or pulumi.UNKNOWN
 
 
 def for_engine(resource: type[Schema], opts: pulumi.ResourceOptions) -> pulumi.ResourceOptions:

@@ -5,8 +5,8 @@ from typing import Any
 from ...schema.comparing import merged
 from ...schema.documents import PartialDocument
 from ...schema.formats import Item, Key, Parts, are_all
+from ...schema.quantities import amount
 from ...schema.trees import Json, dig, equal, merge_patch
-from .formats import amount
 
 _SHARED_MAPS = ("metadata", "labels", "annotations", "data", "spec", "rkeConfig", "machineGlobalConfig", "chartValues")
 """Dropping one of these drops our keys from it. Any other map goes whole: half a struct is seldom valid."""
@@ -22,12 +22,6 @@ class KubeDocument(PartialDocument):
         return equal(live, declared) or (
             may_be_quantity and amount(live) is not None and amount(live) == amount(declared)
         )
-
-    def is_less(self, new: Any, old: Any) -> bool:
-        left, right = amount(new), amount(old)
-        if {"resources", "hard", "capacity"}.intersection(self.path) and left is not None and right is not None:
-            return left < right
-        return super().is_less(new, old)
 
     def split(self, *values: Any) -> list[Parts] | None:
         if self.path == ("metadata", "finalizers") and are_all(list, values):

@@ -108,6 +108,11 @@ class _GitRepo(KubeKind, resource=GitRepo):
     def namespace(self) -> str:
         return str(self.declared["workspace"])
 
+    def delete(self, live: Json) -> None:
+        if self.declared.get("keep_resources") and not dig(live, "spec", "keepResources"):  # It was changed by hand.
+            self.merge(live, {"spec": {"keepResources": True}})
+        super().delete(live)
+
     def pending(self, live: Json) -> str | None:
         if not self.declared["wait"]:
             return None

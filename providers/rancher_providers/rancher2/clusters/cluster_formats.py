@@ -182,7 +182,7 @@ _S3 = Record(
         **dict.fromkeys(("bucket", "folder", "region", "endpoint"), TEXT),
         "ca_certs": CERTIFICATES,
         "insecure": FLAG,
-        "retention": Whole(0),
+        "retention": Size(0),
         "cloud_credential_id": CREDENTIAL_ID,
     },
     wire={"ca_certs": "endpointCA", "insecure": "skipSSLVerify", "cloud_credential_id": "cloudCredentialName"},
@@ -208,7 +208,7 @@ _DRAIN = Record(
 POOLS = _Pools(_Pool(), ordered=False)
 GLOBAL_CONFIG = _GlobalConfig()
 ENVIRONMENT = _Variables(SCALAR)
-ETCD = Record({"disable_snapshots": FLAG, "snapshot_schedule_cron": TEXT, "snapshot_retention": Whole(1), "s3": _S3})
+ETCD = Record({"disable_snapshots": FLAG, "snapshot_schedule_cron": TEXT, "snapshot_retention": Size(1), "s3": _S3})
 REGISTRIES = Record({"mirrors": MapOf(_MIRROR), "configs": MapOf(_REGISTRY)})
 UPGRADE_STRATEGY = Record(
     {

@@ -9,9 +9,10 @@ from ...lifecycle import ownership
 from ...lifecycle.edits import Edit
 from ...schema.fields import RESOURCE_NAME, UNKNOWN
 from ...schema.formats import Format, MapOf, Record
+from ...schema.quantities import QUANTITY
 from ...schema.trees import Json
 from ...sdk.fields import AnyMap, Str, arg
-from ..api.formats import CLUSTER_ID, DISPLAY_NAME, NORMAN_TEXT, QUANTITY
+from ..api.formats import CLUSTER_ID, DISPLAY_NAME, NORMAN_TEXT
 from ..api.kube import ClusterApi, existing_cluster, kube_path
 from ..api.norman import NormanKind, NormanObject
 
