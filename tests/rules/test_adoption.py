@@ -124,3 +124,12 @@ def test_an_object_that_this_stack_retained_is_not_downgraded_behind_a_create(si
     provider.create(rancher.App, "hello", **HELLO)
     app = provider.fail("An earlier run left this object", rancher.App, "hello", **HELLO, version="1.0.0")
     assert (running(sim)[0], app.preview().paths) == ("2.0.0", {"version": "UPDATE"})
+
+
+def test_taking_back_a_retained_object_is_previewed_and_borrows_it(sim, provider, told):
+    provider.create(rancher.Namespace, "shop", cluster_id="local", labels={"a": "1"})
+    again = provider.declare(rancher.Namespace, "shop", cluster_id="local", labels={"a": "2"}, adopt=True)
+    again.preview()
+    assert told == ['Adopts local/shop and changes:\n  labels.a: "1" => "2"']
+    again.up().delete()
+    assert sim.rancher.get("namespaces", "shop")

@@ -16,6 +16,12 @@ from .object_kind import ObjectKind
 _WIDTH = 80
 
 
+def is_adoption(kind: ObjectKind, existing: Json) -> bool:
+    """With `adopt`, even an object that this stack left earlier is treated as someone else's."""
+    op = kind.op
+    return not op.recognises(kind.mark_of(existing)) or bool(kind.declared.get("adopt") and not op.predecessor)
+
+
 def as_if_stored(kind: ObjectKind, existing: Json) -> Json:
     """What the state would hold if it had the object already, so that taking it over is an ordinary update."""
     observed, stored = kind.seen(existing), {}
@@ -30,16 +36,15 @@ def as_if_stored(kind: ObjectKind, existing: Json) -> Json:
 def objection(kind: ObjectKind, existing: Json, *, is_predecessor: bool = False) -> str | None:
     """Why the existing object cannot be made to fit behind a preview that says "create"."""
     observed = kind.seen(existing)
+    present, declared = kind.declared | observed, kind.declared
     for change in _changes(kind, existing):
         field = kind.resource.arguments[str(change.path[0])]
-        if field.name not in observed:
-            continue
-        if holds(field.delete_first if is_predecessor else field.replaces, kind.declared | observed, kind.declared):
-            if holds(field.replaces, kind.declared | observed, kind.declared):
-                return f"has another `{field.name}`, which cannot change"
-        elif not is_predecessor and _is_loss(change):
-            verb = "lose" if _is_blank(change.new) else "go down in"
-            return f"would {verb} `{paths.path_text(change.path)}`"
+        # A create-first replacement that meets its own predecessor updates it, as Helm does for another chart.
+        can_update = is_predecessor and not holds(field.delete_first, present, declared)
+        if field.name in observed and holds(field.replaces, present, declared) and not can_update:
+            return f"has another `{field.name}`, which cannot change"
+        if not is_predecessor and _is_loss(change):
+            return f"would {'lose' if _is_blank(change.new) else 'go down in'} `{paths.path_text(change.path)}`"
     return None
 
 
@@ -50,7 +55,7 @@ def refusal(objected: str) -> InputError:
 def preview(kind: ObjectKind, secret: set[str]) -> None:
     """Say what an adoption would change, or refuse it."""
     existing = ownership.claimable(kind)
-    if existing is None or kind.op.recognises(kind.mark_of(existing)):
+    if existing is None or not is_adoption(kind, existing):
         return
     if objected := objection(kind, existing):
         raise refusal(objected)

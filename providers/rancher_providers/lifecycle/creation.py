@@ -86,7 +86,7 @@ class _Creation:
         """It was made by someone else, by an earlier attempt, or by the resource that this one replaces."""
         kind, op = self._kind, self._op
         if self._was_ours is None:
-            self._was_ours = op.recognises(kind.mark_of(existing))
+            self._was_ours = not adoption.is_adoption(kind, existing)
         predecessor = op.predecessor if self._was_ours else None
         objected = adoption.objection(kind, existing, is_predecessor=predecessor is not None)
         if objected and not self._was_ours:

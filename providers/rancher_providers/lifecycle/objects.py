@@ -70,7 +70,7 @@ def delete(kind: ObjectKind, id_: str) -> None:
     try:
         live = waiter.until(lambda: ownership.locate(kind, id_))
         holder = kind.mark_of(live) if live else None
-        if holder and not op.recognises(holder) and op.waiter.urn not in op.program:
+        if holder and not op.recognises(holder):
             waiter.warn(f"Left in place: the object now belongs to {holder.label}.")
         elif holder and not op.claims(holder):
             waiter.warn("Its replacement kept this object. To rebuild it instead, set `delete_before_replace=True`.")
@@ -78,7 +78,7 @@ def delete(kind: ObjectKind, id_: str) -> None:
             if live:
                 _remove(kind, live)
             # If a stranger's object has the name, then what lies beside it is the stranger's too.
-            if live or id_ == UNKNOWN_ID or not op.state.unseen or not waiter.until(lambda: kind.get(id_)):
+            if live or id_ == UNKNOWN_ID or not waiter.until(lambda: kind.get(id_)):
                 waiter.until(kind.clean_up)
         elif live and holder:
             waiter.until(lambda: kind.write_mark(kind.get(kind.id_of(live)) or live, None))
@@ -108,21 +108,17 @@ def _as_found(kind: ObjectKind, live: Json) -> Outcome:
 
 def _after_failure(failed: ObjectKind, id_: str, planned: set[str], error: Exception) -> Outcome | None:
     """What a failed update left; None if it changed nothing, or the server cannot say, as the mark's note covers."""
-    kind, mark = creation.in_extra_time(failed), failed.op.state.mark
+    kind, mark, arguments = creation.in_extra_time(failed), failed.op.state.mark, failed.resource.arguments
     with contextlib.suppress(RancherError):
         if live := kind.op.waiter.until(lambda: ownership.locate(kind, id_)):
             state, unobserved = kind.op.state, planned - kind.seen(live).keys()
             outcome = _as_found(kind, live)
-            state.unsure = sorted({*state.unsure, *(name for name in unobserved if _is_written(kind, name))})
+            state.unsure = sorted({*state.unsure, *(name for name in unobserved if not arguments[name].replaces)})
             is_as_it_was = equal(outcome.outputs, kind.stored) and Mark.parse(state.mark) == Mark.parse(mark)
             if state.unsure or state.repair or not is_as_it_was or isinstance(error, TimedOut | Cancelled):
                 state.unfinished = state.unfinished or "update"
                 return outcome
     return None
-
-
-def _is_written(kind: ObjectKind, name: str) -> bool:
-    return not kind.resource.arguments[name].replaces
 
 
 def _remove(kind: ObjectKind, live: Json) -> None:

@@ -106,11 +106,8 @@ def _answer(op: Operation, news: Bag, plan: Plan, is_due: bool = False) -> Diff:
     listed = {}
     for change in plan.changes:
         name = str(change.path[0])
-        path = (
-            (name,)
-            if name in news.secret
-            else paths.in_state(news.resource.record, op.stored, op.declared, change.path)
-        )
+        shown = change.path[:1] if name in news.secret else change.path
+        path = paths.in_state(news.resource.record, op.stored, op.declared, shown)
         verb = "ADD" if change.old is None else "DELETE" if change.new is None else "UPDATE"
         verb = verb if len(path) == len(change.path) else "UPDATE"
         listed[paths.path_text(path)] = f"{verb}_REPLACE" if name in plan.replaces else verb
