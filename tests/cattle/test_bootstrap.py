@@ -141,7 +141,7 @@ def test_an_outage_does_not_pass_for_a_revoked_key(sim):
     set_up(sim)
     key = make_key(sim, timeout=2)
     sim.faults.bad_gateway(times=None)
-    with pytest.raises(ProviderError, match=r"(?s)502.*pulumi state delete"):
+    with pytest.raises(ProviderError, match=r"502.*pulumi state delete"):
         key.delete()
 
 

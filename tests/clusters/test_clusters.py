@@ -258,7 +258,7 @@ def test_a_credential_in_use_is_waited_for(provider, machines, sim):
     assert successor.id != credential.id
 
     credential.update(timeout=1)
-    with pytest.raises(ProviderError, match=r"(?s)in use.*provisioning cluster prod.*pulumi state delete"):
+    with pytest.raises(ProviderError, match=r"in use.*provisioning cluster prod.*pulumi state delete"):
         credential.delete()
 
     credential.update(timeout=20)

@@ -100,4 +100,4 @@ def refuse_while_needed(op: Operation, needs: Callable[[Json], bool]) -> None:
 
 
 def with_way_out(op: Operation, stuck: RancherError) -> RancherError:
-    return type(stuck)(f"{stuck}\nTo leave it behind instead, run `pulumi state delete '{op.waiter.urn}'`.")
+    return type(stuck)(f"{stuck} To leave it behind instead, run `pulumi state delete '{op.waiter.urn}'`.")
