@@ -55,7 +55,7 @@ def test_lists_that_a_lost_update_joined_keep_the_items_of_others(provider, admi
     admin.patch(path, with_lists("theirs"))
     edit = {"manifest": patched(bare, with_lists("ours"))}
     unrecorded(account, **edit)
-    account.refresh().update(**edit if then == "repeated" else {})
+    account.refresh().up(**edit if then == "repeated" else {})
     assert admin.get(path)["imagePullSecrets"] == [{"name": "theirs"}, *ours]
     assert "example.test/theirs" in admin.get(path)["metadata"]["finalizers"]
 
