@@ -114,7 +114,7 @@ def test_another_server_proves_nothing_and_its_namesake_is_left_alone(provider):
         for has_namesake in (False, True):
             if has_namesake:
                 Direct.on(other, lineage="other").create(rancher.ConfigMap, "settings", **IN_DEFAULT)
-            for operation in (ours.refresh, ours.delete, lambda: ours.update(data={"a": "b"})):
+            for operation in (ours.refresh, ours.delete, ours.plan, lambda: ours.up(data={"a": "b"})):
                 with pytest.raises(ProviderError, match="is another server"):
                     operation()
         assert not other.rancher.get("configmaps", "default/settings").get("data")
@@ -143,3 +143,21 @@ def test_a_refresh_does_not_change_what_a_delete_keeps(sim, provider):
     sim.faults.before(lambda _: kept.append(sim.rancher.get("gitrepos", "fleet-default/apps")["spec"]), method="DELETE")
     repo.refresh().delete()
     assert [spec["keepResources"] for spec in kept] == [True]
+
+
+def test_a_cluster_that_is_rebuilt_on_purpose_stays_if_rancher_would_refuse_its_successor(sim, prod):
+    prod.options = {"replace_on": ["cni"]}
+    with pytest.raises(ProviderError, match='cannot be made.*"nope" not found'):
+        prod.up(cni="cilium", pod_security_template="nope")
+    assert prod.refresh()
+
+
+def test_a_storage_stack_is_not_removed_from_under_a_declared_volume():
+    with Simulator(generation=1, timing=Timing.instant()) as sim:
+        provider, here = Direct.on(sim), {"environment_id": sim.cattle.default_environment_id}
+        answers = {"NFS_SERVER": "nfs.example.test", "MOUNT_DIR": "/"}
+        nfs = provider.create(cattle.Stack, "nfs", **here, catalog_id="library:infra*nfs", answers=answers)
+        volume, run = provider.create(cattle.Volume, "data", **here, driver="rancher-nfs"), provider.new_run()
+        run.check(volume.inputs, volume.inputs)
+        with pytest.raises(ProviderError, match='still declares: Volume "data"'):
+            run.delete(nfs.id, nfs.outputs, nfs.inputs)

@@ -124,13 +124,14 @@ rancher.App("hello", cluster_id="local", chart="hello", namespace="apps", opts=o
 def test_logins_in_urls_are_secret_wherever_they_come_from(sim, stack_on):
     program = """
 rancher.GitRepo("apps", repo="https://declared-token@git.example.test/apps", wait=False, opts=on())
+rancher.MachineConfig("m", config={"secretKey": "driver-key"}, opts=on())
 rancher.ConfigMap("db", cluster_id="local", namespace="default", data={"url": "postgres://db"}, opts=on())
 """
     stack = stack_on(sim, program)
     shown = stack.preview("--diff").output + stack.up("--diff").output
     sim.rancher.patch("configmaps", "default/db", {"data": {"url": "postgres://app:set-by-hand@db"}})
     shown += stack.refresh("--diff").output + stack.up("--diff").output + stack.state_text()
-    assert [secret for secret in ("declared-token", "set-by-hand") if secret in shown] == []
+    assert [secret for secret in ("declared-token", "set-by-hand", "driver-key") if secret in shown] == []
 
 
 def test_an_update_plan_fits_the_run_that_follows_it(sim, stack_on):
@@ -140,6 +141,25 @@ def test_an_update_plan_fits_the_run_that_follows_it(sim, stack_on):
         stack.set(text=text)
         stack.preview("--save-plan", "plan.json")
         assert stack.up("--plan", "plan.json").changes.get("Project:web") == step
+
+
+def test_a_forced_rebuild_that_cannot_work_deletes_no_dependant(new_stack):
+    program = """
+from rancher_components import cattle
+provider = cattle.Provider("r", url=p.url, ca_certs=p.ca)
+rebuilt = pulumi.ResourceOptions(provider=provider, delete_before_replace=True)
+prod = cattle.Environment("prod", template=p.template, opts=rebuilt)
+cattle.Secret("key", environment_id=prod.id, value="kept", opts=pulumi.ResourceOptions(provider=provider))
+"""
+    with Simulator(generation=1, timing=Timing.instant()) as sim:
+        stack = new_stack(program, url=sim.url, ca=sim.ca_certs, template=None)
+        stack.up()
+        stack.set(template="Kubernets")
+        assert "`up` will stop here" in stack.preview("--replace", "**::prod").output
+        assert "did you mean `Kubernetes`" in stack.up("--replace", "**::prod", fails=True).output
+        assert len(sim.cattle.rows("secret")) == 1
+        stack.set(template="Kubernetes")
+        assert stack.up("--replace", "**::prod").changes == {"Environment:prod": "replace", "Secret:key": "replace"}
 
 
 def test_an_sdk_that_is_built_differently_is_refused(sim, stack_on):

@@ -5,8 +5,10 @@ import base64
 import pytest
 
 import rancher_components as rancher
+from rancher_components import cattle
+from rancher_sim import Simulator, Timing
 from tests.rules.by_hand import CLUSTERS, HELLO, IN_DEFAULT, deploy, pool, running, scale, sizes
-from tests.support.direct import ProviderError
+from tests.support.direct import Direct, ProviderError
 
 READ_PODS = {"api_groups": [""], "resources": ["pods"], "verbs": ["get"]}
 
@@ -90,3 +92,24 @@ def test_a_false_in_a_manifest_is_written_and_its_loss_is_seen(sim, provider):
     sim.rancher.patch("serviceaccounts", "default/a", {"automountServiceAccountToken": None})
     account.refresh().update()
     assert sim.rancher.get("serviceaccounts", "default/a")["automountServiceAccountToken"] is False
+
+
+def test_a_login_that_is_put_back_gets_both_its_halves(sim, provider, admin):
+    keys, bodies = provider.create(rancher.CloudCredential, "aws", access_key="OURS", secret_key="our-half"), []
+    theirs = {"accessKey": "THEIRS", "secretKey": "their-half"}
+    admin.put(f"/v3/cloudcredentials/{keys.id}", {"amazonec2credentialConfig": theirs})
+    assert keys.refresh().preview().names == ["access_key", "secret_key"]
+    sim.faults.before(lambda request: bodies.append(request.body), method="PUT", times=None)
+    assert keys.update().refresh().plan() == "same"
+    assert b"our-half" in bodies[-1]
+
+
+def test_new_answers_redeploy_compose_text_only_in_the_open():
+    with Simulator(generation=1, timing=Timing.instant()) as sim:
+        args = {"environment_id": sim.cattle.default_environment_id, "docker_compose": "web: {image: nginx}"}
+        stack = Direct.on(sim).create(cattle.Stack, "web", **args, answers={"A": "1"})
+        assert stack.preview(answers={"A": "2"}).names == ["answers", "docker_compose"]
+        stack.options = {"ignore": ["docker_compose"]}
+        with pytest.raises(ProviderError, match="take `docker_compose` out of `ignore_changes`"):
+            stack.update(answers={"A": "2"})
+        assert sim.cattle.rows("stack", name="web")[0]["environment"] == {"A": "1"}

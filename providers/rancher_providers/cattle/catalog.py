@@ -66,7 +66,13 @@ class Catalog(OnCattle, Adoptable, token="cattle:Catalog"):
     url: Str = arg(_RepositoryUrl(), "The repository.")
     branch: Str = arg(Trimmed(r"\S+", "a branch's name"), "The branch.", default="master", wire="branch")
     username: Str = arg(TEXT, "For a private repository over HTTP(S).", default=None)
-    password: Str = arg(TEXT, "Its password. Rancher shows it to all who see the catalog.", default=None, secret=True)
+    password: Str = arg(
+        TEXT,
+        "Its password. Rancher shows it to all who see the catalog.",
+        default=None,
+        secret=True,
+        goes_with=("username",),
+    )
 
     @classmethod
     def validate(cls, args: Json) -> None:

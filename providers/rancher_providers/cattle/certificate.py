@@ -1,11 +1,9 @@
 """TLS certificates for load balancers."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 from ..errors import ApiError, InputError
-from ..lifecycle.edits import Edit
 from ..schema.addresses import Certificates, Trimmed
 from ..schema.fields import RESOURCE_NAME
 from ..schema.formats import TEXTS
@@ -44,16 +42,14 @@ class Certificate(InEnvironment, CertificateFacts, token="cattle:Certificate"):
 
     name: Str = arg(NAME, "Unique in the environment.", default=RESOURCE_NAME, wire="name")
     cert: Str = arg(_Rewrapped(), "The certificate.", wire="cert")
-    key: Str = arg(_PrivateKey(), "Its private key, which Rancher never shows again.", wire="key", secret=True)
+    key: Str = arg(
+        _PrivateKey(), "Its private key, which Rancher never shows again.", wire="key", secret=True, goes_with=("cert",)
+    )
     cert_chain: Str = arg(_Rewrapped(), "The intermediate certificates.", default=None, wire="certChain")
 
 
 class _Certificate(DescribedKind, resource=Certificate):
     collection = "certificates"
-
-    def update(self, live: Json, edit: Edit) -> Json:
-        # Putting a certificate back that was changed by hand must not pair it with the other one's key.
-        return super().update(live, replace(edit, names=edit.names | {"key"}) if "cert" in edit.names else edit)
 
     def put(self, live: Json, patch: Json) -> Json:
         return super().put(live, {"cert": live["cert"], **patch})  # Rancher parses it in every PUT.

@@ -74,6 +74,7 @@ class _Environment(DescribedKind, resource=Environment):
         return super().read(id_) if self._is_deleted else read_environment(self.api, id_)
 
     def prove(self) -> None:
+        startup.require_environment_templates(self.api)
         if self.declared.get("template"):
             self._template_id()
 

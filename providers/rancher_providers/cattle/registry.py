@@ -32,7 +32,9 @@ class Registry(InEnvironment, token="cattle:Registry"):
     server_address: Str = arg(_ServerAddress(), "Such as `quay.io`.", wire="serverAddress", replaces=True)
     name: Str = arg(NAME, "The display name.", default=RESOURCE_NAME, wire="name")
     username: Str = arg(TEXT, "The login's name.", default=None)
-    password: Str = arg(TEXT, "Its password, which Rancher never shows again.", default=None, secret=True)
+    password: Str = arg(
+        TEXT, "Its password, which Rancher never shows again.", default=None, secret=True, goes_with=("username",)
+    )
 
     @classmethod
     def validate(cls, args: Json) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import pulumi
 
 from ..errors import ApiError, Failed, InputError, NotYet, listing
-from ..lifecycle import planning
+from ..lifecycle import ownership, planning
 from ..lifecycle.caching import cached
 from ..lifecycle.edits import Edit
 from ..lifecycle.operation import Operation
@@ -28,7 +28,8 @@ from .stack_source import Release, Source, installed_id
 
 STACK_NAME = Text(r"(?!-)[A-Za-z0-9-]{1,63}(?<!-)", "1 to 63 letters, digits and dashes, with no dash at either end")
 COMPOSE_FILES = {"docker_compose": "dockerCompose", "rancher_compose": "rancherCompose"}
-_SOURCE = {"catalog_id", "answers", *COMPOSE_FILES}
+_SOURCE = ("catalog_id", "answers", *COMPOSE_FILES)
+"""Every upgrade sends all of these."""
 _FAILED = ("erroring", "error")
 
 
@@ -79,8 +80,12 @@ class Stack(InEnvironment, token="cattle:Stack"):
         replaces=_is_another_template,
         delete_first=True,
     )
-    docker_compose: Str = arg(ComposeText(), "The text of docker-compose.yml, instead of `catalog_id`.", default=None)
-    rancher_compose: Str = arg(ComposeText(), "The text of rancher-compose.yml to go with it.", default=None)
+    docker_compose: Str = arg(
+        ComposeText(), "The text of docker-compose.yml, instead of `catalog_id`.", default=None, goes_with=_SOURCE
+    )
+    rancher_compose: Str = arg(
+        ComposeText(), "The text of rancher-compose.yml to go with it.", default=None, goes_with=_SOURCE
+    )
     answers: Arg[Mapping[str, pulumi.Input[str | float | bool]], dict[str, str]] = arg(
         ANSWERS,
         "Answers to the template's questions, or variables for the compose text. `ON_REMOVE` defaults to `retain`.",
@@ -152,7 +157,7 @@ class _Stack(DescribedKind, resource=Stack):
         drops_template = op.stored.get("installed_id") and "catalog_id" not in op.declared and not op.declared["adopt"]
         if op.is_new and state and (drops_template or _is_another_scope(op.stored, op.declared)):
             return True
-        edited = planning.plan(Stack, op.stored, op.declared, op.state.unsure).names & _SOURCE
+        edited = planning.plan(Stack, op.stored, op.declared, op.state.unsure).names.intersection(_SOURCE)
         return state in _FAILED or (op.is_new and state == "activating" and bool(edited))
 
     @cached
@@ -210,7 +215,7 @@ class _Stack(DescribedKind, resource=Stack):
         # Until it has been active, the stored text is still the one it runs.
         is_as_made = live["state"] == "activating" and self.source.release(live).made(live)
         is_new_text = bool(edit.names & COMPOSE_FILES.keys()) and not is_as_made
-        if not is_at_rest and (edit.repair or edit.names & _SOURCE):
+        if not is_at_rest and (edit.repair or edit.names.intersection(_SOURCE)):
             self.op.waiter.warn(f"Found it in the middle of an upgrade ({progress(live)}); settling that first.")
             live, release = stack_upgrade.recover(self.api, live, self.source.release, self._upgrade_awaited)
             # There is no telling which text an unfinished upgrade left running.
@@ -226,6 +231,8 @@ class _Stack(DescribedKind, resource=Stack):
     def delete(self, live: Json) -> None:
         self.note_identity(live)  # For `clean_up`.
         volumes = self._volumes_served_by(live)
+        served = {(self.declared["environment_id"], volume.get("driver")) for volume in volumes}
+        ownership.refuse_while_needed(self.op, lambda args: (args.get("environment_id"), args.get("driver")) in served)
         if leaving := [volume for volume in volumes if volume["state"] == "removing"]:
             wait = f"its driver's volumes to be removed: {drivers.named(leaving)}"
             raise NotYet(self.explained(wait, lambda: way_out(self.api)))
@@ -326,6 +333,11 @@ class _Stack(DescribedKind, resource=Stack):
             raise Failed("An earlier run made it from other files and it cannot be upgraded; `up` now replaces it.")
         if live["state"] == "activating" and not stack_health.active_host_ids(self.api):
             raise InputError("Rancher cannot upgrade a stack that still waits for its first host; add one first.")
+        if ignored := sorted(planning.ignored_names(Stack, self.op) & COMPOSE_FILES.keys()):
+            raise InputError(
+                f"Rancher takes new `answers` only with the compose text, and does not show the text that runs; "
+                f"declare that text and take `{ignored[0]}` out of `ignore_changes`."
+            )
         old = live.get("environment") or {}
         moves = any(old.get(key) != release.answers.get(key) for key in ("NFS_SERVER", "MOUNT_DIR"))
         if moves and (volumes := self._volumes_served_by(live)):

@@ -1,9 +1,12 @@
 """Volumes. Rancher binds one to the id of its storage driver when it is made, and never again."""
 
+from typing import Any
+
 from ..errors import InputError, NotYet, listing
 from ..lifecycle.waiting import Grace
 from ..schema.fields import RESOURCE_NAME, UNKNOWN
-from ..schema.formats import TEXT, TEXT_MAP, Choice, Text
+from ..schema.formats import SCALAR, TEXT, TEXT_MAP, Choice, Format, MapOf, Text
+from ..schema.quantities import QUANTITY
 from ..schema.trees import Json, dig
 from ..sdk.fields import Out, Str, StrMap, arg, out
 from . import drivers
@@ -19,13 +22,21 @@ ON_REMOVE = Choice("retain", "purge")
 _STACK_ID = Text(r"1st[0-9]+", "a stack's id, such as `1st7`")
 
 
+class _DriverOptions(MapOf):
+    def member(self, key: str) -> Format:
+        return QUANTITY if key == "size" else SCALAR
+
+    def parse(self, value: Any) -> dict[str, str]:
+        return TEXT_MAP.parse(value)  # Each driver has its own way to write a size.
+
+
 class Volume(InEnvironment, token="cattle:Volume"):
     """A named volume of a storage driver. It is replaced along with that driver, and by default keeps its data."""
 
     name: Str = arg(VOLUME_NAME, "What services mount it by.", default=RESOURCE_NAME, wire="name", delete_first=True)
     driver_stack_id: Str = arg(_STACK_ID, "The `.id` of the stack with its driver.", default=None, delete_first=True)
     driver: Str = arg(TEXT, "Or the name of a driver managed elsewhere.", default=None, delete_first=True)
-    driver_options: StrMap = arg(TEXT_MAP, "Options for the driver.", default=None, wire="driverOpts")
+    driver_options: StrMap = arg(_DriverOptions(SCALAR), "Options for the driver.", default=None, wire="driverOpts")
     on_remove: Str = arg(
         ON_REMOVE,
         "Whether deleting it erases its data. If the driver cannot retain data, a used volume is not deleted.",

@@ -17,7 +17,7 @@ EXTRA_SECONDS = 15
 """How long a failed operation may take to find out what it left."""
 
 _RESUMED = (
-    "Took up the object that an earlier run made. What that run set and you have since dropped may still be on it."
+    "This stack had already made the object, so it is kept. What was set then and dropped since may still be on it."
 )
 
 

@@ -58,6 +58,7 @@ def wire_value(field: Field, args: Json) -> Any:
 def edit_for(kind: Kind, live: Json, stored: Json, unsure: Collection[str] = (), *, repair: bool = False) -> Edit:
     resource, observed = kind.resource, kind.seen(live)
     declared = planning.ignoring(resource, kind.op.ignored, kind.declared, stored)
+    unsure = {*unsure, *planning.forced(resource, kind.op, stored)}
     before = {name: value for name in resource.arguments if (value := observed.get(name, stored.get(name))) is not None}
     after, names = dict(before), set()
     for name, field in resource.arguments.items():

@@ -3,7 +3,7 @@
 import contextlib
 from dataclasses import replace
 
-from ..errors import Cancelled, Failed, InputError, LookAgain, RancherError, TimedOut
+from ..errors import ApiError, Cancelled, Failed, InputError, LookAgain, RancherError, TimedOut
 from ..schema.trees import Json, equal
 from . import attempts, creation, edits, ownership, planning, reading
 from .creation import create as create
@@ -22,7 +22,7 @@ def read(kind: ObjectKind, id_: str) -> Outcome | None:
 
 def update(kind: ObjectKind, id_: str) -> Outcome:
     op, state = kind.op, kind.op.state
-    planned = planning.plan(kind.resource, op.stored, op.declared, state.unsure).names - edits.OUR_OWN
+    planned = planning.plan_for(kind.resource, op).names - edits.OUR_OWN
     may_repair = bool(state.repair or state.unfinished)
     stored_mark = Mark.parse(state.mark)
     lost: str | None = None
@@ -71,9 +71,9 @@ def delete(kind: ObjectKind, id_: str) -> None:
         live = waiter.until(lambda: ownership.locate(kind, id_))
         holder = kind.mark_of(live) if live else None
         if holder and not op.recognises(holder):
-            waiter.warn(f"Left in place: the object now belongs to {holder.label}.")
+            waiter.warn(f"Left in place: the object now belongs to {op.name_of(holder)}.")
         elif holder and not op.claims(holder):
-            waiter.warn("Its replacement kept this object. To rebuild it instead, set `delete_before_replace=True`.")
+            waiter.warn("Its replacement kept this object. A rebuild would need `delete_before_replace=True`.")
         elif not op.mark.adopted:
             if live:
                 _remove(kind, live)
@@ -90,7 +90,7 @@ def _still_ours(kind: ObjectKind, live: Json | None) -> Json:
     if live is None or kind.removing(live):
         raise RancherError("It was deleted outside Pulumi; run `pulumi up --refresh` to make it again.")
     if (holder := kind.mark_of(live)) and not kind.op.recognises(holder):
-        raise InputError(f"{holder.label} has adopted it; remove it from this program, which leaves it in place.")
+        raise InputError(f"{kind.op.name_of(holder)} has adopted it; remove it from one of the two programs.")
     return live
 
 
@@ -129,7 +129,11 @@ def _remove(kind: ObjectKind, live: Json) -> None:
         nonlocal asked
         current = in_hand.pop() if in_hand else kind.get(id_)
         if current and not asked and not kind.removing(current):
-            kind.delete(current)
+            try:
+                kind.delete(current)
+            except (InputError, ApiError):
+                if kind.get(id_):  # Otherwise what holds it has just gone, and taken it along.
+                    raise
             asked = True
             current = kind.get(id_)
         if current:

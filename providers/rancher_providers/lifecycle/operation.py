@@ -74,6 +74,14 @@ class Operation:
         owners = {self.owner, self.mark.owner, *(self.predecessor.owners if self.predecessor else ())}
         return mark is not None and (self.claims(mark) or mark.owner in owners)
 
+    def as_predecessor(self) -> Predecessor:
+        owners = frozenset(mark.owner for mark in (self.mark, Mark.parse(self.state.mark)) if mark)
+        return Predecessor(self.stored, owners, tuple(self.state.unsure))
+
+    def name_of(self, holder: Mark) -> str:
+        """For a message about a mark that is not ours."""
+        return holder.label + (" (in another backend, or before a destroy)" if holder.label == self.mark.label else "")
+
 
 @dataclass(frozen=True)
 class Outcome:

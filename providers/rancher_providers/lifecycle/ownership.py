@@ -48,7 +48,7 @@ def require_free_name(kind: ObjectKind, old_id: str) -> None:
 
 
 def _taken(kind: ObjectKind, namesakes: list[Json]) -> InputError:
-    owner = next((f", managed by {mark.label}" for mark in map(kind.mark_of, namesakes) if mark), "")
+    owner = next((f", managed by {kind.op.name_of(mark)}" for mark in map(kind.mark_of, namesakes) if mark), "")
     return InputError(
         f"It already exists ({listing(map(kind.id_of, namesakes))}{owner}); "
         'pass `adopt=True` to borrow it or `adopt="own"` to take it over, or use another name.'
@@ -87,7 +87,7 @@ def require_same_server(op: Operation) -> None:
     if url != op.session.url and not (install_id and install_id == op.session.install_id(op.waiter)):
         raise InputError(
             f"It was made on {url}, and {op.session.url} is another server; give the provider the old `url`, or "
-            "forget all that it made with `pulumi state delete --target-dependents` and the provider's URN."
+            "forget all that it made: `pulumi state delete --target-dependents` with its URN from `pulumi stack -u`."
         )
 
 

@@ -9,6 +9,7 @@ from ..schema.comparing import Change, Path
 from ..schema.fields import UNKNOWN, Field, Schema, holds
 from ..schema.formats import Key
 from ..schema.trees import Json
+from .operation import Operation
 
 
 @dataclass(frozen=True)
@@ -38,15 +39,31 @@ def plan(resource: type[Schema], stored: Json, declared: Json, unsure: Collectio
     return Plan(changes, [field.name for field in replacing], delete_first)
 
 
-def check(resource: type[Schema], stored: Json, declared: Json, planned: Plan) -> None:
+def forced(resource: type[Schema], op: Operation, stored: Json) -> set[str]:
+    """The arguments to write although they were not edited, because one that they go with was."""
+    declared = ignoring(resource, op.ignored, op.declared, stored)
+    edited, ignored = plan(resource, stored, declared).names, ignored_names(resource, op)
+    return {name for name in declared if edited.intersection(resource.arguments[name].goes_with)} - ignored
+
+
+def ignored_names(resource: type[Schema], op: Operation) -> set[str]:
+    found = [path for steps in op.ignored for path in paths.resolve(resource.record, steps, op.declared, {})]
+    return {str(path[0]) for path in found if not path[1:]}
+
+
+def plan_for(resource: type[Schema], op: Operation) -> Plan:
+    return plan(resource, op.stored, op.declared, {*op.state.unsure, *forced(resource, op, op.stored)})
+
+
+def check(resource: type[Schema], op: Operation, planned: Plan) -> None:
     """Refuse an edit that must not be made."""
     if planned.replaces and resource.irreplaceable:
         raise InputError(
             f"This change of `{planned.replaces[0]}` would delete it with all that runs in it; undo the edit, or "
-            "to rebuild it, set `delete_before_replace=True` and run `pulumi up --replace` with its URN."
+            f"to rebuild it, set `delete_before_replace=True` and run `pulumi up --replace '{op.waiter.urn}'`."
         )
     if not planned.replaces:
-        resource.check_edit(stored, declared)
+        resource.check_edit(op.stored, op.declared)
 
 
 def ignoring(resource: type[Schema], ignored: Iterable[Sequence[Key]], target: Json, source: Json) -> Json:

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 import yaml
 
 from .formats import Format, Invalid, Item, Key, Parts, are_all, is_item
-from .quantities import amount
+from .quantities import QUANTITY
 from .trees import Json, dig
 from .versions import is_older
 
@@ -151,8 +151,7 @@ class Document(Format):
         key = "".join(self.path[-1:]).lower()
         if are_all(str, (new, old)) and key.endswith(("version", "tag", "image")):
             return is_older(new.rpartition(":")[2], old.rpartition(":")[2])
-        less, more = amount(new), amount(old)
-        return bool(_SIZE.search(key)) and less is not None and more is not None and less < more
+        return bool(_SIZE.search(key)) and QUANTITY.is_less(new, old)
 
     def split(self, *values: Any) -> list[Parts] | None:
         if are_all(dict, values):

@@ -43,6 +43,8 @@ class Field:
     """Left out, the server's choice stands and is reported as the output."""
     diff: bool = True
     """False for an argument whose change alone is no reason to update."""
+    goes_with: tuple[str, ...] = ()
+    """The arguments whose edit also writes this one, which the preview then lists."""
     name: str = ""
 
     def __set_name__(self, owner: type, name: str) -> None:

@@ -37,7 +37,8 @@ class Quantity(Format):
         return bool(left == right) or (amount(left) is not None and amount(left) == amount(right))
 
     def is_less(self, new: Any, old: Any) -> bool:
-        return (amount(new) or 0) < (amount(old) or 0)
+        left, right = amount(new), amount(old)
+        return left is not None and right is not None and left < right
 
 
 QUANTITY = Quantity()

@@ -13,6 +13,7 @@ from ..schema.documents import Document
 from ..schema.fields import UNKNOWN
 from ..schema.trees import Json
 from .bags import META, Bag, as_secret
+from .proofs import prove_possible_successor
 from .run import Run
 
 
@@ -30,6 +31,8 @@ def check(run: Run, olds: Bag | None, given: Bag) -> Json:
         run.predecessors[news.urn] = Predecessor(olds.values, owners)
         return with_ignored_parts(news, olds.values, olds.secret)
     run.awaiting_create.add(news.urn)
+    if news.meta.get("delete_first"):
+        prove_possible_successor(run, news)
     if run.is_preview and news.values.get("adopt"):
         _preview_adoption(run, news)
     return props

@@ -11,7 +11,7 @@ from ..lifecycle.object_kind import ObjectKind
 from ..lifecycle.operation import Operation, Outcome, Unfinished
 from ..lifecycle.waiting import Console
 from ..schema.trees import Json
-from . import bags, checks, previews
+from . import bags, checks, previews, proofs
 from .bags import Bag, ProviderError
 from .run import Run, worded
 
@@ -74,7 +74,7 @@ class Dispatcher:
         op = self._run.on_stored(stored, inputs, seconds)
         if inputs.urn in self._run.awaiting_create:  # With `--replace` the engine asks for no diff.
             try:
-                previews.prove_successor(self._run, self._run.inputs[inputs.urn], op, id_)
+                proofs.prove_successor(self._run, self._run.inputs[inputs.urn], op, id_)
             except RancherError as error:
                 raise worded(error, op.waiter) from None
         self._perform("delete", op, inputs, stored, id_)

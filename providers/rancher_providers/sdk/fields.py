@@ -49,8 +49,11 @@ def arg(
     delete_first: Rule = False,
     sticky: bool = False,
     diff: bool = True,
+    goes_with: tuple[str, ...] = (),
 ) -> Any:
-    return Arg(format_, doc, secret, wire, True, default, replaces or delete_first, delete_first, sticky, diff)
+    return Arg(
+        format_, doc, secret, wire, True, default, replaces or delete_first, delete_first, sticky, diff, goes_with
+    )
 
 
 def out(

@@ -1,17 +1,19 @@
 """The engine's Diff: the paths that an update will write, or the replacement, or a refusal."""
 
-from dataclasses import dataclass
+import contextlib
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ..errors import InputError, RancherError, WouldWrite
+from ..errors import ApiError, InputError, NotYet, TimedOut
 from ..lifecycle import ownership, planning
 from ..lifecycle.marks import Mark
 from ..lifecycle.object_kind import ObjectKind
-from ..lifecycle.operation import UNKNOWN_ID, Operation, Predecessor
+from ..lifecycle.operation import UNKNOWN_ID, Operation
 from ..lifecycle.planning import Plan
 from ..schema import paths
 from ..schema.fields import UNKNOWN, holds
 from .bags import Bag
+from .proofs import prove_successor
 from .run import Run
 
 
@@ -26,55 +28,47 @@ class Diff:
 
 
 def diff(run: Run, op: Operation, id_: str, olds: Bag, news: Bag) -> Diff:
-    plan = planning.plan(news.resource, op.stored, op.declared, op.state.unsure)
+    plan = planning.plan_for(news.resource, op)
     if news.urn not in run.inputs:
         # This comes from a refresh, or asks whether a dependant must go before a delete-first replacement. For that,
         # the engine hides values that may well stay as they are; the real diff follows.
         in_doubt = [name for name in plan.replaces if _turns_on_unknown(news, name)]
         return _answer(op, news, Plan(plan.changes, [each for each in plan.replaces if each not in in_doubt], False))
 
+    _check_server(run, op, id_, olds, news)
     plan = _with_other_replacements(op, id_, olds, news, plan)
     if plan.replaces:
         _check_replacement(run, op, id_, news, plan)
-        run.predecessors[news.urn] = _as_predecessor(op)
-    elif op.state.repair:
-        op.waiter.inform(f"To be repaired: {op.state.repair}.")
+        run.predecessors[news.urn] = op.as_predecessor()
+    elif op.state.repair or op.state.unfinished:
+        op.waiter.inform(f"Due for an update: {op.state.repair or f'its last {op.state.unfinished} did not finish'}.")
     mark_changes = issubclass(news.kind, ObjectKind) and op.mark != Mark.parse(op.state.mark)
     turns_secret = (news.secret - olds.secret) & op.stored.keys()
     return _answer(op, news, plan, bool(op.state.repair or op.state.unfinished or mark_changes or turns_secret))
 
 
-def prove_successor(run: Run, news: Bag, old: Operation, old_id: str) -> None:
-    """A preview only warns, since the same run may yet make what the successor needs."""
-    if news.urn in run.proven or UNKNOWN in news.values.values():
-        return
-    op = run.glancing(news) if run.is_preview else run.creating(news)
-    op.predecessor = _as_predecessor(old)
-    kind = news.kind.variant(news.values)(op)
-    try:
-        with run.connected(op):
+def _check_server(run: Run, op: Operation, id_: str, olds: Bag, news: Bag) -> None:
+    """Refuse a provider that now points at another server, before the stack is split between the two."""
+    if op.session and op.state.server[:1] not in ([], [op.session.url]) and UNKNOWN not in op.declared.values():
+        glance = replace(op, declared=op.stored, waiter=run.glancing(news).waiter)
+        kind = olds.kind.variant(op.stored)(glance)
+        with contextlib.suppress(TimedOut, NotYet, ApiError), run.connected(glance):
             if isinstance(kind, ObjectKind):
-                op.waiter.until(lambda: ownership.require_free_name(kind, old_id))
-            op.waiter.until(kind.prove)
-    except WouldWrite:
-        pass
-    except RancherError as error:
-        if not run.is_preview:
-            raise InputError(op.waiter.redact(f"Kept, because its replacement cannot be made: {error}")) from None
-        op.waiter.warn(f"As things stand, its replacement cannot be made: {error}")
-    run.proven.add(news.urn)
+                ownership.locate(kind, id_)
 
 
 def _with_other_replacements(op: Operation, id_: str, olds: Bag, news: Bag, plan: Plan) -> Plan:
     """Those that no edit of a replacing argument asks for."""
     asked = planning.triggers(news.resource, news.paths("replace_on"), op.stored, op.declared)
     if not asked:
-        planning.check(news.resource, op.stored, op.declared, plan)
+        planning.check(news.resource, op, plan)
     if plan.replaces:
         return plan
     if id_ == UNKNOWN_ID or news.meta.get("import", id_) != id_:
         return Plan(plan.changes, ["id"], delete_first=False)
     if asked or olds.kind.variant(op.stored).is_spent(op):
+        if not asked:
+            op.waiter.inform("Due for replacement: it has failed beyond repair, or its time for renewal has come.")
         # The new object would have the old one's name.
         return Plan(plan.changes, asked or ["id"], delete_first=issubclass(news.kind, ObjectKind))
     return plan
@@ -91,11 +85,6 @@ def _check_replacement(run: Run, op: Operation, id_: str, news: Bag, plan: Plan)
             raise InputError(f"The new `{name}` replaces it, which the preview could not know; run `pulumi up` again.")
     if plan.delete_first or news.meta.get("delete_first"):
         prove_successor(run, news, op, id_)  # Now, because the engine deletes its dependants before it.
-
-
-def _as_predecessor(op: Operation) -> Predecessor:
-    owners = frozenset(mark.owner for mark in (op.mark, Mark.parse(op.state.mark)) if mark)
-    return Predecessor(op.stored, owners, tuple(op.state.unsure))
 
 
 def _turns_on_unknown(news: Bag, name: str) -> bool:

@@ -52,7 +52,7 @@ class Catalog(KubeObject, token="rancher:Catalog"):
     git_repo: Str = arg(GIT_URL, "A git repository, in place of `url`.", default=None, wire="spec.gitRepo")
     git_branch: Str = arg(TEXT, "Its branch.", default=None, wire="spec.gitBranch")
     username: Str = arg(TEXT, "For basic authentication.", default=None)
-    password: Str = arg(TEXT, "For basic authentication.", default=None, secret=True)
+    password: Str = arg(TEXT, "For basic authentication.", default=None, secret=True, goes_with=("username",))
     ssh_private_key: Str = arg(TEXT, "For git over SSH.", default=None, secret=True)
     client_secret: StrMap = arg(
         _SECRET_REFERENCE, "An existing secret that holds the credentials.", default=None, wire="spec.clientSecret"

@@ -26,7 +26,7 @@ class CloudCredential(NormanObject, token="rancher:CloudCredential"):
     description: Str = arg(NORMAN_TEXT, "Free text.", default=None, wire="description")
     driver: Str = arg(DRIVER, "A node driver, or `s3` for snapshots.", default=EC2, replaces=True)
     access_key: Str = arg(CREDENTIAL, "For `amazonec2` and `s3`.", default=None)
-    secret_key: Str = arg(CREDENTIAL, "For `amazonec2` and `s3`.", default=None, secret=True)
+    secret_key: Str = arg(CREDENTIAL, "For `amazonec2` and `s3`.", default=None, secret=True, goes_with=("access_key",))
     default_region: Str = arg(NORMAN_TEXT, "For `amazonec2` and `s3`.", default=None)
     config: StrMap = arg(
         MapOf(NORMAN_TEXT, DRIVER_FIELD), "Any other fields, such as `accessToken`.", default=None, secret=True

@@ -1,6 +1,11 @@
 """Machine configs: what each machine of a pool is made from."""
 
+import json
+import re
+from collections.abc import Mapping
 from typing import Any
+
+import pulumi
 
 from ...errors import InputError, NotYet
 from ...lifecycle.edits import Edit
@@ -33,6 +38,8 @@ from .provisioning import MACHINE_CONFIG_API, WORKSPACE, machine_config_url
 EC2 = "amazonec2"
 DRIVER = Text(r"[a-z0-9]+", "a driver's name in lower case, such as `amazonec2`, `azure` or `vmwarevsphere`")
 DRIVER_FIELD = Text(r"(?!(apiVersion|kind|metadata)$)[a-z][A-Za-z0-9]*", "a driver's field, in camelCase")
+
+_CREDENTIAL = re.compile(r"(?i)(password|secret|secretkey|token|apikey|keycontents)$")
 
 DRIVER_SECONDS = 30
 """How long to allow for a driver that is only just being activated."""
@@ -75,12 +82,21 @@ class _DriverFields(PartialDocument):
         return fields
 
 
+def _hiding_credentials(config: Any) -> Any:
+    """Drivers also take their credentials here. `config` is JSON text by now."""
+    if isinstance(config, pulumi.Output):
+        return config.apply(_hiding_credentials)
+    return pulumi.Output.secret(config) if config and any(map(_CREDENTIAL.search, json.loads(config))) else config
+
+
 class MachineConfig(KubeObject, token="rancher:MachineConfig"):
     """A machine template for the pools of one cluster. An edit makes Rancher replace their machines."""
 
     name: Str = arg(DNS_NAME, "The config's name.", default=RESOURCE_NAME, replaces=True)
     driver: Str = arg(DRIVER, "The node driver, which must be active.", default=EC2, replaces=True)
-    config: Doc = arg(_DriverFields(), "Any driver's fields, spelt as in Rancher's YAML.", default=None)
+    config: Doc = arg(
+        _DriverFields(), "Any driver's fields, spelt as in Rancher's YAML. Secret if one is a credential.", default=None
+    )
     region: Str = arg(TEXT, "EC2: the region.", default=None, wire="region")
     zone: Str = arg(Text("[a-z]", "one letter, such as `a`"), "EC2: the zone's letter.", default=None, wire="zone")
     instance_type: Str = arg(TEXT, "EC2: such as `t3.large`.", default=None, wire="instanceType")
@@ -105,6 +121,11 @@ class MachineConfig(KubeObject, token="rancher:MachineConfig"):
     spot_price: Str = arg(TEXT, "EC2: the most to pay, in dollars an hour.", default=None, wire="spotPrice")
     user_data: Str = arg(TEXT, "EC2: cloud-init text.", default=None, wire="userdata")
     tags: StrMap = arg(_Tags(), "EC2: tags for the instances.", default=None, wire="tags")
+
+    @classmethod
+    def inputs_from(cls, resource_name: str, given: Mapping[str, Any]) -> Json:
+        props = super().inputs_from(resource_name, given)
+        return props | ({"config": _hiding_credentials(props["config"])} if "config" in props else {})
 
     @classmethod
     def validate(cls, args: Json) -> None:

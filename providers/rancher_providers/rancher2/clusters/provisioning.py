@@ -70,9 +70,11 @@ class ProvisioningKind(KubeKind):
         return super().create()
 
     def prove(self) -> None:
-        """A dry run would trip over the old cluster, which still has the name and the machine configs."""
+        """The dry run goes under another name, since the old cluster still has ours."""
         for pool in self.declared.get("machine_pools", []):
             self._existing_machine_config(pool)
+        manifest = patched(self.manifest(), {"metadata": {"name": f"dry-run-{self.op.mark.claim}"}})
+        self.kube.request("POST", self.url(), manifest, params={"dryRun": "All"})
 
     def body(self) -> Json:
         cni = {"machineGlobalConfig": {"cni": self.declared["cni"]}} if self.declared.get("cni") else {}

@@ -12,7 +12,6 @@ from .secret import ScopedSecret
 from .typed_secret import NamespacedTypedSecret, ProjectTypedSecret
 
 _PAIR = {"certs", "key"}
-"""An edit of either writes both as declared, since neither is of use with another's."""
 
 
 class _Pem(Trimmed):
@@ -35,8 +34,8 @@ class _Chain(_Pem, Certificates):
 class Certificate(ScopedSecret, token="rancher:Certificate"):
     """A TLS certificate and its key, for ingresses: project-wide or in one namespace."""
 
-    certs: Str = arg(_Chain(), "The certificate, followed by its intermediates.")
-    key: Str = arg(_Pem(), "Its private key, with no passphrase.", secret=True)
+    certs: Str = arg(_Chain(), "The certificate, followed by its intermediates.", goes_with=("key",))
+    key: Str = arg(_Pem(), "Its private key, with no passphrase.", secret=True, goes_with=("certs",))
 
     @classmethod
     def validate(cls, args: Json) -> None:
@@ -69,7 +68,7 @@ class _NamespacedCertificate(NamespacedTypedSecret, resource=Certificate):
         return cls if args.get("namespace") else _ProjectCertificate
 
     def data(self, args: Json, current: dict[str, str]) -> dict[str, str]:
-        return {"tls.crt": self.declared["certs"], "tls.key": self.declared["key"]}
+        return {"tls.crt": args["certs"], "tls.key": args["key"]}
 
     def from_data(self, data: dict[str, str]) -> Json:
         return {"certs": data.get("tls.crt"), "key": data.get("tls.key")}
@@ -80,7 +79,7 @@ class _ProjectCertificate(ProjectTypedSecret):
     collection, norman_type, content_names = "certificates", "certificate", _PAIR
 
     def content(self, args: Json) -> Json:
-        return {"certs": self.declared["certs"], "key": self.declared["key"]}
+        return {"certs": args["certs"], "key": args["key"]}
 
     def observe(self, live: Json) -> Json:
         return super().observe(live) | {"certs": live.get("certs")}
