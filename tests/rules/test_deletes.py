@@ -147,7 +147,7 @@ def test_a_refresh_does_not_change_what_a_delete_keeps(sim, provider):
 
 def test_a_cluster_that_is_rebuilt_on_purpose_stays_if_rancher_would_refuse_its_successor(sim, prod):
     prod.options = {"replace_on": ["cni"]}
-    with pytest.raises(ProviderError, match='cannot be made.*"nope" not found'):
+    with pytest.raises(ProviderError, match=r'cannot be made.*"nope" not found'):
         prod.up(cni="cilium", pod_security_template="nope")
     assert prod.refresh()
 
