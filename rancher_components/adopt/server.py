@@ -3,8 +3,8 @@
 from urllib.parse import urljoin
 
 from rancher_providers.cattle.session import CattleSession
-from rancher_providers.client import http
 from rancher_providers.client.sessions import Api, Session, Settings
+from rancher_providers.client.transport import Client
 from rancher_providers.errors import InputError, Unauthorized, Unavailable
 from rancher_providers.lifecycle.waiting import Waiter
 from rancher_providers.rancher2.api.session import Rancher2Session
@@ -38,7 +38,7 @@ class Server:
 
 def _family(settings: Settings, timeout: float) -> str:
     """Each generation gives itself away in a header, even to a stranger; so no key is sent to anything else."""
-    client = http.Client(settings.url, settings.ca_certs, settings.insecure)
+    client = Client(settings.url, settings.ca_certs, settings.insecure)
     for root in ("/v3", "/v2-beta"):
         try:
             response = client.send("GET", root, Waiter(timeout))

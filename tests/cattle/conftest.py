@@ -3,7 +3,7 @@ import contextlib
 import pytest
 
 from rancher_components import cattle
-from rancher_providers.client import http
+from rancher_providers.client.transport import Client
 from rancher_providers.lifecycle import waiting
 from rancher_providers.lifecycle.waiting import Console
 from rancher_sim import Simulator
@@ -22,7 +22,7 @@ class Killed(BaseException):
 @contextlib.contextmanager
 def killed_after(method, ending):
     """The operation dies once Rancher has applied the request whose path or action ends so."""
-    send, is_dead = http.Client.send, False
+    send, is_dead = Client.send, False
 
     def send_or_die(client, sent_method, target, waiter, **options):
         nonlocal is_dead
@@ -35,7 +35,7 @@ def killed_after(method, ending):
         return response
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):
-        patch.setattr(http.Client, "send", send_or_die)
+        patch.setattr(Client, "send", send_or_die)
         yield
 
 

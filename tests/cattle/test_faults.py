@@ -12,7 +12,7 @@ import pytest
 
 from rancher_components import cattle
 from rancher_providers.cattle.admin import AdminKey, CattleAdminSetup
-from rancher_providers.client import http
+from rancher_providers.client.transport import Client
 from rancher_providers.lifecycle import waiting
 from rancher_sim import Simulator
 from rancher_sim.clock import Timing
@@ -94,7 +94,7 @@ def sim(monkeypatch):
 @pytest.mark.parametrize("writes", [1, 2, 3, 4, 5, 6])
 def test_a_kill_after_each_write(sim, monkeypatch, writes):
     """Every operation is killed after that many writes, and then run again."""
-    writes_left, send = math.inf, http.Client.send
+    writes_left, send = math.inf, Client.send
 
     def send_or_die(client, method, *args, **options):
         nonlocal writes_left
@@ -113,7 +113,7 @@ def test_a_kill_after_each_write(sim, monkeypatch, writes):
         writes_left = math.inf
         return operation()
 
-    monkeypatch.setattr(http.Client, "send", send_or_die)
+    monkeypatch.setattr(Client, "send", send_or_die)
     whole_life(sim, run)
 
 

@@ -47,6 +47,7 @@ def test_a_program_imports_only_the_kinds_that_it_uses():
     imported = set(json.loads(run_python(code)))
     assert "rancher_providers.rancher2.apps.app" in imported
     assert not imported & {"rancher_providers.rancher2.clusters.cluster", "rancher_providers.cattle", "paramiko"}
+    assert "requests" not in imported
 
 
 def test_names_that_are_imported_late_behave_like_any_other():

@@ -1,14 +1,15 @@
 """Requests inside one environment, where Rancher answers 403 to several quite different things."""
 
 import re
-from typing import Any
-
-import requests
+from typing import TYPE_CHECKING, Any
 
 from ..client.http import path
 from ..client.sessions import Api
 from ..errors import ApiError, InputError, NotYet, listing
 from ..schema.trees import Json
+
+if TYPE_CHECKING:
+    from requests import Response
 
 ROOT = "/v2-beta"
 
@@ -29,7 +30,7 @@ class EnvironmentApi(Api):
         self._server = server
         self._id = environment_id
 
-    def once(self, method: str, target: str, body: Any = None, **options: Any) -> requests.Response:
+    def once(self, method: str, target: str, body: Any = None, **options: Any) -> "Response":
         scoped = re.sub(rf"^{ROOT}/(?!projects/)", f"{url('projects', self._id)}/", target)
         try:
             return super().once(method, scoped, body, **options)

@@ -1,12 +1,14 @@
 """Signing in to Rancher 1.6."""
 
 import base64
-
-import requests
+from typing import TYPE_CHECKING
 
 from ..client.sessions import Api, Session
 from ..errors import ApiError, InputError, Unauthorized
 from ..lifecycle.waiting import Waiter
+
+if TYPE_CHECKING:
+    from requests import Response
 
 LOGIN = "/v2-beta/token"
 
@@ -47,7 +49,7 @@ class CattleSession(Session):
     def log_out(self, waiter: Waiter, authorization: str) -> None:
         Api(self, waiter).once("DELETE", f"{LOGIN}/current", authorization=authorization)
 
-    def check_generation(self, response: requests.Response) -> None:
+    def check_generation(self, response: "Response") -> None:
         if "X-API-Cattle-Auth" in response.headers:  # Despite the name, only Rancher 2 sends it.
             raise InputError(
                 f"{self.settings.url} is Rancher 2; use `rancher_components.Bootstrap` or "

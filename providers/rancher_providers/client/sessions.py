@@ -5,14 +5,17 @@ import functools
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, TypeVar
-
-import requests
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from ..errors import ApiError, NotFound, RancherError, TimedOut, Unauthorized, Unavailable, WouldWrite
 from ..lifecycle.waiting import Waiter
 from ..schema.trees import Json
 from . import http
+
+if TYPE_CHECKING:
+    from requests import Response
+
+    from .transport import Client
 
 T = TypeVar("T")
 
@@ -59,7 +62,6 @@ class Session:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.url = settings.url
-        self.client = http.Client(settings.url, settings.ca_certs, settings.insecure)
         self.cache: dict[object, Any] = {}
         """What kinds have learned that other resources in this run can reuse."""
         self.password_in_force: str | None = None
@@ -82,9 +84,14 @@ class Session:
     def await_first_boot(self, waiter: Waiter) -> None:
         """After every password was refused: raise `NotYet` if that may be because the server is still starting."""
 
-    def check_generation(self, response: requests.Response) -> None:
+    def check_generation(self, response: "Response") -> None:
         """Raise `InputError` if the other generation of Rancher answered."""
         raise NotImplementedError
+
+    def client(self, waiter: Waiter) -> "Client":
+        from .transport import Client
+
+        return self.remember(waiter, "client", lambda: Client(self.url, self.settings.ca_certs, self.settings.insecure))
 
     def install_id(self, waiter: Waiter) -> str:
         """Empty if these credentials may not read it."""
@@ -175,7 +182,7 @@ class Api:
         self.waiter = waiter
         self._headers = headers or {}
 
-    def request(self, method: str, target: str, body: Any = None, **options: Any) -> requests.Response:
+    def request(self, method: str, target: str, body: Any = None, **options: Any) -> "Response":
         """Retries whatever is safe to send again. A POST that may have been applied raises `LookAgain`."""
         return self.waiter.until(lambda: self.once(method, target, body, **options), again_on=Unavailable)
 
@@ -188,12 +195,13 @@ class Api:
         params: Mapping[str, str] | None = None,
         headers: Mapping[str, str] | None = None,
         authorization: str | None = None,
-    ) -> requests.Response:
+    ) -> "Response":
         """One attempt. `authorization` replaces the session's credentials; "" sends none."""
 
-        def send(credentials: str) -> requests.Response:
+        def send(credentials: str) -> "Response":
             sent = {**self._headers, **(headers or {}), **({"Authorization": credentials} if credentials else {})}
-            response = self.session.client.send(method, target, self.waiter, json=body, params=params, headers=sent)
+            client = self.session.client(self.waiter)
+            response = client.send(method, target, self.waiter, json=body, params=params, headers=sent)
             self.session.check_generation(response)
             http.raise_for_status(response)
             return response

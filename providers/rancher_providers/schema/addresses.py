@@ -3,8 +3,7 @@
 import re
 import ssl
 from typing import Any
-
-import urllib3
+from urllib.parse import urlsplit
 
 from .formats import Invalid, Text
 
@@ -25,15 +24,16 @@ class ServerUrl(Trimmed):
         text = super().parse(value)
         problem = Invalid("must be an address such as https://rancher.example.com.")
         try:
-            url = urllib3.util.parse_url(text if "://" in text else f"https://{text}")
+            url = urlsplit(text if "://" in text else f"https://{text}")
+            host, port = (url.hostname or "").encode("idna").decode(), url.port
         except ValueError:
             raise problem from None
-        if url.scheme not in _DEFAULT_PORTS or not re.fullmatch(r"[\w.-]+|\[[\w.:]+\]", url.host or ""):
+        if url.scheme not in _DEFAULT_PORTS or not re.fullmatch(r"[\w.:-]+", host):
             raise problem
-        if url.auth:
+        if "@" in url.netloc:
             raise Invalid("must not hold credentials; pass them as their own arguments.")
-        port = "" if url.port in (None, _DEFAULT_PORTS[url.scheme]) else f":{url.port}"
-        return f"{url.scheme}://{url.host}{port}"
+        host = f"[{host}]" if ":" in host else host
+        return f"{url.scheme}://{host}" + ("" if port in (None, _DEFAULT_PORTS[url.scheme]) else f":{port}")
 
 
 class Certificates(Trimmed):

@@ -1,9 +1,7 @@
 """Objects inside a cluster, through Rancher's proxy to its Kubernetes API."""
 
 import contextlib
-from typing import Any, ClassVar
-
-import requests
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from ...client.http import path
 from ...client.sessions import Api
@@ -21,6 +19,9 @@ from .formats import ANNOTATIONS, LABELS
 from .norman import condition, mark_patch, progress
 from .provider import OnRancher, RancherKind
 
+if TYPE_CHECKING:
+    from requests import Response
+
 ROLES_SECONDS = 10
 """How long a 403 may only mean that Rancher has yet to give a project's members their roles in a new namespace."""
 
@@ -36,7 +37,7 @@ class ClusterApi(Api):
         self._cache_key = ("ready cluster", cluster_id)
         self._roles = Grace(rancher.waiter, ROLES_SECONDS)
 
-    def once(self, method: str, target: str, body: Any = None, **options: Any) -> requests.Response:
+    def once(self, method: str, target: str, body: Any = None, **options: Any) -> "Response":
         self._require_ready()
         try:
             return super().once(method, self._prefix + target.removeprefix(self._prefix), body, **options)

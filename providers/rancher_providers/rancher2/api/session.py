@@ -1,14 +1,16 @@
 """Signing in to Rancher 2."""
 
 import secrets
-
-import requests
+from typing import TYPE_CHECKING
 
 from ...client.http import json_of, path
 from ...client.sessions import Api, Session, Settings
 from ...errors import ApiError, InputError, LookAgain, NotFound, NotYet, Unauthorized, Unavailable
 from ...lifecycle.waiting import Grace, Waiter
 from ...schema.trees import Json
+
+if TYPE_CHECKING:
+    from requests import Response
 
 FIRST_LOGIN_SECONDS = 45
 """How long a first boot may refuse the right password: Rancher listens before it has made its admin."""
@@ -52,7 +54,7 @@ class Rancher2Session(Session):
         if self.settings.may_be_new and not self._first_login.over() and self._is_unused(Api(self, waiter)):
             raise NotYet("Rancher to accept `initial_password` (it may still be making its admin)")
 
-    def check_generation(self, response: requests.Response) -> None:
+    def check_generation(self, response: "Response") -> None:
         if response.headers.get("X-Rancher-Version", "").startswith("v1."):
             raise InputError(
                 f"{self.settings.url} is Rancher 1.6; use `cattle.Bootstrap` or `cattle.Provider` "
