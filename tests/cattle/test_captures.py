@@ -1,10 +1,13 @@
 """The catalog client, fed the answers of the real catalog service. RANCHER_CAPTURES names their folder."""
 
+import io
 import os
 from pathlib import Path
+from urllib.parse import urlsplit
 
-import httpx
 import pytest
+import requests
+from requests.adapters import HTTPAdapter
 
 from rancher_components import InputError
 from rancher_providers.cattle import questions
@@ -27,21 +30,25 @@ CAPTURES = {
 
 
 @pytest.fixture
-def choose():
+def choose(monkeypatch):
     if not (folder := os.environ.get("RANCHER_CAPTURES")):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("RANCHER_CAPTURES is not set")
 
-    def replay(request):
-        name = request.url.path.removeprefix("/v1-catalog/")
-        if request.method == "POST":
-            return httpx.Response(204)
+    def recorded(method, name):
+        if method == "POST":
+            return 204, ""
         if name == "catalogs":  # Not among the captures.
-            return httpx.Response(200, json={"data": [{"name": "library"}]})
-        text = Path(folder, "rancher1", f"{CAPTURES[name]}.json").read_text()
-        return httpx.Response(404 if "404" in CAPTURES[name] else 200, text=text)
+            return 200, '{"data": [{"name": "library"}]}'
+        return 404 if "404" in CAPTURES[name] else 200, Path(folder, "rancher1", f"{CAPTURES[name]}.json").read_text()
 
+    def replay(_adapter, request, **_):
+        response = requests.Response()
+        response.status_code, text = recorded(request.method, urlsplit(request.url).path.removeprefix("/v1-catalog/"))
+        response.request, response.url, response.raw = request, request.url, io.BytesIO(text.encode())
+        return response
+
+    monkeypatch.setattr(HTTPAdapter, "send", replay)
     session = CattleSession(Settings("http://rancher.invalid"))
-    session.client = httpx.Client(base_url=session.settings.url, transport=httpx.MockTransport(replay))
     templates = Templates(Api(session, Waiter(1)), "v1.6.30")
     return lambda text, **options: templates.choose(CatalogId.parse(text), **options)
 
