@@ -41,6 +41,8 @@ def plan(resource: type[Schema], stored: Json, declared: Json, unsure: Collectio
 
 def forced(resource: type[Schema], op: Operation, stored: Json) -> set[str]:
     """The arguments to write although they were not edited, because one that they go with was."""
+    if not any(field.goes_with for field in resource.arguments.values()):
+        return set()  # Most kinds have none, and every diff comes through here.
     declared = ignoring(resource, op.ignored, op.declared, stored)
     edited, ignored = plan(resource, stored, declared).names, ignored_names(resource, op)
     return {name for name in declared if edited.intersection(resource.arguments[name].goes_with)} - ignored
