@@ -9,6 +9,8 @@ from rancher_sim.rancher2.objects import epoch, is_removing, name_of, new_object
 from rancher_sim.rancher2.world import World
 from rancher_sim.web import Json, Request
 
+EXT = "ext/"
+"""Starts the bearer of a token that was made with the newer API."""
 _MINUTE_MS = 60_000
 
 
@@ -19,7 +21,7 @@ def find_user(world: World, username: str) -> Json | None:
 def check_password_rules(world: World, username: str, password: str) -> None:
     minimum = int(world.setting("password-min-length"))
     if len(password) < minimum:
-        raise bad_body(f"password must be at least {minimum} characters")
+        raise bad_body(f"Password must be at least {minimum} characters")
     if password == username:
         raise bad_body("password cannot be the same as username")
 
@@ -48,6 +50,10 @@ def issue_api_token(world: World, user_id: str, description: str, ttl: int, clus
     return _issue(world, user_id, "token-", {}, description=description, ttl=ttl, isDerived=True, **scope)
 
 
+def issue_ext_token(world: World, user_id: str, description: str, ttl: int) -> Json:
+    return _issue(world, user_id, "token-", {}, description=description, ttl=_clamp(world, ttl), isExt=True)
+
+
 def issue_kubeconfig_token(world: World, user_id: str) -> Json:
     ttl = _clamp(world, int(world.setting("kubeconfig-default-token-ttl-minutes")) * _MINUTE_MS)
     labels = {"authn.management.cattle.io/kind": "kubeconfig"}
@@ -71,8 +77,10 @@ def is_expired(world: World, token: Json) -> bool:
 def authenticate(world: World, request: Request) -> Json | None:
     """The token that a request carries, if it is good for that request."""
     name, secret = request.credentials() or ("", "")
-    token = world.local.find(kinds.TOKEN, name)
-    if token is None or token["token"] != secret or not token["enabled"] or is_expired(world, token):
+    token = world.local.find(kinds.TOKEN, name.removeprefix(EXT))
+    if token is None or token["token"] != secret or name.startswith(EXT) != ("isExt" in token):
+        return None
+    if not token["enabled"] or is_expired(world, token):
         return None
     user = world.local.find(kinds.USER, token["userId"])
     if user is None or is_removing(user) or user.get("enabled") is False:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, ClassVar
 
-from rancher_sim.rancher2.errors import ApiError, invalid
+from rancher_sim.rancher2.errors import ApiError, denied, invalid
 from rancher_sim.rancher2.kinds import Kind
-from rancher_sim.rancher2.objects import name_of, section
+from rancher_sim.rancher2.objects import CREATOR, annotations_of, name_of, section
 from rancher_sim.web import Json
 
 if TYPE_CHECKING:
@@ -28,6 +28,9 @@ class Controller:
 
     def admit(self, obj: Json, old: Json | None, user: str | None) -> None:
         """Fill in defaults or refuse, before a create or update. `user` is `None` when Rancher itself writes."""
+
+    def admit_dry_run(self, obj: Json, user: str | None) -> None:
+        """Refuse what only a dry run gets wrong."""
 
     def react(self, obj: Json) -> None:
         """The first response to a new object, just after the client has had its answer."""
@@ -60,6 +63,11 @@ class Controller:
                 condition.update(type=name, status=status, lastUpdateTime=self.world.clock.timestamp())
                 if message:
                     condition["message"] = message
+
+    def require_creator(self, obj: Json, user: str | None) -> None:
+        """The webhook that would write the annotation skips dry runs, and the one that checks it does not."""
+        if annotations_of(obj).get(CREATOR) != user:
+            raise denied("creatorID annotation does not match user", 422, "Invalid")
 
     def invalid(self, obj: Json, problem: str) -> ApiError:
         return invalid(self.kind.name, name_of(obj), problem)

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import json
+
 from rancher_sim.web import Json, Request, Response
+
+_QUOTED_BYTES = 2048
 
 
 class ApiError(Exception):
@@ -41,13 +45,29 @@ def not_found(resource: str, name: str) -> ApiError:
 
 
 def invalid(kind: str, name: str, problem: str) -> ApiError:
-    """A refusal by Kubernetes' own validation."""
-    return ApiError(422, "Invalid", f'{kind} "{name}" is invalid: {problem}')
+    """A refusal by Kubernetes' own validation. `problem` starts with the field."""
+    error = ApiError(422, "Invalid", f'{kind} "{name}" is invalid: {problem}')
+    field, _, message = problem.partition(": ")
+    cause = {"reason": "FieldValueInvalid", "message": message, "field": field}
+    error.details = {"name": name, "kind": kind.partition(".")[0], "group": kind.partition(".")[2], "causes": [cause]}
+    return error
 
 
-def denied(problem: str) -> ApiError:
+def denied(problem: str, status: int = 400, code: str = "BadRequest") -> ApiError:
     """A refusal by Rancher's admission webhook."""
-    return ApiError(400, "BadRequest", f'admission webhook "rancher.cattle.io" denied the request: {problem}')
+    return ApiError(status, code, f'admission webhook "rancher.cattle.io" denied the request: {problem}')
+
+
+def webhook_crash(obj: Json) -> ApiError:
+    """The webhook answers 500 to some mistakes. Kubernetes then quotes the start of that answer, not the reason."""
+    review = json.dumps({"kind": "AdmissionReview", "request": {"object": obj}}, separators=(",", ":"))
+    message = (
+        'failed calling webhook "rancher.cattle.io": failed to call webhook: '
+        f"an error on the server ({json.dumps(review[:_QUOTED_BYTES])}) has prevented the request from succeeding"
+    )
+    error = ApiError(500, "InternalError", f"Internal error occurred: {message}")
+    error.details = {"causes": [{"message": message}]}
+    return error
 
 
 def missing(field: str) -> ApiError:

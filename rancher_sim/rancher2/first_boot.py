@@ -20,7 +20,7 @@ _NORMAN = {"cattle.io/creator": "norman"}
 _READ = "get list watch"
 _SETTINGS = {
     **dict.fromkeys(("server-url", "eula-agreed", "k8s-version", "system-default-registry"), ""),
-    **dict.fromkeys(("ui-brand", "ui-issues"), ""),
+    **dict.fromkeys(("ui-brand", "ui-issues", "user-retention-cron"), ""),
     "first-login": "true",
     "ui-pl": "rancher",
     "ui-banners": "{}",
@@ -126,7 +126,7 @@ def _create_roles(world: World) -> None:
     ):
         role = new_object(name, displayName=title, rules=rules, builtin=True, newUserDefault=name == "user")
         world.local.create(kinds.GLOBAL_ROLE, role)
-    viewing = _rule(_READ, "namespaces configmaps services deployments apps projectroletemplatebindings")
+    viewing = _rule(_READ, "namespaces resourcequotas configmaps services deployments apps projectroletemplatebindings")
     editing = _rule("*", "secrets configmaps services deployments persistentvolumeclaims apps operations")
     cluster_member = [_rule("create", "projects"), _rule(_READ, "clusterrepos storageclasses")]
     for name, title, context, rules in (

@@ -45,12 +45,14 @@ _core = partial(Kind, "", "v1", custom=False)
 NAMESPACE = _core("Namespace", "namespaces", guarded=True)
 SECRET = _core("Secret", "secrets", namespaced=True, guarded=True)
 CONFIG_MAP = _core("ConfigMap", "configmaps", namespaced=True)
+RESOURCE_QUOTA = _core("ResourceQuota", "resourcequotas", namespaced=True)
 STORAGE_CLASS = Kind("storage.k8s.io", "v1", "StorageClass", "storageclasses", custom=False)
 CRD = Kind("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions", custom=False)
 KUBERNETES_KINDS = (
     NAMESPACE,
     SECRET,
     CONFIG_MAP,
+    RESOURCE_QUOTA,
     STORAGE_CLASS,
     CRD,
     _core("ServiceAccount", "serviceaccounts", namespaced=True),
@@ -89,9 +91,11 @@ POD_SECURITY_TEMPLATE = _management(
     "PodSecurityAdmissionConfigurationTemplate", "podsecurityadmissionconfigurationtemplates", guarded=True
 )
 NODE_DRIVER = _management("NodeDriver", "nodedrivers", guarded=True)
+OIDC_CLIENT = _management("OIDCClient", "oidcclients")
 FLEET_WORKSPACE = _management("FleetWorkspace", "fleetworkspaces")
 
 PROVISIONING_CLUSTER = Kind("provisioning.cattle.io", "v1", "Cluster", "clusters", namespaced=True, guarded=True)
+ETCD_SNAPSHOT = Kind("rke.cattle.io", "v1", "ETCDSnapshot", "etcdsnapshots", namespaced=True)
 GIT_REPO = Kind("fleet.cattle.io", "v1alpha1", "GitRepo", "gitrepos", namespaced=True)
 MACHINE_DRIVERS = ("amazonec2", "azure", "digitalocean", "harvester", "linode", "vmwarevsphere")
 MACHINE_CONFIGS = {
@@ -120,8 +124,10 @@ LOCAL_ONLY_KINDS = (
     *BINDINGS,
     POD_SECURITY_TEMPLATE,
     NODE_DRIVER,
+    OIDC_CLIENT,
     FLEET_WORKSPACE,
     PROVISIONING_CLUSTER,
+    ETCD_SNAPSHOT,
     GIT_REPO,
     *MACHINE_CONFIGS.values(),
 )

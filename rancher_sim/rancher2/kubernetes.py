@@ -71,11 +71,14 @@ def _handle_group(call: Call, store: Store, group: str, version: str, rest: list
         return Response.json(
             {"kind": "APIResourceList", "apiVersion": "v1", "groupVersion": api_version, "resources": resources}
         )
+    is_built_in = any(not kind.custom for kind in served.values())
     namespace = ""
     if len(rest) > 2 and rest[0] == "namespaces":
         _, namespace, *rest = rest
     kind = served.get(rest[0]) if len(rest) in (1, 2) else None
     name = "".join(rest[1:])
+    if kind is None and not is_built_in:
+        return Response.text("404 page not found\n", 404)  # As a proxy might, which proves nothing.
     if kind is None or (namespace and not kind.namespaced) or (name and kind.namespaced and not namespace):
         raise _no_such_resource()
     if call.request.method == "GET" and not name:

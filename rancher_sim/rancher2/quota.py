@@ -8,23 +8,31 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from rancher_sim.rancher2.errors import ApiError
-from rancher_sim.rancher2.objects import annotations_of, dig
+from rancher_sim.rancher2.kinds import RESOURCE_QUOTA
+from rancher_sim.rancher2.objects import annotations_of, dig, labels_of
+from rancher_sim.rancher2.store import Store
 from rancher_sim.web import Json
 
 NAMESPACE_QUOTA = "field.cattle.io/resourceQuota"
 CONTAINER_KEYS = ("requestsCpu", "requestsMemory", "limitsCpu", "limitsMemory")
-LIMIT_KEYS = (
-    *CONTAINER_KEYS,
-    "pods",
-    "services",
-    "replicationControllers",
-    "secrets",
-    "configMaps",
-    "persistentVolumeClaims",
-    "servicesNodePorts",
-    "servicesLoadBalancers",
-    "requestsStorage",
-)
+_RESOURCE_NAMES = {
+    "requestsCpu": "requests.cpu",
+    "requestsMemory": "requests.memory",
+    "limitsCpu": "limits.cpu",
+    "limitsMemory": "limits.memory",
+    "pods": "pods",
+    "services": "services",
+    "replicationControllers": "replicationcontrollers",
+    "secrets": "secrets",
+    "configMaps": "configmaps",
+    "persistentVolumeClaims": "persistentvolumeclaims",
+    "servicesNodePorts": "services.nodeports",
+    "servicesLoadBalancers": "services.loadbalancers",
+    "requestsStorage": "requests.storage",
+}
+LIMIT_KEYS = tuple(_RESOURCE_NAMES)
+DEFAULT = {"resourcequota.management.cattle.io/default-resource-quota": "true"}
+"""The label of the ResourceQuota that Rancher keeps in a namespace."""
 
 _SCALES = {
     **{suffix: Decimal(1000) ** power for power, suffix in enumerate(("n", "u", "m", "", *"kMGTPE"), start=-3)},
@@ -65,6 +73,16 @@ def used_by(namespaces: Iterable[Json]) -> dict[str, Decimal]:
 
 def as_limit(totals: dict[str, Decimal]) -> Json:
     return {key: _spell(amount) for key, amount in totals.items() if key in LIMIT_KEYS}
+
+
+def as_hard(limit: Json) -> Json:
+    """A `limit` as a ResourceQuota holds it."""
+    return {_RESOURCE_NAMES.get(key, key): _spell(amount) for key, amount in amounts(limit).items()}
+
+
+def resource_quota_of(store: Store, namespace: str) -> Json | None:
+    quotas = store.select(RESOURCE_QUOTA, namespace)
+    return next((each for each in quotas if DEFAULT.items() <= labels_of(each).items()), None)
 
 
 def _spell(amount: Decimal) -> str:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
-from rancher_sim.rancher2 import accounts, kinds, login, proxy
+from rancher_sim.rancher2 import accounts, ext_tokens, kinds, login, proxy
 from rancher_sim.rancher2.access import Caller
 from rancher_sim.rancher2.call import Call
 from rancher_sim.rancher2.controllers.registration import revealed_status
@@ -20,15 +21,22 @@ from rancher_sim.web import Deferred, Request, Response, Router
 _public: Router[Callable[..., Response]] = Router()
 _private: Router[Callable[..., Response | Deferred]] = Router()
 
+_LOCAL = "/k8s/clusters/local"
+_SUBTREE = re.compile(r"/(api|apis|v3|v3-public|v1-public|k8s/clusters/[^/]+(/v1)?)")
+_PUBLIC_SETTINGS = ("cacerts", "first-login", "ui-banners", "ui-issues", "ui-pl", "ui-brand", "ui-default-landing")
+
 
 def handle(world: World, request: Request) -> Response | Deferred:
     token = accounts.authenticate(world, request)
     answer: Response | Deferred
     try:
-        if found := _public.match(request):
+        if redirect := _to_subtree(world, request):
+            answer = redirect
+        elif found := _public.match(request):
             answer = found[0](world, request, **found[1])
         elif route := _private.match(request):
-            answer = route[0](Call(world, request, Caller(world, token)), **route[1]) if token else _unauthorized()
+            call = Call(world, request, Caller(world, token)) if token else None
+            answer = route[0](call, **route[1]) if call else _unauthorized(request)
         else:
             answer = login.page_not_found()
     except ApiError as error:
@@ -38,8 +46,23 @@ def handle(world: World, request: Request) -> Response | Deferred:
     return answer
 
 
-def _unauthorized() -> Response:
-    """Unlike any other error, it has no `code` and its `status` is a string."""
+def _to_subtree(world: World, request: Request) -> Response | None:
+    """From 2.15 the router is Go's own, which adds a missing slash. By then the prefix of `local` is gone."""
+    path = request.path.removeprefix(_LOCAL)
+    if not (world.since(2, 15) and _SUBTREE.fullmatch(path)):
+        return None
+    where = f"{path}/?{request.query_string}".removesuffix("?")
+    redirect = Response.text(f'<a href="{path}/">Temporary Redirect</a>.\n\n', 307, "text/html; charset=utf-8")
+    redirect.headers["Location"] = where
+    return redirect
+
+
+def _unauthorized(request: Request) -> Response:
+    if request.path.removeprefix(_LOCAL).startswith("/api"):
+        if "authorization" not in request.headers:
+            return Response.text("not authorized\n", 401)
+        return ApiError(401, "Unauthorized", "Unauthorized").as_kubernetes()
+    # Unlike any other error, it has no `code` and its `status` is a string.
     return Response.json({"type": "error", "status": "401", "message": "Unauthorized 401: must authenticate"}, 401)
 
 
@@ -57,12 +80,15 @@ def _version(world: World, request: Request) -> Response:
     return Response.json({"Version": world.version, "GitCommit": "simulated", "RancherPrime": "false"})
 
 
-@_public.route("GET", "/v3/settings/first-login")
-@_public.route("GET", "/v3/settings/cacerts")
 def _public_setting(world: World, request: Request) -> Response:
+    """Even with an admin's token it is read as by a stranger, who gets no `update` link."""
     anonymous = Call(world, request, Caller(world, {"userId": "system:unauthenticated"}))
     name = request.path.rstrip("/").rpartition("/")[2]
     return Response.json(Setting(anonymous).show(world.local.get(kinds.SETTING, name)))
+
+
+for _name in _PUBLIC_SETTINGS:
+    _public.add("GET", f"/v3/settings/{_name}", _public_setting)
 
 
 @_public.route("GET", "/v3/import/{file}")
@@ -73,6 +99,7 @@ def _agent_manifest(world: World, request: Request, file: str) -> Response:
     return login.page_not_found()
 
 
+_private.add("POST", "/apis/ext.cattle.io/v1/tokens", ext_tokens.create)
 _private.add("*", "/v3", norman.handle)
 _private.add("*", "/v3/{path*}", norman.handle)
 _private.add("*", "/k8s/clusters/{cluster_id}/{path*}", proxy.handle)

@@ -19,7 +19,10 @@ from rancher_sim.web import Json
 if TYPE_CHECKING:
     from rancher_sim.rancher2.world import World
 
-_SERVER_METADATA = ("uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "managedFields")
+_SERVER_METADATA = (
+    *("uid", "resourceVersion", "generation", "managedFields"),
+    *("creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"),
+)
 _STALE = "the object has been modified; please apply your changes to the latest version and try again"
 
 
@@ -53,6 +56,8 @@ class Store:
             raise ApiError(403, "Forbidden", f'{kind.resource} "{name_of(obj)}" is forbidden: {problem}')
         metadata.update(uid=str(uuid.uuid4()), creationTimestamp=self.world.clock.timestamp())
         controller = self._controller(kind)
+        if dry_run:
+            controller.admit_dry_run(obj, user)
         controller.admit(obj, None, user)
         if not name_of(obj) and metadata.get("generateName"):
             metadata["name"] = f"{metadata['generateName']}{random_suffix()}"
@@ -63,7 +68,9 @@ class Store:
         writer = {"manager": "rancher", "operation": "Update", "time": metadata["creationTimestamp"]}
         owned = {"fieldsType": "FieldsV1", "fieldsV1": {f"f:{key}": {} for key in body}}
         metadata["managedFields"] = [{**writer, "apiVersion": kind.api_version, **owned}]
-        if not dry_run:
+        if dry_run:
+            metadata["generation"] = 1
+        else:
             self._save(kind, obj)
             self.later(0, kind, obj, controller.react)
             self.resettle(kind, obj)
@@ -98,7 +105,7 @@ class Store:
             return obj
         controller = self._controller(kind)
         controller.admit_removal(obj, user)
-        obj["metadata"]["deletionTimestamp"] = self.world.clock.timestamp()
+        obj["metadata"].update(deletionTimestamp=self.world.clock.timestamp(), deletionGracePeriodSeconds=0)
         if not obj["metadata"].get("finalizers") and not controller.lingers(obj):
             self._drop(kind, obj)
             controller.finalize(obj)

@@ -43,7 +43,7 @@ def summarize(obj: Json, now: float) -> Summary:
         if name in _STATE_WHILE_UNMET and status != "True":
             return Summary(_STATE_WHILE_UNMET[name], status == "Unknown", status == "False", message)
         if (name, status) == ("Ready", "False"):
-            return Summary("unavailable", error=True, message=message)
+            return Summary("unavailable", transitioning=True, message=message)
         if (name, status) == ("Stalled", "True"):
             return Summary("error", error=True, message=message)
         if (name, status) == ("Reconciling", "True"):

@@ -1,78 +1,18 @@
-"""Replay exchanges recorded from a real Rancher 2: the simulator must answer with the same status and shape.
-
-The captures are one session, in order. Ids differ from run to run, so each one that the real server made is paired with
-the one that the simulator makes in its place.
-"""
+"""Replays the exchanges recorded from Rancher v2.4, which are one session, in order."""
 
 import json
-import os
-import re
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
 
 import httpx
-import pytest
 
 from rancher_sim import Simulator, Timing
 from tests.sim.capture_exceptions import KNOWN_DIFFERENCES, NEEDS_PROJECT_ID, NOT_REPLAYED
 from tests.sim.rancher2.wire import Json, Wire
+from tests.sim.replaying import GENERATED_ID, STEP, assert_explained, compared, load_captures, with_ids
 
 OLDEST_SIMULATED = "v2.8.0"
 ANONYMOUS = {3, 4, 6, 7, 8, 9, 152, 154}
 RIGHT_AFTER_THE_LAST = {2, 96, 107}
 """These catch an object on its way. Before every other capture, the server is given time to settle."""
-OPEN_MAPS = {
-    "labels",
-    "annotations",
-    "links",
-    "actions",
-    "filters",
-    "sort",
-    "createTypes",
-    "resourceFields",
-    "fieldsV1",
-}
-"""Their keys depend on the release's features, so only their presence is compared."""
-COMPARED_BY_VALUE = {".type", ".baseType", ".kind", ".code", ".reason", ".fieldName", ".state", ".transitioning"}
-GENERATED_ID = re.compile(r"(?:\b|(?<=%3A))(?:c|p|u|user|token|crt|grb|prtb)-[a-z0-9]{5}\b")
-STEP = 100.0
-"""Seconds. So long that it never passes by itself: only the session moves things on."""
-
-
-def load_captures() -> dict[int, Json]:
-    if not (folder := os.environ.get("RANCHER_CAPTURES")):
-        if os.environ.get("CI") == "true":
-            pytest.fail("CI must set RANCHER_CAPTURES")
-        pytest.skip("set RANCHER_CAPTURES to the folder that holds rancher2/")
-    captures = {int(path.name[:3]): json.loads(path.read_text()) for path in Path(folder, "rancher2").glob("*.json")}
-    assert captures, f"no captures in {folder}/rancher2"
-    return dict(sorted(captures.items()))
-
-
-def differences(recorded: Any, simulated: Any, path: str = "") -> Iterator[str]:
-    """Where `simulated` lacks a field of `recorded`, or has it with another JSON type. It may have more fields."""
-    if recorded is None:
-        return
-    if type(recorded) is not type(simulated):
-        yield f"{path or 'body'}: {type(simulated).__name__}, not {type(recorded).__name__}"
-    elif path in COMPARED_BY_VALUE and recorded != simulated:
-        yield f"{path}: {simulated}, not {recorded}"
-    elif isinstance(recorded, list) and recorded:
-        yield from differences(recorded[0], next(iter(simulated), None), f"{path}[]")
-    elif isinstance(recorded, dict) and path.rpartition(".")[2] not in OPEN_MAPS:
-        for key, value in recorded.items():
-            if key in simulated:
-                yield from differences(value, simulated[key], f"{path}.{key}")
-            else:
-                yield f"{path}.{key}: absent"
-
-
-def body_of(response: httpx.Response) -> Any:
-    try:
-        return response.json()
-    except ValueError:
-        return response.text or None
 
 
 class Session:
@@ -88,9 +28,7 @@ class Session:
         if number > 2 and number not in RIGHT_AFTER_THE_LAST:
             self.sim.clock.advance(STEP * 4)
         token = self._prepare(number, capture)
-        request = json.loads(
-            GENERATED_ID.sub(lambda found: self.ids.get(found[0], found[0]), json.dumps(capture["request"]))
-        )
+        request = with_ids(capture["request"], self.ids)
         body = request["body"]
         if number in NEEDS_PROJECT_ID:
             body["projectId"] = request["path"].split("/")[3]
@@ -178,20 +116,14 @@ class Session:
 
 
 def test_captures_replay_with_the_same_status_and_shape() -> None:
-    captures, problems = load_captures(), []
+    captures, problems = load_captures("rancher2"), []
     timing = Timing(startup=STEP * 10, settle=STEP / 2, removal=STEP)
     with Simulator(version=OLDEST_SIMULATED, timing=timing, initial_password="admin") as sim, Wire(sim) as wire:
         session = Session(sim, wire)
         for number, capture in captures.items():
             if number in NOT_REPLAYED:
                 continue
-            recorded, response = capture["response"], session.replay(number, capture)
-            if response.status_code != recorded["status"]:
-                found = [f"status {response.status_code}, not {recorded['status']}: {response.text[:200]}"]
-            else:
-                found = list(differences(recorded["body"], body_of(response)))
+            found = compared(capture["response"], session.replay(number, capture))
             problems += [f"{number:03} {problem}" for problem in found]
 
-    unexplained = [each for each in problems if not any(re.search(known, each) for known in KNOWN_DIFFERENCES)]
-    assert not unexplained, "\n".join(unexplained)
-    assert [known for known in KNOWN_DIFFERENCES if not any(re.search(known, each) for each in problems)] == []
+    assert_explained(problems, KNOWN_DIFFERENCES)

@@ -8,6 +8,7 @@ from rancher_sim.rancher2.controllers.configuration import FleetWorkspaces, Node
 from rancher_sim.rancher2.controllers.kubernetes import ConfigMaps, CustomResourceDefinitions, StorageClasses
 from rancher_sim.rancher2.controllers.machines import MachineConfigs
 from rancher_sim.rancher2.controllers.namespaces import Namespaces
+from rancher_sim.rancher2.controllers.oidc_clients import OidcClients
 from rancher_sim.rancher2.controllers.people import Bindings, GlobalRoles, RoleTemplates, Tokens, Users
 from rancher_sim.rancher2.controllers.projects import Projects
 from rancher_sim.rancher2.controllers.provisioning import ProvisioningClusters
@@ -25,6 +26,7 @@ CONTROLLERS: dict[kinds.Kind, type[Controller]] = {
     kinds.SETTING: Settings,
     kinds.POD_SECURITY_TEMPLATE: PodSecurityTemplates,
     kinds.NODE_DRIVER: NodeDrivers,
+    kinds.OIDC_CLIENT: OidcClients,
     kinds.FLEET_WORKSPACE: FleetWorkspaces,
     kinds.CLUSTER: Clusters,
     kinds.REGISTRATION_TOKEN: RegistrationTokens,

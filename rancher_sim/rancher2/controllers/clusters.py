@@ -34,13 +34,14 @@ class Clusters(Controller):
 
     def react(self, obj: Json) -> None:
         """With only this condition a new cluster reads as `active` for a moment, before it turns `pending`."""
-        self.store.ensure(kinds.NAMESPACE, system_namespace(name_of(obj)))
-        self.set_conditions(obj, "True", "BackingNamespaceCreated")
+        self.set_conditions(obj, "True", "CreatorMadeOwner")
 
     def settle(self, obj: Json) -> None:
         if condition_status(obj, "SystemProjectCreated"):
             return
         cluster_id, spec = name_of(obj), obj["spec"]
+        self.store.ensure(kinds.NAMESPACE, system_namespace(cluster_id))
+        self.set_conditions(obj, "True", "BackingNamespaceCreated")
         for which in ("default", "system"):
             self._create_project(obj, which)
         make_creator_owner(self, obj, "cluster", cluster_id, clusterName=cluster_id)
@@ -51,7 +52,9 @@ class Clusters(Controller):
         if provisioning_cluster_of(self.world, cluster_id) is None:
             mirror = new_object(cluster_id, spec["fleetWorkspaceName"], spec={}, status={"clusterName": cluster_id})
             self.store.ensure(kinds.PROVISIONING_CLUSTER, mirror)
-        if cluster_id not in self.world.clusters:
+        if provider := next((each for each in ("eks", "aks", "gke") if f"{each}Config" in spec), None):
+            self.set_conditions(obj, "Unknown", "Provisioned", message=f"Waiting on {provider} crd to be initialized")
+        elif cluster_id not in self.world.clusters:
             self.set_conditions(obj, "Unknown", "Pending", "Provisioned")
             self.set_conditions(obj, "Unknown", "Waiting", message="Waiting for API to be available")
         if self.world.auto_join or cluster_id == "local":

@@ -7,6 +7,7 @@ import re
 from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.controller import Controller
 from rancher_sim.rancher2.controllers.projects import system_namespace
+from rancher_sim.rancher2.controllers.provisioning_spec import machine_pools
 from rancher_sim.rancher2.errors import denied
 from rancher_sim.rancher2.objects import annotations_of, condition_status, dig, mark_lifecycle, name_of
 from rancher_sim.web import Json
@@ -23,6 +24,8 @@ class Settings(Controller):
         # Rancher checks fewer of these, but the simulator computes with them.
         if re.search(r"-ttl-minutes$|^password-min-length$", name) and not re.fullmatch(r"[0-9]{1,9}", value):
             raise denied(f"{name} must be a whole number")
+        if name == "user-retention-cron" and len(value.split()) != 5:
+            raise denied(f'value: Invalid value: "{value}": Expected exactly 5 fields')
         if name == _IDLE_TTL and int(value) > int(self.world.setting(_SESSION_TTL)):
             raise denied(f"{_IDLE_TTL} cannot be greater than {_SESSION_TTL}")
         if name == "agent-tls-mode" and value == "strict" != self.world.setting(name):
@@ -56,13 +59,34 @@ class PodSecurityTemplates(Controller):
 class NodeDrivers(Controller):
     finalizer = "controller.cattle.io/node-driver-controller"
 
+    def admit(self, obj: Json, old: Json | None, user: str | None) -> None:
+        kind = _machine_config_kind(obj)
+        clusters = self.store.select(kinds.PROVISIONING_CLUSTER)
+        used = {dig(pool, "machineConfigRef", "kind") for cluster in clusters for pool in machine_pools(cluster)}
+        if kind and kind.name in used and not obj["spec"].get("active"):
+            raise denied("This driver is in use by existing nodes and cannot be disabled")
+
     def react(self, obj: Json) -> None:
         if obj["spec"].get("active"):
-            self.set_conditions(obj, "Unknown", "Downloaded")
+            self.set_conditions(obj, "Unknown", "Downloaded", "Installed")
 
     def settle(self, obj: Json) -> None:
+        """A download that fails is tried again for ever, and says nothing."""
+        is_active = bool(obj["spec"].get("active"))
+        if obj["spec"]["url"] in self.world.library.outages:
+            return
         self.set_conditions(obj, "True", "Downloaded", "Installed")
+        self.set_conditions(obj, str(is_active), "Active")
         mark_lifecycle(obj, "node-driver-controller")
+        if (kind := _machine_config_kind(obj)) and is_active:
+            self.store.kinds[kind.resource] = kind
+        elif kind:
+            self.store.discard(kind, self.store.select(kind))
+            self.store.kinds.pop(kind.resource, None)
+
+
+def _machine_config_kind(driver: Json) -> kinds.Kind | None:
+    return kinds.MACHINE_CONFIGS.get(f"{name_of(driver).capitalize()}Config")
 
 
 class FleetWorkspaces(Controller):

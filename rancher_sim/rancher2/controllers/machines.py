@@ -20,12 +20,19 @@ _EC2_DEFAULTS: Json = {
     "ipv6AddressCount": "0",
     "securityGroup": ["rancher-nodes"],
     **dict.fromkeys(("ami", "vpcId", "subnetId", "iamInstanceProfile", "userdata", "tags", "httpTokens", "kmsKey"), ""),
+    **dict.fromkeys(("accessKey", "secretKey", "sessionToken", "sshKeyContents", "keypairName"), ""),
+    **dict.fromkeys(("deviceName", "endpoint", "httpEndpoint"), ""),
     **dict.fromkeys(("encryptEbsVolume", "privateAddressOnly", "requestSpotInstance", "usePrivateAddress"), False),
+    **dict.fromkeys(("enablePrimaryIpv6", "insecureTransport", "ipv6AddressOnly", "monitoring"), False),
+    **dict.fromkeys(("securityGroupReadonly", "useEbsOptimizedInstance"), False),
 }
 
 
 class MachineConfigs(Controller):
     """Fields sit at the top level, and the drivers' numbers are strings."""
+
+    def admit_dry_run(self, obj: Json, user: str | None) -> None:
+        self.require_creator(obj, user)
 
     def admit(self, obj: Json, old: Json | None, user: str | None) -> None:
         defaults = _EC2_DEFAULTS if self.kind.name == "Amazonec2Config" else {}

@@ -18,6 +18,8 @@ from rancher_sim.rancher2.objects import (
     labels_of,
     mark_lifecycle,
     name_of,
+    new_object,
+    random_suffix,
 )
 from rancher_sim.rancher2.summary import NAMESPACE_STATUS
 from rancher_sim.web import Json
@@ -45,8 +47,7 @@ class Namespaces(Controller):
             self._set_condition(obj, "InitialRolesPopulated")
             self._set_condition(obj, "ResourceQuotaInit")
             mark_lifecycle(obj, "namespace-auth")
-        if project and dig(project, "spec", "namespaceDefaultResourceQuota", "limit"):
-            self._apply_quota(obj, project)
+        self._apply_quota(obj, project)
         sync_copies(self.store, name_of(obj), project)
         self._recount_quotas()
 
@@ -66,14 +67,34 @@ class Namespaces(Controller):
         self._recount_quotas()
         return not any(self.store.select(kind, name_of(obj)) for kind in namespaced)
 
-    def _apply_quota(self, obj: Json, project: Json) -> None:
-        """The project's default gives the keys. A quota that does not fit is accepted, and then reported."""
-        own, spec = _read(obj, quota.NAMESPACE_QUOTA).get("limit") or {}, project["spec"]
-        limit = {key: own.get(key, value) for key, value in spec["namespaceDefaultResourceQuota"]["limit"].items()}
+    def _apply_quota(self, obj: Json, project: Json | None) -> None:
+        """The project's default gives the keys. What does not fit is accepted, and reported only in a condition.
+
+        The condition is written only when the ResourceQuota has to change, so it can outlast its cause.
+        """
+        existing = quota.resource_quota_of(self.store, name_of(obj))
+        default = dig(project, "spec", "namespaceDefaultResourceQuota", "limit")
+        if not (project and default):
+            if existing:
+                annotations_of(obj).pop(quota.NAMESPACE_QUOTA, None)
+                self.store.discard(kinds.RESOURCE_QUOTA, [existing])
+            return
+        own = _read(obj, quota.NAMESPACE_QUOTA).get("limit") or {}
+        limit = {key: own.get(key, value) for key, value in default.items()}
+        if dig(existing, "spec", "hard") == quota.as_hard(limit):
+            return
         _write(obj, quota.NAMESPACE_QUOTA, {"limit": limit})
         others = [each for each in self.world.namespaces_of(id_of(project)) if name_of(each) != name_of(obj)]
-        over = quota.exceeded(quota.used_by([obj, *others]), quota.amounts(dig(spec, "resourceQuota", "limit")))
+        used = quota.used_by([obj, *filter(_is_validated, others)])
+        over = quota.exceeded(used, quota.amounts(dig(project, "spec", "resourceQuota", "limit")))
         self._set_condition(obj, "ResourceQuotaValidated", over and f"Resource quota [{over}] exceeds project limit")
+        if existing and not over:
+            with self.store.editing(kinds.RESOURCE_QUOTA, existing) as draft:
+                draft["spec"]["hard"] = quota.as_hard(limit)
+        elif not existing:
+            hard = quota.as_hard(limit | dict.fromkeys(limit.keys() & over.split(","), "0"))
+            made = new_object(f"default-{random_suffix()}", name_of(obj), labels=quota.DEFAULT, spec={"hard": hard})
+            self.store.create(kinds.RESOURCE_QUOTA, made)
 
     def _set_condition(self, obj: Json, type_: str, problem: str = "") -> None:
         conditions = {each["Type"]: each for each in _read(obj, NAMESPACE_STATUS).get("Conditions", [])}
@@ -88,12 +109,9 @@ class Namespaces(Controller):
         return self.world.built_in_project(self.store.cluster_id, "default") if name == "default" else None
 
     def _note_move(self, obj: Json, project_id: str) -> None:
-        """The label follows the annotation, and the secrets already there are told."""
+        """The label follows the annotation, but outlasts it. The secrets already there are told."""
         project_name = project_id.partition(":")[2]
-        if labels_of(obj).get(PROJECT_ID, "") == project_name:
-            return
-        if not project_name:
-            del obj["metadata"]["labels"][PROJECT_ID]
+        if project_name in ("", labels_of(obj).get(PROJECT_ID)):
             return
         label(obj, {PROJECT_ID: project_name})
         for secret in self.store.select(kinds.SECRET, name_of(obj)):
@@ -102,12 +120,22 @@ class Namespaces(Controller):
 
     def _recount_quotas(self) -> None:
         def recount(project: Json) -> None:
-            if limits := dig(project, "spec", "resourceQuota"):
-                limits["usedLimit"] = quota.as_limit(quota.used_by(self.world.namespaces_of(id_of(project))))
+            namespaces, limits = self.world.namespaces_of(id_of(project)), dig(project, "spec", "resourceQuota")
+            used = quota.as_limit(quota.used_by(filter(_is_validated, namespaces)))
+            if limits and limits.get("usedLimit") != used:
+                limits["usedLimit"] = used
+                for namespace in namespaces:  # One that did not fit may fit now.
+                    if not _is_validated(namespace):
+                        self.store.resettle(kinds.NAMESPACE, namespace)
 
         for project in self.world.local.select(kinds.PROJECT, self.store.cluster_id):
             if dig(project, "spec", "resourceQuota"):
                 self.world.local.later(0, kinds.PROJECT, project, recount)
+
+
+def _is_validated(namespace: Json) -> bool:
+    conditions = _read(namespace, NAMESPACE_STATUS).get("Conditions", [])
+    return any((each["Type"], each["Status"]) == ("ResourceQuotaValidated", "True") for each in conditions)
 
 
 def _read(obj: Json, annotation: str) -> Json:

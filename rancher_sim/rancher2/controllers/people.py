@@ -28,6 +28,8 @@ class Users(Controller):
     finalizer = "controller.cattle.io/mgmt-auth-users-controller"
 
     def admit(self, obj: Json, old: Json | None, user: str | None) -> None:
+        if old and old.get("username") not in (None, obj.get("username")):
+            raise denied("user.username: field is immutable")
         principals = obj["principalIds"] = obj.get("principalIds") or []
         if f"local://{name_of(obj)}" not in principals:
             principals.append(f"local://{name_of(obj)}")
@@ -101,6 +103,10 @@ class Bindings(Controller):
                 if old.get(field) and obj.get(field) != old[field]:
                     raise denied(f"{field}: field is immutable")
         elif self.kind is kinds.GLOBAL_BINDING:
+            if not self.world.since(2, 11):
+                obj.pop("userPrincipalName", None)
+            if not any(obj.get(field) for field in _SUBJECT_FIELDS):
+                raise denied("bindings must target either a userName or a groupPrincipalName")
             role = self.store.get(kinds.GLOBAL_ROLE, obj.get("globalRoleName") or "")
             owner = {key: role[key] for key in ("apiVersion", "kind")}
             obj["metadata"]["ownerReferences"] = [{**owner, "name": name_of(role), "uid": role["metadata"]["uid"]}]
@@ -138,7 +144,7 @@ class Bindings(Controller):
         for user in self.store.select(kinds.USER):
             if principal in user["principalIds"]:
                 return name_of(user)
-        user = new_object(f"u-{_digest(principal)}", principalIds=[principal], displayName=principal.rpartition("/")[2])
+        user = new_object(f"u-{_digest(principal)}", labels={"cattle.io/creator": "norman"}, principalIds=[principal])
         return name_of(self.store.create(kinds.USER, user))
 
 

@@ -17,6 +17,7 @@ from rancher_sim.rancher2.objects import (
     id_of,
     labels_of,
     mark_lifecycle,
+    name_of,
     namespace_of,
     new_object,
     section,
@@ -41,6 +42,8 @@ class Projects(Controller):
                 and defaults.get(f"requests{resource}", 0) > defaults[f"limits{resource}"]
             ):
                 raise denied(f"requested {resource.lower()} is greater than its limit")
+        if spec.get("resourceQuota"):
+            spec["resourceQuota"].setdefault("usedLimit", {})
         if old is None:
             annotate(obj, {_CREATOR_BINDINGS: '{"required":["project-owner"]}'})
             if self.world.since(2, 11, 1) or (2, 10, 5) <= self.world.release < (2, 11):
@@ -51,10 +54,10 @@ class Projects(Controller):
         self.set_conditions(obj, "Unknown", "BackingNamespaceCreated")
 
     def settle(self, obj: Json) -> None:
-        if limits := dig(obj, "spec", "resourceQuota"):
-            limits.setdefault("usedLimit", {})
-            for namespace in self.world.namespaces_of(id_of(obj)):
-                self.world.clusters[namespace_of(obj)].store.resettle(kinds.NAMESPACE, namespace)
+        for namespace in self.world.namespaces_of(id_of(obj)):
+            store = self.world.clusters[namespace_of(obj)].store
+            if dig(obj, "spec", "resourceQuota") or quota.resource_quota_of(store, name_of(namespace)):
+                store.resettle(kinds.NAMESPACE, namespace)
         if condition_status(obj, "BackingNamespaceCreated") == "True":
             return
         obj["spec"].setdefault("description", "")

@@ -8,6 +8,7 @@ from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.controller import Controller
 from rancher_sim.rancher2.controllers import provisioning_spec
 from rancher_sim.rancher2.controllers.clusters import Clusters
+from rancher_sim.rancher2.controllers.provisioning_checks import check_spec
 from rancher_sim.rancher2.controllers.provisioning_spec import machine_pools
 from rancher_sim.rancher2.errors import denied
 from rancher_sim.rancher2.objects import (
@@ -37,6 +38,9 @@ class ProvisioningClusters(Controller):
 
     finalizer = "wrangler.cattle.io/provisioning-cluster-remove"
 
+    def admit_dry_run(self, obj: Json, user: str | None) -> None:
+        self.require_creator(obj, user)
+
     def admit(self, obj: Json, old: Json | None, user: str | None) -> None:
         spec = section(obj, "spec")
         if old:
@@ -44,13 +48,11 @@ class ProvisioningClusters(Controller):
         elif user:
             name = name_of(obj)
             if len(name) < 2 or not is_dns_label(name) or re.fullmatch(r"local|c-[a-z0-9]{5}", name):
-                raise self.invalid(obj, 'the name must be 2 to 63 of [-a-z0-9], and neither "local" nor "c-xxxxx"')
+                raise denied('the name must be 2 to 63 of [-a-z0-9], and neither "local" nor "c-xxxxx"', 422, "Invalid")
             annotate(obj, {CREATOR: user})
         if spec.get("rkeConfig") is None:
             return
-        template = spec.get("defaultPodSecurityAdmissionConfigurationTemplateName")
-        if template and not self.store.find(kinds.POD_SECURITY_TEMPLATE, template):
-            raise denied(f'{kinds.POD_SECURITY_TEMPLATE.resource} "{template}" not found')
+        check_spec(self.store, obj, old)
         provisioning_spec.restore_driver_schemas(obj, old)
         provisioning_spec.apply_pod_security(obj)
 
@@ -108,6 +110,8 @@ class ProvisioningClusters(Controller):
             Clusters(self.store, kinds.CLUSTER).connect(name_of(cluster))
         else:
             self.set_conditions(obj, "Unknown", "Provisioned", "Updated", "Ready", message=_NO_NODES)
+            with self.store.editing(kinds.CLUSTER, cluster) as draft:
+                section(draft, "status")["nodeCount"] = len(self._roles(obj))
 
     def _roles(self, obj: Json) -> set[str]:
         pools = [pool for pool in machine_pools(obj) if pool.get("quantity", 1)]

@@ -29,6 +29,7 @@ class RegistrationTokens(Controller):
             self.store.discard(kinds.SECRET, [_secret_of(self.world, obj)])
             secret = new_object(f"crt-token-{name_of(obj)}", namespace_of(obj), stringData={"token": value})
             self.store.ensure(kinds.SECRET, secret)
+            status["tokenSecretName"] = name_of(secret)
         if self.world.feature("crt-token-ttl-rotation"):
             if "token" in status:
                 status["gracePeriodExpiresAt"] = clock.timestamp(clock.now() + _GRACE_SECONDS)

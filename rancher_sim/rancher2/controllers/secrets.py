@@ -8,7 +8,6 @@ import re
 from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.controller import Controller
 from rancher_sim.rancher2.objects import (
-    PROJECT_ID,
     annotate,
     annotations_of,
     encode,
@@ -16,6 +15,7 @@ from rancher_sim.rancher2.objects import (
     is_removing,
     label,
     labels_of,
+    mark_lifecycle,
     name_of,
     namespace_of,
     new_object,
@@ -49,13 +49,12 @@ class Secrets(Controller):
     def settle(self, obj: Json) -> None:
         if not (project := self._owning_project(obj)):
             return
-        if self.world.since(2, 12):
-            label(obj, {_PROJECT_SCOPED: name_of(project), f"{_PROJECT_SCOPED}-cluster": namespace_of(project)})
-            obj["metadata"]["labels"].pop("cattle.io/creator", None)
+        if not self.world.since(2, 12):
+            mark_lifecycle(obj, f"secretsController_{namespace_of(project)}")
         self.world.clock.after(0, lambda: self._spread(project))
 
     def lingers(self, obj: Json) -> bool:
-        return self._owning_project(obj) is not None
+        return not self.world.since(2, 12) and self._owning_project(obj) is not None
 
     def finalize(self, obj: Json) -> bool:
         if project := self._owning_project(obj):
@@ -90,6 +89,10 @@ class Secrets(Controller):
 def sync_copies(store: Store, namespace: str, project: Json | None) -> None:
     """Make the copies in a namespace match the secrets of the project it is in."""
     world = store.world
+    if world.since(2, 12):
+        if project is None:
+            return
+        _label_older_secrets(world, project)
     candidates = world.local.select(kinds.SECRET, backing_namespace(project)) if project else []
     originals = {
         name_of(each): each for each in candidates if _is_project_scoped(world, each) and not is_removing(each)
@@ -103,13 +106,23 @@ def sync_copies(store: Store, namespace: str, project: Json | None) -> None:
         else:
             store.discard(kinds.SECRET, [copy])
     for name, original in originals.items():
-        copy = new_object(name, namespace, type=original["type"], data=original.get("data"))
+        copy = new_object(name, namespace, labels=labels_of(original), type=original["type"], data=original.get("data"))
         annotate(copy, annotations_of(original) | {COPY_MARK: "true"})
         if world.since(2, 12):
             annotate(copy, {f"{_PROJECT_SCOPED}-copy": "true"})
         store.ensure(kinds.SECRET, copy)
 
 
+def _label_older_secrets(world: World, project: Json) -> None:
+    """Those that were made through Norman are labelled only now, when a namespace of their project is looked at."""
+    for secret in world.local.select(kinds.SECRET, backing_namespace(project)):
+        if labels_of(secret).get("cattle.io/creator") == "norman":
+            with world.local.editing(kinds.SECRET, secret) as draft:
+                del draft["metadata"]["labels"]["cattle.io/creator"]
+                label(draft, {_PROJECT_SCOPED: name_of(project), f"{_PROJECT_SCOPED}-cluster": namespace_of(project)})
+            world.local.resettle(kinds.SECRET, secret)
+
+
 def _is_project_scoped(world: World, secret: Json) -> bool:
     """Whether a secret in a project's backing namespace is meant for the whole project."""
-    return not world.since(2, 12) or _PROJECT_SCOPED in labels_of(secret) or PROJECT_ID in annotations_of(secret)
+    return not world.since(2, 12) or _PROJECT_SCOPED in labels_of(secret)

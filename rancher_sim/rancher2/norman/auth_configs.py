@@ -1,4 +1,4 @@
-"""Auth configs. Each is listed under `/v3/authconfigs`, but takes its own fields only at its own `links.self`."""
+"""Auth configs. Each is listed under `/v3/authconfigs`, but is written only at its own `links.self`."""
 
 from __future__ import annotations
 
@@ -32,12 +32,11 @@ class AuthConfig(Resource):
         return self.type in (self.base_type, obj["type"])
 
     def prepare(self, obj: Json, body: Json, old: Json | None) -> None:
-        if "type" not in body:
+        if "type" not in body or self.type == self.base_type:
             raise server_error("invalid data for auth store update")
         if obj.get("accessMode") not in (None, "unrestricted", "restricted", "required"):
             raise ApiError(422, "InvalidOption", field="accessMode")
-        if self.type != self.base_type:
-            self._take_provider_fields(obj, body)
+        self._take_provider_fields(obj, body)
         if obj.get("enabled"):
             annotate(obj, {CLEANUP: "unlocked"})
         elif old and old.get("enabled"):
@@ -50,10 +49,13 @@ class AuthConfig(Resource):
             own[_GROUP_SEARCH] = {key: value for key, value in embedded.items() if key not in DIRECTORY_SECRETS}
         url = f"{self.call.request.base_url}/v3/{provider.type}s/{provider.id}"
         shown.update(provider.defaults | own, type=provider.type, links={"self": url, "update": url})
-        if "actions" in shown:
-            shown["actions"] = {name: f"{url}?action={name}" for name in shown["actions"]}
+        if actions := self._own_actions(obj):
+            shown["actions"] = {name: f"{url}?action={name}" for name in actions}
 
     def actions(self, obj: Json) -> Actions:
+        return {} if self.type == self.base_type else self._own_actions(obj)
+
+    def _own_actions(self, obj: Json) -> Actions:
         actions: Actions = {}
         if obj.get("enabled") and name_of(obj) != "local":
             actions["disable"] = lambda body: self._apply(obj, {"enabled": False})

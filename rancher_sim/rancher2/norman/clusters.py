@@ -9,6 +9,7 @@ from rancher_sim.rancher2 import accounts, kinds
 from rancher_sim.rancher2.controllers.provisioning_spec import machine_pools
 from rancher_sim.rancher2.controllers.registration import revealed_status
 from rancher_sim.rancher2.errors import ApiError, missing, not_allowed
+from rancher_sim.rancher2.norman import hosted
 from rancher_sim.rancher2.norman.fields import Field, Struct, string_map
 from rancher_sim.rancher2.norman.resource import NAME, Actions, Resource, check_dns_label
 from rancher_sim.rancher2.objects import decode, dig, encode, id_of, is_removing, name_of, namespace_of
@@ -53,17 +54,19 @@ class Cluster(Resource):
         for other in self.store.select(self.kind):
             if name_of(other) != name_of(obj) and other["spec"]["displayName"].lower() == name:
                 raise ApiError(422, "NotUnique", field="Cluster name")
+        hosted.take_config(self.store, obj, body)
 
     def check_removal(self, obj: Json) -> None:
         if name_of(obj) == "local":
             raise not_allowed("cannot delete the local cluster")
 
     def summary(self, obj: Json) -> Summary:
-        if dig(obj, "status", "conditions") or is_removing(obj):
+        if dig(obj, "status", "conditions") or is_removing(obj) or self.world.since(2, 15):
             return super().summary(obj)
         return Summary("initializing", transitioning=True)
 
     def present(self, obj: Json, shown: Json) -> None:
+        shown |= hosted.shown_config(obj)
         root = f"{self.call.request.base_url}/v3"
         shown["links"]["namespaces"] = f"{root}/cluster/{name_of(obj)}/namespaces"
         for plural in ("projects", "clusterRegistrationTokens", "clusterRoleTemplateBindings"):

@@ -5,10 +5,10 @@ from __future__ import annotations
 from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.errors import bad_body, not_allowed, server_error
 from rancher_sim.rancher2.norman.fields import Field, Struct
-from rancher_sim.rancher2.norman.resource import NAME, Resource
-from rancher_sim.rancher2.objects import dig, is_removing, name_of
+from rancher_sim.rancher2.norman.resource import NAME, Actions, Resource
+from rancher_sim.rancher2.objects import condition_status, dig, is_removing, name_of
 from rancher_sim.rancher2.summary import Summary
-from rancher_sim.web import Json
+from rancher_sim.web import Json, Response
 
 _POD_SECURITY = Struct(
     "podSecurityAdmissionConfigurationTemplateSpec",
@@ -42,7 +42,7 @@ class Setting(Resource):
     def present(self, obj: Json, shown: Json) -> None:
         source = obj.get("source") or ("db" if obj.get("value") else "default")
         shown.update(value=self.world.setting(name_of(obj)), source=source, customized=source == "db")
-        if _read_only_reason(obj):
+        if _read_only_reason(obj) or not self.caller.may("update", self.store, self.kind, name_of(obj)):
             del shown["links"]["update"]
 
 
@@ -78,7 +78,15 @@ class NodeDriver(Resource):
     )
 
     def summary(self, obj: Json) -> Summary:
-        return super().summary(obj) if obj["spec"].get("active") or is_removing(obj) else Summary("inactive")
+        if obj["spec"].get("active") or is_removing(obj):
+            return super().summary(obj)
+        is_going = condition_status(obj, "Active") == "True"
+        return Summary("deactivating", transitioning=True) if is_going else Summary("inactive")
+
+    def actions(self, obj: Json) -> Actions:
+        active = not obj["spec"].get("active")
+        name = "activate" if active else "deactivate"
+        return {name: lambda body: Response.json(self.update(name_of(obj), {"active": active}))}
 
 
 class FleetWorkspace(Resource):

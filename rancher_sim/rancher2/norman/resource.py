@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import ClassVar, Literal, TypeAlias
 
 from rancher_sim.rancher2.call import Call
-from rancher_sim.rancher2.errors import ApiError, not_found
-from rancher_sim.rancher2.kinds import Kind
+from rancher_sim.rancher2.errors import ApiError, not_found, server_error
+from rancher_sim.rancher2.kinds import PROJECT, Kind
 from rancher_sim.rancher2.norman.fields import Field, merge_metadata, string_map
 from rancher_sim.rancher2.objects import (
     CREATOR,
@@ -196,6 +196,11 @@ class InCluster(Resource):
 
 def cluster_unavailable() -> ApiError:
     return ApiError(503, "ClusterUnavailable", "ClusterUnavailable 503: cluster not found")
+
+
+def no_such_project(project_id: str) -> ApiError:
+    """A miss in Rancher's cache, which it does not report as 404."""
+    return server_error(not_found(PROJECT.resource, project_id.replace(":", "/")).message)
 
 
 def check_dns_label(name: str) -> None:

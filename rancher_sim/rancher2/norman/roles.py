@@ -7,7 +7,7 @@ from typing import ClassVar
 from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.errors import ApiError, bad_body, not_found, server_error
 from rancher_sim.rancher2.norman.fields import Field
-from rancher_sim.rancher2.norman.resource import NAME, Resource
+from rancher_sim.rancher2.norman.resource import NAME, Resource, no_such_project
 from rancher_sim.rancher2.objects import random_suffix
 from rancher_sim.rancher2.world import backing_namespace
 from rancher_sim.web import Json
@@ -85,7 +85,7 @@ class GlobalBinding(Resource):
 
     def prepare(self, obj: Json, body: Json, old: Json | None) -> None:
         if old is None:
-            _check_subject(obj)
+            _check_subject({**obj, "userPrincipalName": None})
 
 
 class _TemplateBinding(Resource):
@@ -103,6 +103,9 @@ class _TemplateBinding(Resource):
         if template.get("context") != self.context:
             raise bad_body(f"Cannot reference context [{template.get('context')}] from [{self.context}] context")
         _check_subject(obj)
+        if (principal := obj.get("userPrincipalName")) and not principal.startswith("local://"):
+            # It is looked up with the caller's own provider, which is always the local one here.
+            raise server_error(not_found(kinds.USER.resource, principal.partition("://")[2]).message)
         obj["metadata"]["namespace"] = self.home(obj)
 
     def home(self, binding: Json) -> str:
@@ -125,7 +128,7 @@ class ProjectBinding(_TemplateBinding):
     def home(self, binding: Json) -> str:
         if project := self.world.project(binding["projectName"]):
             return backing_namespace(project)
-        raise not_found(kinds.PROJECT.resource, binding["projectName"].rpartition(":")[2])
+        raise no_such_project(binding["projectName"])
 
 
 def _check_subject(binding: Json) -> None:

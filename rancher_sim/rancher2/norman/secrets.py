@@ -12,7 +12,7 @@ from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.controllers.secrets import COPY_MARK
 from rancher_sim.rancher2.errors import ApiError, bad_body, missing
 from rancher_sim.rancher2.norman.fields import FIELD_PREFIX, WRITE_ONLY, Field
-from rancher_sim.rancher2.norman.resource import InCluster, Resource
+from rancher_sim.rancher2.norman.resource import InCluster, Resource, no_such_project
 from rancher_sim.rancher2.objects import PROJECT_ID, annotate, annotations_of, decode, dig, encode, namespace_of
 from rancher_sim.rancher2.world import backing_namespace
 from rancher_sim.web import Json
@@ -42,6 +42,10 @@ class _InProject(Resource):
         elif self.secret_type == _DOCKER and (old is None or "registries" in body):
             _store_registries(obj, body.get("registries") or {})
 
+    def create(self, body: Json) -> Json:
+        """Only this reply holds the private key and the passwords."""
+        return super().create(body) | {key: body[key] for key in ("key", "registries") if key in body}
+
     def present(self, obj: Json, shown: Json) -> None:
         shown.update(kind=_SUBTYPES.get(obj["type"], obj["type"]), projectId=self.scope_id)
         shown.get("annotations", {}).pop(PROJECT_ID, None)
@@ -66,6 +70,8 @@ class Secret(_InProject):
     def prepare(self, obj: Json, body: Json, old: Json | None) -> None:
         if old is None and self.type == "secret" and not body.get("projectId"):
             raise ApiError(403, "PermissionDenied", "projectId is required")
+        if self.world.project(self.scope_id) is None:
+            raise no_such_project(self.scope_id)
         super().prepare(obj, body, old)
         obj["metadata"]["namespace"] = self._home
         annotate(obj, {PROJECT_ID: self.scope_id})

@@ -17,7 +17,7 @@ class User(Resource):
     type, kind, prefix, stateful = "user", kinds.USER, "u-", True
     fields = (
         Field("name", "displayName"),
-        Field("username", fixed=True),
+        Field("username"),
         Field("description", default=""),
         Field("enabled", type=bool, default=True),
         Field("mustChangePassword", type=bool, default=False),
@@ -94,12 +94,15 @@ class Token(Resource):
     )
 
     def select(self) -> list[Json]:
-        return [self.show(token) for token in self.store.select(self.kind) if token["userId"] == self.caller.id]
+        return [self.show(token) for token in self.store.select(self.kind) if self.includes(token)]
+
+    def includes(self, obj: Json) -> bool:
+        return obj["userId"] == self.caller.id and "isExt" not in obj
 
     def load(self, object_id: str, verb: str = "get") -> Json:
         if verb == "update":
             raise ApiError(404, "NotFound", "no store found")
-        if (token := self.store.get(self.kind, object_id))["userId"] != self.caller.id:
+        if not self.includes(token := self.store.get(self.kind, object_id)):
             raise not_found(self.kind.resource, object_id)
         return token
 
@@ -185,4 +188,7 @@ class Principal(Resource):
             "principalType": kind,
             "provider": provider,
             "me": principal_id == f"local://{self.caller.id}",
+            "memberOf": False,
+            "created": None,
+            "creatorId": None,
         }

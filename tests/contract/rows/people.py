@@ -101,9 +101,11 @@ if not os.environ.get("RANCHER_TEST_URL"):
             url=lambda out: f"/v3/authconfigs/{out['id']}",
             edit={"access_mode": "required"},
             edited=lambda live: live["accessMode"] == "required",
-            drift=lambda admin, path: admin.put(path, {"type": "genericOIDCConfig", "accessMode": "unrestricted"}),
+            drift=lambda admin, path: admin.put(
+                admin.get(path)["links"]["self"], {"type": "genericOIDCConfig", "accessMode": "unrestricted"}
+            ),
             replacement={"name": "keycloakoidc"},
-            remove=lambda admin, path: admin.post(f"{path}?action=disable"),
+            remove=lambda admin, path: admin.post(admin.get(path)["actions"]["disable"]),
             exists=lambda live: live["enabled"],
         )
     )
