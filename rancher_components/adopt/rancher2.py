@@ -5,8 +5,8 @@ from collections import Counter
 
 from rancher_providers.rancher2.api.norman import condition, progress
 from rancher_providers.rancher2.objects.lookups import ClusterLookup, ProjectLookup
-from rancher_providers.rancher2.objects.namespace import Namespace, project_of
-from rancher_providers.rancher2.objects.project import Project
+from rancher_providers.rancher2.objects.namespace import Namespace
+from rancher_providers.rancher2.objects.project import Project, project_of
 from rancher_providers.schema.trees import Json, dig
 
 from . import rancher2_charts

@@ -30,7 +30,7 @@ class Server:
         if self.family == "rancher" and not settings.token:
             raise missing
         try:
-            self.api().request("GET", "/v3" if self.family == "rancher" else "/v2-beta")
+            self.api().request("GET", "/v3/" if self.family == "rancher" else "/v2-beta")
         except Unauthorized:
             refused = InputError(f"{settings.url} refused the API key: it is wrong, expired or revoked; {remedy}.")
             raise (refused if settings.token else missing) from None
@@ -39,7 +39,7 @@ class Server:
 def _family(settings: Settings, timeout: float) -> str:
     """Each generation gives itself away in a header, even to a stranger; so no key is sent to anything else."""
     client = Client(settings.url, settings.ca_certs, settings.insecure)
-    for root in ("/v3", "/v2-beta"):
+    for root in ("/v3/", "/v2-beta"):
         try:
             response = client.send("GET", root, Waiter(timeout))
         except Unavailable as error:

@@ -1,5 +1,6 @@
 """Paths, and what an answer means."""
 
+import re
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote, urlsplit
 
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 
 # Rancher also answers 500 to mistakes, so a write is tried again only on these.
 _PASSING_500 = ("failed calling webhook", "lost connection to cluster", "cluster agent disconnected", "etcdserver:")
+_WEBHOOK_ANSWER = re.compile(r'(?s)(failed calling webhook .*an error on the server) \(".*AdmissionReview.*')
 
 # Every reply of the APIs that we read has one of these sets of keys. A gateway's own JSON has none.
 _SHAPES = (
@@ -26,6 +28,10 @@ _SHAPES = (
 
 class PlaceholderCertificate(InputError):
     """The certificate is self-signed: a mistake, unless the server is known to be starting."""
+
+
+class WebhookError(Unavailable):
+    """The webhook was reached and answered 500, as it does both to some mistakes and while its caches catch up."""
 
 
 def path(*segments: str) -> str:
@@ -51,6 +57,9 @@ def raise_for_status(response: "Response") -> None:
     body = _error_body(response)
     code = str(body.get("code") if isinstance(body.get("code"), str) else body.get("reason") or "")
     text = f"{_request_line(response)} answered {status}: {_message(response, body, code)}"
+    if status == 500 and _WEBHOOK_ANSWER.search(text):
+        # The rest quotes the start of the object, which may hold secrets, and stops short of the reason.
+        raise WebhookError(_WEBHOOK_ANSWER.sub(r"\1", text), status=status)
     refused_early = status in (429, 503) or (status == 500 and any(sign in response.text for sign in _PASSING_500))
     from_a_proxy = not body and (status == 404 or status >= 500)
     if refused_early or from_a_proxy or (status >= 500 and request.method == "GET") or status in (502, 504):

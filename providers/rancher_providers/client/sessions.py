@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from ..errors import ApiError, NotFound, RancherError, TimedOut, Unauthorized, Unavailable, WouldWrite
-from ..lifecycle.waiting import Waiter
+from ..lifecycle.waiting import Grace, Waiter
 from ..schema.trees import Json
 from . import http
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+WEBHOOK_SECONDS = 15
+"""How long the webhook may answer with an error before that counts as a refusal."""
 _LOGOUT_SECONDS = 10
 
 
@@ -181,6 +183,7 @@ class Api:
         self.session = session
         self.waiter = waiter
         self._headers = headers or {}
+        self._webhook = Grace(waiter, WEBHOOK_SECONDS)
 
     def request(self, method: str, target: str, body: Any = None, **options: Any) -> "Response":
         """Retries whatever is safe to send again. A POST that may have been applied raises `LookAgain`."""
@@ -203,7 +206,14 @@ class Api:
             client = self.session.client(self.waiter)
             response = client.send(method, target, self.waiter, json=body, params=params, headers=sent)
             self.session.check_generation(response)
-            http.raise_for_status(response)
+            try:
+                http.raise_for_status(response)
+            except http.WebhookError as error:
+                if not self._webhook.over():
+                    raise
+                raise ApiError(
+                    f"{error}. Check the values; rancher-webhook's log has the reason.", status=500
+                ) from None
             return response
 
         if authorization is not None:

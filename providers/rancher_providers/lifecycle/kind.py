@@ -56,6 +56,11 @@ class Kind:
         return None
 
     @classmethod
+    def may_hide_fault(cls, op: Operation) -> bool:
+        """Whether the state is from before `fault` was checked, so that a preview has to read the object."""
+        return False
+
+    @classmethod
     def is_spent(cls, op: Operation) -> bool:
         """Whether the state alone shows that a replacement is due."""
         return False

@@ -23,7 +23,7 @@ def read(kind: ObjectKind, id_: str) -> Outcome | None:
 def update(kind: ObjectKind, id_: str) -> Outcome:
     op, state = kind.op, kind.op.state
     planned = planning.plan_for(kind.resource, op).names - edits.OUR_OWN
-    may_repair = bool(state.repair or state.unfinished)
+    may_repair = bool(state.repair or state.unfinished or kind.may_hide_fault(op))
     stored_mark = Mark.parse(state.mark)
     lost: str | None = None
 

@@ -17,6 +17,9 @@ T = TypeVar("T")
 
 SHORTEST_PAUSE = 0.25
 LONGEST_PAUSE = 5.0
+SLOW_STAGE = 1800
+"""Seconds that a cluster which is being made may show no progress, unless the resource has a `timeout` of its own."""
+LONGEST_HOLD = 7200
 _STATUS_WIDTH = 200
 _CANCEL_SECONDS = 2  # Long enough for a healthy server to answer, so that Ctrl-C seldom loses a reply.
 
@@ -46,8 +49,13 @@ class Waiter:
         self.may_write = True
         self.may_wait = True
         """False in a preview, which asks the server once and goes on without an answer."""
+        self.slow_stage = seconds
         self._console = console or Console()
-        self._deadline = time.monotonic() + seconds
+        self._allowed, self._deadline = seconds, time.monotonic() + seconds
+        self._holds_end = time.monotonic() + LONGEST_HOLD
+        self._stages: set[object] = set()
+        self._saved: float | None = None
+        """During a hold, what was left of our own time."""
         self._status = ""
 
     @property
@@ -57,8 +65,21 @@ class Waiter:
     def fresh(self, seconds: float) -> "Waiter":
         """A new deadline for the same resource, for what must still be done after this one has passed."""
         waiter = copy.copy(self)
-        waiter.seconds, waiter._deadline = seconds, time.monotonic() + seconds
+        waiter.seconds, waiter._holds_end, waiter._saved = seconds, 0, None
+        waiter._allowed, waiter._deadline = seconds, time.monotonic() + seconds
         return waiter
+
+    def hold(self, stage: object, *, is_slow: bool) -> None:
+        """Stop our own clock while what we depend on comes up. Each `stage` not seen before has a clock of its own."""
+        if stage not in self._stages and time.monotonic() < self._holds_end:
+            self._stages.add(stage)
+            self._saved = self.remaining if self._saved is None else self._saved
+            self._allowed = self.slow_stage if is_slow else self.seconds
+            self._deadline = time.monotonic() + self._allowed
+
+    def resume(self) -> None:
+        if self._saved is not None:
+            self._allowed, self._deadline, self._saved = self.seconds, time.monotonic() + self._saved, None
 
     def sleep(self, seconds: float) -> None:
         """Ctrl-C ends it, so `sleep(0)` is the way to start nothing more after that."""
@@ -114,7 +135,7 @@ class Waiter:
         return min(self.remaining, max(pause * random.uniform(0.8, 1.2), _reason(state).retry_after))
 
     def _give_up(self, state: tenacity.RetryCallState) -> None:
-        gave_up = f"Gave up after {self.seconds:g} s" if self.may_wait else "It is still"
+        gave_up = f"Gave up after {self._allowed:g} s" if self.may_wait else "It is still"
         raise TimedOut(f"{gave_up} waiting for {str(_reason(state)).rstrip('.')}.")
 
 

@@ -35,7 +35,7 @@ def diff(run: Run, op: Operation, id_: str, olds: Bag, news: Bag) -> Diff:
         in_doubt = [name for name in plan.replaces if _turns_on_unknown(news, name)]
         return _answer(op, news, Plan(plan.changes, [each for each in plan.replaces if each not in in_doubt], False))
 
-    _check_server(run, op, id_, olds, news)
+    _glance(run, op, id_, olds, news)
     plan = _with_other_replacements(op, id_, olds, news, plan)
     if plan.replaces:
         _check_replacement(run, op, id_, news, plan)
@@ -47,14 +47,20 @@ def diff(run: Run, op: Operation, id_: str, olds: Bag, news: Bag) -> Diff:
     return _answer(op, news, plan, bool(op.state.repair or op.state.unfinished or mark_changes or turns_secret))
 
 
-def _check_server(run: Run, op: Operation, id_: str, olds: Bag, news: Bag) -> None:
-    """Refuse a provider that now points at another server, before the stack is split between the two."""
-    if op.session and op.state.server[:1] not in ([], [op.session.url]) and UNKNOWN not in op.declared.values():
+def _glance(run: Run, op: Operation, id_: str, olds: Bag, news: Bag) -> None:
+    """Read the object where the state is not enough.
+
+    That refuses a provider that now points at another server, before the stack is split between the two.
+    """
+    variant = olds.kind.variant(op.stored)
+    has_moved = op.session and op.state.server[:1] not in ([], [op.session.url]) and UNKNOWN not in op.declared.values()
+    may_hide_fault = variant.may_hide_fault(op)
+    if (has_moved or may_hide_fault) and issubclass(variant, ObjectKind):
         glance = replace(op, declared=op.stored, waiter=run.glancing(news).waiter)
-        kind = olds.kind.variant(op.stored)(glance)
         with contextlib.suppress(TimedOut, NotYet, ApiError), run.connected(glance):
-            if isinstance(kind, ObjectKind):
-                ownership.locate(kind, id_)
+            kind = variant(glance)
+            if (live := ownership.locate(kind, id_)) and may_hide_fault:
+                op.state.repair = kind.fault(live) or op.state.repair
 
 
 def _with_other_replacements(op: Operation, id_: str, olds: Bag, news: Bag, plan: Plan) -> Plan:

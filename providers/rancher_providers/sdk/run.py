@@ -13,7 +13,7 @@ from ..lifecycle import ownership, planning
 from ..lifecycle.marks import Mark
 from ..lifecycle.operation import Operation, Predecessor, Unfinished
 from ..lifecycle.state import State
-from ..lifecycle.waiting import Console, Waiter
+from ..lifecycle.waiting import SLOW_STAGE, Console, Waiter
 from ..schema.fields import UNKNOWN
 from ..schema.trees import Json
 from .bags import STATE, Bag, ProviderError
@@ -42,6 +42,8 @@ class Run:
         """`seconds` overrides `timeout=`."""
         mark, timeout = news.new_mark(), news.values.get("timeout", UNKNOWN)
         waiter = Waiter(seconds or (_GLANCE_SECONDS if timeout is UNKNOWN else timeout), news.urn, self._console)
+        if not seconds and timeout == news.resource.arguments["timeout"].default:
+            waiter.slow_stage = max(timeout, SLOW_STAGE)
         waiter.redact.add([news.values.get(name) for name in news.secret])
         op = Operation(news.values, mark, waiter, self._session, mark.owner, news.lineage, state=State(str(mark)))
         op.ignored, op.import_id = news.paths("ignore"), news.meta.get("import", "")

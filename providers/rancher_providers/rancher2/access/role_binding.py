@@ -9,18 +9,19 @@ from ...lifecycle.marks import Mark
 from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.addresses import Trimmed
-from ...schema.trees import Json
+from ...schema.trees import Json, patched
 from ...sdk.fields import Str, arg
 from ..api.formats import CLUSTER_ID, PROJECT_ID
-from ..api.kube import existing_cluster
-from ..api.norman import NormanKind, NormanObject
-from ..objects.project import existing_project
+from ..api.kube import existing_cluster, kube_path
+from ..api.norman import NormanKind, NormanObject, mark_patch
+from ..objects.project import backing_namespace, existing_project
 
 ROLE_ID = Trimmed(r"[a-z0-9][-a-z0-9.:]*", "a role's id, such as `project-member`; `RoleLookup` finds one by name")
 _PRINCIPAL = r"\w+://.+"
 PRINCIPAL_ID = Trimmed(_PRINCIPAL, "a principal's id, such as `github_team://1234` or a PrincipalLookup's `.id`")
 _USER_ID = Trimmed(rf"[a-z0-9][-a-z0-9.]*|{_PRINCIPAL}", "a User's `.id`, or a principal such as `github_user://1234`")
 
+_API_VERSION = "management.cattle.io/v3"
 _CACHE_SECONDS = 10
 """Rancher checks a binding against a cache of roles, which may lack one that was made a moment ago."""
 
@@ -44,6 +45,8 @@ class RoleBinding(NormanObject, token="rancher:RoleBinding"):
 
 class _Binding(NormanKind, resource=RoleBinding):
     context: ClassVar[str]
+    kind: ClassVar[str]
+    prefix: ClassVar[str]
     roles: ClassVar[str] = "roletemplates"
     role_key: ClassVar[str] = "roleTemplateId"
 
@@ -60,42 +63,55 @@ class _Binding(NormanKind, resource=RoleBinding):
     def place(self) -> Json:
         return {}
 
-    def check_place(self) -> None:
-        """Raise if the project or cluster is missing."""
+    def namespace(self) -> str | None:
+        """Where Kubernetes keeps the binding."""
+        return None
 
-    def subject(self) -> Json:
+    def subjects(self) -> list[Json]:
+        """The ways in which a binding may name the user or group. A new one uses the first."""
         if self.declared.get("group_id"):
-            return {"groupPrincipalId": self.declared["group_id"]}
+            return [{"groupPrincipalId": self.declared["group_id"]}]
         user = self.declared["user_id"].removeprefix("local://")
-        return {"userPrincipalId" if "://" in user else "userId": user}
+        return [{"userPrincipalId" if "://" in user else "userId": user}]
 
-    def grant(self) -> Json:
-        return {self.role_key: self.declared["role"], **self.subject(), **self.place()}
-
-    def body(self) -> Json:
-        return super().body() | self.grant()
+    def grants(self) -> list[Json]:
+        return [{self.role_key: self.declared["role"], **subject, **self.place()} for subject in self.subjects()]
 
     def find(self) -> list[Json]:
-        grant = self.grant()
-        namesakes = [live for live in self.api.list(self.url(), grant) if grant.items() <= live.items()]
+        found = [(grant, live) for grant in self.grants() for live in self.api.list(self.url(), grant)]
+        namesakes = list({live["id"]: live for grant, live in found if grant.items() <= live.items()}.values())
         ours = [live for live in namesakes if live["id"] == self.op.import_id or self.op.recognises(self.mark_of(live))]
         return ours or namesakes[:1]  # Older servers accept duplicates, and any one of them will do.
 
     def prove(self) -> None:
         self.check_place()
-        self._check_user()
+        self._check_user(self.grants()[0])
         self._check_role()
 
     def create(self) -> Json:
+        grant = self.grants()[0]
         self.check_place()
-        self._check_user()
+        self._check_user(grant)
         try:
-            return super().create()
+            return self.bind_external_user(grant) if "userPrincipalId" in grant else self.post(self.body() | grant)
         except ApiError as error:
             self._check_role()
             if f'"{self.declared["role"]}" not found' in str(error) and not self._role_cache.over():
                 raise NotYet("Rancher to notice the new role") from None
             raise
+
+    def bind_external_user(self, grant: Json) -> Json:
+        """`/v3` looks the user up with our own sign-in provider, and fails. Kubernetes has Rancher make the user."""
+        manifest = {
+            "apiVersion": _API_VERSION,
+            "kind": self.kind,
+            "metadata": patched(self.body() | {"generateName": self.prefix}, mark_patch(self.op.mark)),
+            **{f"{key.removesuffix('Id')}Name": value for key, value in grant.items()},
+        }
+        target = "/k8s/clusters/local" + kube_path(_API_VERSION, self.collection, self.namespace())
+        with self.once_its_place_is_set_up():
+            metadata = self.api.json("POST", target, manifest)["metadata"]
+        return self.api.json("GET", self.url(":".join(filter(None, (metadata.get("namespace"), metadata["name"])))))
 
     def write_mark(self, live: Json, mark: Mark | None) -> Json:
         if mark is None:  # The preview said "delete" or "replace", which reads as taking the access away.
@@ -108,9 +124,9 @@ class _Binding(NormanKind, resource=RoleBinding):
     def observe(self, live: Json) -> Json:
         return super().observe(live) | {"role": live[self.role_key]}
 
-    def _check_user(self) -> None:
+    def _check_user(self, grant: Json) -> None:
         """Rancher accepts a binding for a user who does not exist, such as a username given as the id."""
-        user_id = self.subject().get("userId")
+        user_id = grant.get("userId")
         try:
             missing = user_id and not self.api.get(path("v3", "users", user_id))
         except ApiError as error:
@@ -130,6 +146,10 @@ class _Binding(NormanKind, resource=RoleBinding):
 
 class _ProjectBinding(_Binding):
     collection, context = "projectroletemplatebindings", "project"
+    kind, prefix = "ProjectRoleTemplateBinding", "prtb-"
+
+    def namespace(self) -> str:
+        return backing_namespace(existing_project(self.api, self.declared["project_id"]))
 
     def place(self) -> Json:
         return {"projectId": self.declared["project_id"]}
@@ -140,6 +160,10 @@ class _ProjectBinding(_Binding):
 
 class _ClusterBinding(_Binding):
     collection, context = "clusterroletemplatebindings", "cluster"
+    kind, prefix = "ClusterRoleTemplateBinding", "crtb-"
+
+    def namespace(self) -> str:
+        return str(self.declared["cluster_id"])
 
     def place(self) -> Json:
         return {"clusterId": self.declared["cluster_id"]}
@@ -150,14 +174,20 @@ class _ClusterBinding(_Binding):
 
 class _GlobalBinding(_Binding):
     collection, context = "globalrolebindings", "global"
+    kind, prefix = "GlobalRoleBinding", "grb-"
     roles, role_key = "globalroles", "globalRoleId"
 
-    def subject(self) -> Json:
-        """Here `/v3` takes no user principal, so it stands for the user who has it."""
-        subject = super().subject()
-        if not (principal := subject.get("userPrincipalId")):
-            return subject
-        for user in self.api.list("/v3/users"):
-            if principal in (user.get("principalIds") or []):
-                return {"userId": user["id"]}
-        raise InputError(f"`user_id` {principal} can have a global role only after a first sign-in; bind a group.")
+    def subjects(self) -> list[Json]:
+        """Before 2.11 only the id of the user who has a principal will do here."""
+        (subject,) = super().subjects()
+        principal = subject.get("userPrincipalId")
+        users = self.api.list("/v3/users") if principal else []
+        return [*({"userId": each["id"]} for each in users if principal in (each.get("principalIds") or [])), subject]
+
+    def bind_external_user(self, grant: Json) -> Json:
+        try:
+            return super().bind_external_user(grant)
+        except ApiError as error:
+            if "must target" not in str(error):
+                raise
+        raise InputError("On this Rancher, `user_id` can have a global role only after a first sign-in; bind a group.")

@@ -45,12 +45,16 @@ class TokenKind(RancherKind, CredentialKind):
         working = [token for token in self.api.list("/v3/tokens") if not token.get("expired")]
         return {token["id"]: split_mark(token.get("description"))[1] for token in working}
 
+    def scope(self) -> str | None:
+        """The one cluster that the token is valid for."""
+        return self.declared.get("cluster_id")
+
     def mint(self) -> Json:
         body = {
             "description": with_mark(self.declared.get("description"), self.op.mark),
             "ttl": self.declared["ttl"] * 1000,
         }
-        scope = {"clusterId": self.declared["cluster_id"]} if self.declared.get("cluster_id") else {}
+        scope = {"clusterId": cluster_id} if (cluster_id := self.scope()) else {}
         live = self.api.json("POST", "/v3/tokens", {"type": "token", **body, **scope})
         self.op.waiter.redact.add(live["token"])
         return live

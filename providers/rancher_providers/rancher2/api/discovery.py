@@ -44,5 +44,5 @@ def _versions(kube: ClusterApi, api_version: str) -> list[str]:
     group = api_version.rpartition("/")[0]
     if not group:
         return ["v1"]
-    groups = json_of(kube.once("GET", "/apis"))["groups"]
+    groups = json_of(kube.once("GET", "/apis/"))["groups"]  # Without the slash, `local` redirects.
     return [version["groupVersion"] for each in groups if each["name"] == group for version in each["versions"]]

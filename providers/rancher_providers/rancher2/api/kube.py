@@ -16,12 +16,13 @@ from ...schema.trees import Json, dig, patched
 from ...sdk.fields import StrMap, arg
 from ...sdk.resource import Adoptable
 from .formats import ANNOTATIONS, LABELS
-from .norman import condition, mark_patch, progress
+from .norman import condition, mark_patch, own_user_id, progress
 from .provider import OnRancher, RancherKind
 
 if TYPE_CHECKING:
     from requests import Response
 
+MERGE_PATCH = {"Content-Type": "application/merge-patch+json"}
 ROLES_SECONDS = 10
 """How long a 403 may only mean that Rancher has yet to give a project's members their roles in a new namespace."""
 
@@ -55,7 +56,12 @@ class ClusterApi(Api):
 
     def merge(self, target: str, patch: Json) -> Json:
         """A merge patch touches only its own keys, so it cannot lose a controller's concurrent write."""
-        return self.json("PATCH", target, patch, headers={"Content-Type": "application/merge-patch+json"})
+        return self.json("PATCH", target, patch, headers=MERGE_PATCH)
+
+    def dry_run(self, target: str, manifest: Json) -> None:
+        """In a dry run Rancher's webhook checks the creator's annotation without having written it."""
+        creator = {"metadata": {"annotations": {"field.cattle.io/creatorId": own_user_id(self.rancher)}}}
+        self.request("POST", target, patched(manifest, creator), params={"dryRun": "All"})
 
     def _require_ready(self) -> Json:
         """The proxy takes up to 40 s to fail, and fails alike for a cluster that is late and one that is gone."""
@@ -65,9 +71,17 @@ class ClusterApi(Api):
             ready, connected = (condition(cluster.get("conditions"), each) for each in ("Ready", "Connected"))
             if ready.get("status") != "True" or connected.get("status") == "False":
                 why = "its agent is disconnected" if cluster.get("state") == "active" else progress(cluster)
+                self.waiter.hold(_stage(cluster), is_slow=not cluster.get("version"))
                 raise Unavailable(f'cluster "{cluster.get("name")}" to be ready ({why})')
             self.session.cache[self._cache_key] = cluster
+        self.waiter.resume()
         return cluster
+
+
+def _stage(cluster: Json) -> object:
+    """All that changes as a cluster comes up."""
+    conditions = {(each["type"], each["status"], each.get("message")) for each in cluster.get("conditions") or []}
+    return cluster.get("nodeCount"), frozenset(conditions)
 
 
 def existing_cluster(rancher: Api, cluster_id: str) -> Json:
@@ -145,7 +159,7 @@ class KubeKind(RancherKind, ObjectKind):
 
     def prove(self) -> None:
         with contextlib.suppress(LookAgain):  # The name is taken, which the API server checks last.
-            self.kube.request("POST", self.url(), self.manifest(), params={"dryRun": "All"})
+            self.kube.dry_run(self.url(), self.manifest())
 
     def manifest(self) -> Json:
         metadata = {"name": self.declared["name"], "namespace": self.namespace(), **mark_patch(self.op.mark)}

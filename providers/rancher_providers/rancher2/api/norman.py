@@ -1,8 +1,13 @@
 """Management objects, through Rancher's `/v3` API (Norman)."""
 
+import contextlib
+import re
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from ...client.http import path
+from ...client.sessions import Api
+from ...errors import ApiError, NotYet
 from ...lifecycle.edits import Edit
 from ...lifecycle.marks import ANNOTATION, Mark
 from ...lifecycle.object_kind import ObjectKind
@@ -11,6 +16,8 @@ from ...sdk.fields import StrMap, arg
 from ...sdk.resource import Adoptable
 from .formats import LABELS, NORMAN_ANNOTATIONS
 from .provider import OnRancher, RancherKind
+
+_NOT_SET_UP = re.compile(r'(namespaces|projects\.management\.cattle\.io) "[^"]+" not found')
 
 
 class NormanObject(OnRancher, Adoptable):
@@ -41,7 +48,25 @@ class NormanKind(RancherKind, ObjectKind):
         return self.api.get(self.url(id_))
 
     def create(self) -> Json:
-        return self.api.json("POST", self.url(), patched(self.body(), mark_patch(self.op.mark)))
+        return self.post(self.body())
+
+    def post(self, body: Json) -> Json:
+        with self.once_its_place_is_set_up():
+            return self.api.json("POST", self.url(), patched(body, mark_patch(self.op.mark)))
+
+    def check_place(self) -> None:
+        """Raise if the cluster or the project that the object goes in is missing."""
+
+    @contextlib.contextmanager
+    def once_its_place_is_set_up(self) -> Iterator[None]:
+        """A new cluster or project has no namespace at first, and its objects are kept in that."""
+        try:
+            yield
+        except ApiError as error:
+            if not _NOT_SET_UP.search(str(error)):
+                raise
+            self.check_place()
+            raise NotYet(f"Rancher to set up its cluster or project ({error})") from None
 
     def update(self, live: Json, edit: Edit) -> Json:
         patch = edit.patch()
@@ -71,6 +96,13 @@ class NormanKind(RancherKind, ObjectKind):
 
     def removing(self, live: Json) -> str | None:
         return progress(live) if live.get("removed") or live.get("state") == "removing" else None
+
+
+def own_user_id(api: Api) -> str:
+    def fetch() -> str:
+        return next(str(user["id"]) for user in api.list("/v3/users", {"me": "true"}) if user.get("me"))
+
+    return api.remember("own user", fetch)
 
 
 def mark_patch(mark: Mark | None) -> Json:

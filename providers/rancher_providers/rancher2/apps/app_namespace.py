@@ -3,8 +3,7 @@
 from ...errors import InputError, NotYet
 from ...schema.trees import Json, patched
 from ..api.kube import ClusterApi, finalizers_left, kube_path
-from ..objects.namespace import project_of
-from ..objects.project import built_in_project, in_project
+from ..objects.project import built_in_project, in_project, project_of
 
 
 def prepare_namespace(kube: ClusterApi, name: str, system: bool) -> None:

@@ -17,13 +17,19 @@ from ..api.provider import OnRancher
 class KubeconfigFile(OnRancher, Renewing, token="rancher:Kubeconfig"):
     """A kubeconfig for one cluster, through Rancher, as the provider's user. Destroy revokes its one token."""
 
-    cluster_id: Str = arg(CLUSTER_ID, "The cluster. The token is valid for no other.", replaces=True)
+    cluster_id: Str = arg(
+        CLUSTER_ID, "The cluster. Except for `local`, the token is valid for no other.", replaces=True
+    )
     wait: Bool = arg(FLAG, "Wait until the cluster answers, so that what uses it can start.", default=True, diff=False)
     timeout: Int = arg(SECONDS, "Seconds to wait for the cluster.", default=1800, diff=False)
     kubeconfig: Out[str] = out("The file's text.", secret=True)
 
 
 class _Kubeconfig(TokenKind, resource=KubeconfigFile):
+    def scope(self) -> str | None:
+        """Rancher redirects `kubectl` from the path of `local` to one where a scoped token is refused."""
+        return None if self.declared["cluster_id"] == "local" else super().scope()
+
     def prove(self) -> None:
         if self.declared["wait"]:
             ClusterApi(self.api, self.declared["cluster_id"]).request("GET", "/version")

@@ -74,7 +74,7 @@ class ProvisioningKind(KubeKind):
         for pool in self.declared.get("machine_pools", []):
             self._existing_machine_config(pool)
         manifest = patched(self.manifest(), {"metadata": {"name": f"dry-run-{self.op.mark.claim}"}})
-        self.kube.request("POST", self.url(), manifest, params={"dryRun": "All"})
+        self.kube.dry_run(self.url(), manifest)
 
     def body(self) -> Json:
         cni = {"machineGlobalConfig": {"cni": self.declared["cni"]}} if self.declared.get("cni") else {}

@@ -6,6 +6,7 @@ from ...client.http import path
 from ...errors import InputError, NotFound, suggestion
 from ...lifecycle.caching import cached
 from ...lifecycle.edits import Edit
+from ...lifecycle.kind import Kind
 from ...lifecycle.marks import Mark
 from ...schema.comparing import has_drifted
 from ...schema.documents import DOCUMENT, PartialDocument
@@ -15,13 +16,15 @@ from ...schema.trees import Json, dig, equal, merge_patch, patched
 from ...sdk.fields import Bool, Doc, Out, Str, StrList, arg, out
 from ...sdk.resource import Adoptable
 from ..api.formats import CLUSTER_ID, PROJECT_ID
-from ..api.kube import existing_cluster
+from ..api.kube import ClusterApi, existing_cluster
 from ..api.norman import NormanKind, mark_patch, progress
 from ..api.provider import OnRancher
 from ..api.zeros import with_omitted_zeros
+from .copies import CopiedKind
 from .project import existing_project
 
 _TYPE = Text(r"[A-Za-z][A-Za-z0-9]*", "a type from /v3/schemas, such as `nodeDriver`")
+_PROJECT_WIDE = ("secret", "certificate", "dockercredential", "basicauth", "sshauth", "serviceaccounttoken")
 
 
 class _Body(PartialDocument):
@@ -82,6 +85,11 @@ class ApiObject(OnRancher, Adoptable, token="rancher:ApiObject"):
 class _ApiObject(NormanKind, resource=ApiObject):
     _has_sent = False
 
+    @classmethod
+    def variant(cls, args: Json) -> type[Kind]:
+        is_copied = args.get("project_id") and str(args["type"]).lower().removesuffix("s") in _PROJECT_WIDE
+        return _CopiedApiObject if is_copied else cls
+
     @cached
     def root(self) -> str:
         scopes = [(scope, id_) for scope in ("cluster", "project") if (id_ := self.declared.get(f"{scope}_id"))]
@@ -96,6 +104,8 @@ class _ApiObject(NormanKind, resource=ApiObject):
 
     def find(self) -> list[Json]:
         self._check_scope()
+        if self.declared.get("cluster_id"):
+            ClusterApi(self.api, self.declared["cluster_id"]).cluster()
         self._refuse_plain_secrets()
         wanted = {key: self.declared["body"][key] for key in self.declared["identity"]}
         filters = {key: value for key, value in wanted.items() if isinstance(value, str)}
@@ -111,6 +121,13 @@ class _ApiObject(NormanKind, resource=ApiObject):
     def body(self) -> Json:
         scope = {"projectId": self.declared["project_id"]} if self.declared.get("project_id") else {}
         return {"type": self.schema["id"], **scope, **_whole(self.declared)}
+
+    def check_place(self) -> None:
+        body = self.body()
+        if body.get("projectId"):
+            existing_project(self.api, body["projectId"])
+        elif body.get("clusterId"):
+            existing_cluster(self.api, body["clusterId"])
 
     def prove(self) -> None:
         if "POST" not in self.schema["collectionMethods"]:
@@ -184,6 +201,10 @@ class _ApiObject(NormanKind, resource=ApiObject):
             if value and key not in live and key not in fields:
                 self.op.waiter.warn(f"A `{self.schema['id']}` has no field {key!r}; {suggestion(key, fields)}")
         return live
+
+
+class _CopiedApiObject(CopiedKind, _ApiObject):
+    pass
 
 
 def _whole(args: Json) -> Json:

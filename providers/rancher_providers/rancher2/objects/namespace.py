@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from ...errors import InputError
 from ...lifecycle import ownership
+from ...lifecycle.caching import cached
 from ...lifecycle.edits import Edit, wire_value
 from ...lifecycle.operation import Operation
 from ...schema.fields import RESOURCE_NAME, UNKNOWN
@@ -12,10 +13,11 @@ from ...schema.trees import Json, dig, patched
 from ...sdk.fields import AnyMap, Str, arg
 from ..api.formats import CLUSTER_ID, DNS_LABEL, PROJECT_ID
 from ..api.kube import KubeKind, KubeObject, changes_cluster, cluster_of, is_in_cluster
-from .project import CONTAINER_LIMITS, PROJECT_KEY, QUOTA, existing_project, in_project
+from .namespace_quota import OWN_QUOTA, NamespaceQuota, default_quota, json_note
+from .project import CONTAINER_LIMITS, QUOTA, existing_project, in_project, project_of
 
 _LIMITS = {
-    "resource_quota": "field.cattle.io/resourceQuota",
+    "resource_quota": OWN_QUOTA,
     "container_default_resource_limit": "field.cattle.io/containerDefaultResourceLimit",
 }
 """The annotation that holds each as JSON. Rancher fills in the keys that we leave out from the project's defaults."""
@@ -55,10 +57,6 @@ def check_place(args: Json) -> None:
         raise InputError("`project_id` is in another cluster than `cluster_id`; leave `cluster_id` out.")
 
 
-def project_of(namespace: Json) -> str:
-    return str(dig(namespace, "metadata", "annotations", PROJECT_KEY) or "")
-
-
 def refuse_while_occupied(op: Operation, cluster_id: str, name: str) -> None:
     def is_inside(args: Json) -> bool:
         namespace = args.get("namespace") or args.get("workspace") or dig(args, "manifest", "metadata", "namespace")
@@ -94,25 +92,25 @@ class _Namespace(KubeKind, resource=Namespace):
 
     def observe(self, live: Json) -> Json:
         place = {"name": live["metadata"]["name"], "cluster_id": self.cluster_id(), "project_id": project_of(live)}
-        limits = {name: Namespace.arguments[name].format.from_wire(_note(live, key)) for name, key in _LIMITS.items()}
+        limits = {
+            name: Namespace.arguments[name].format.from_wire(json_note(live, key)) for name, key in _LIMITS.items()
+        }
         return super().observe(live) | place | limits
 
     def pending(self, live: Json) -> str | None:
         if dig(live, "status", "phase") != "Active":
             return "the namespace to be active"
-        # Kubernetes accepts a quota that the project has no room for, and Rancher then sets it to zero.
-        conditions = {each["Type"]: each for each in _note(live, "cattle.io/status").get("Conditions") or []}
-        verdict = conditions.get("ResourceQuotaValidated", {})
-        if self.declared.get("resource_quota") and verdict.get("Status") != "True":
-            return f"Rancher to accept the quota ({verdict.get('Message') or 'not checked yet'})"
-        return None
+        return self._quota.pending(live)
+
+    @cached
+    def _quota(self) -> NamespaceQuota:
+        return NamespaceQuota(self.kube)
 
     def _check_project(self) -> None:
         """Kubernetes would accept any annotation, and Rancher ignores a key that the project does not limit."""
-        if not self.declared.get("project_id"):
+        if not (project_id := self.declared.get("project_id")):
             return
-        project = existing_project(self.api, self.declared["project_id"])
-        limited = QUOTA.from_wire(project.get("namespaceDefaultResourceQuota") or {})
+        limited = default_quota(self._quota.project(project_id) or existing_project(self.api, project_id))
         if stray := sorted(self.declared.get("resource_quota", {}).keys() - limited.keys()):
             raise InputError(f"`resource_quota` has {stray[0]!r}, which the project does not limit; add it there.")
 
@@ -120,12 +118,3 @@ class _Namespace(KubeKind, resource=Namespace):
 def _limits(names: Iterable[str], args: Json) -> Json:
     values = {_LIMITS[name]: wire_value(Namespace.arguments[name], args) for name in names}
     return {"metadata": {"annotations": {key: value and json.dumps(value) for key, value in values.items()}}}
-
-
-def _note(namespace: Json, annotation: str) -> Json:
-    """An annotation that holds JSON. Anyone can write one, so anything else counts as nothing."""
-    try:
-        value = json.loads(dig(namespace, "metadata", "annotations", annotation) or "")
-    except ValueError:
-        return {}
-    return value if isinstance(value, dict) else {}

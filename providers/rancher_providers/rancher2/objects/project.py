@@ -10,7 +10,7 @@ from ...lifecycle.edits import Edit
 from ...schema.fields import RESOURCE_NAME, UNKNOWN
 from ...schema.formats import Format, MapOf, Record
 from ...schema.quantities import QUANTITY
-from ...schema.trees import Json
+from ...schema.trees import Json, dig
 from ...sdk.fields import AnyMap, Str, arg
 from ..api.formats import CLUSTER_ID, DISPLAY_NAME, NORMAN_TEXT
 from ..api.kube import ClusterApi, existing_cluster, kube_path
@@ -70,12 +70,8 @@ class _Project(NormanKind, resource=Project):
     collection = "projects"
     identity = ("name", "clusterId")
 
-    def create(self) -> Json:
-        try:
-            return super().create()
-        except NotFound:
-            existing_cluster(self.api, self.declared["cluster_id"])  # Has the better message.
-            raise
+    def check_place(self) -> None:
+        existing_cluster(self.api, self.declared["cluster_id"])
 
     def update(self, live: Json, edit: Edit) -> Json:
         patch, quotas = edit.patch(), ("resourceQuota", "namespaceDefaultResourceQuota")
@@ -111,10 +107,20 @@ class _Project(NormanKind, resource=Project):
         return super().pending(live) if live.get("conditions") else "the project to be set up"
 
 
+def project_of(namespace: Json) -> str:
+    """The label is no guide: it stays after the project has been deleted."""
+    return str(dig(namespace, "metadata", "annotations", PROJECT_KEY) or "")
+
+
 def in_project(project_id: str | None) -> Json:
     """The patch that puts a namespace in a project, or in none. The label has no cluster prefix."""
     label = project_id.partition(":")[2] if project_id else None
     return {"metadata": {"annotations": {PROJECT_KEY: project_id or None}, "labels": {PROJECT_KEY: label}}}
+
+
+def backing_namespace(project: Json) -> str:
+    """The namespace of the local cluster that holds the project's bindings and secrets."""
+    return str(project.get("backingNamespace") or project["id"].partition(":")[2])
 
 
 def projects_in(api: Api, cluster_id: str) -> list[Json]:

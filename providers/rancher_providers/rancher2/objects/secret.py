@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from ...client.http import path
-from ...errors import InputError, NotFound, NotYet
+from ...errors import InputError, NotFound
 from ...lifecycle.kind import Kind
 from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import TEXT
@@ -11,9 +11,9 @@ from ...schema.trees import Json, dig
 from ...sdk.fields import Str, StrMap, arg
 from ..api.formats import CLUSTER_ID, DNS_LABEL, DNS_NAME, PROJECT_ID, SECRET_DATA
 from ..api.kube import KubeKind, KubeObject, changes_cluster
-from ..api.norman import NormanKind
+from .copies import CopiedKind
 from .namespace import check_place
-from .project import existing_project
+from .project import backing_namespace, existing_project
 
 _COPY = "secret.user.cattle.io/secret"
 
@@ -61,7 +61,7 @@ class NamespacedSecretKind(KubeKind):
         return "it is a copy of the project's" if is_our_copy and not self.op.claims(mark) else super().removing(live)
 
 
-class ProjectSecretKind(NormanKind):
+class ProjectSecretKind(CopiedKind):
     """Project-wide secrets are Norman objects, which keep at the top what Kubernetes keeps in `metadata`."""
 
     collection: ClassVar[str] = "secrets"
@@ -71,8 +71,7 @@ class ProjectSecretKind(NormanKind):
 
     def find(self) -> list[Json]:
         project = existing_project(self.api, self.declared["project_id"])
-        backing_namespace = project.get("backingNamespace") or project["id"].partition(":")[2]
-        live = super().get(f"{backing_namespace}:{self.declared['name']}")
+        live = super().get(f"{backing_namespace(project)}:{self.declared['name']}")
         return [live] if live else []
 
     def get(self, id_: str) -> Json | None:
@@ -81,12 +80,6 @@ class ProjectSecretKind(NormanKind):
         except NotFound:
             return None
         return super().get(id_)
-
-    def create(self) -> Json:
-        try:
-            return super().create()
-        except NotFound:  # `find` has just seen the project.
-            raise NotYet("the project to get its backing namespace") from None
 
     def body(self) -> Json:
         return _flat(super().body()) | {"name": self.declared["name"], "projectId": self.declared["project_id"]}

@@ -1,6 +1,6 @@
 """Global settings."""
 
-from ...errors import InputError
+from ...errors import ApiError, InputError
 from ...lifecycle.marks import Mark
 from ...lifecycle.singletons import SingletonKind
 from ...schema.fields import RESOURCE_NAME
@@ -44,9 +44,13 @@ class _Setting(SingletonKind, NormanKind, resource=Setting):
         return self.put(live, {"value": live["value"] if live.get("customized") else "", **mark_patch(mark)})
 
     def put(self, live: Json, patch: Json) -> Json:
-        if "update" not in live["links"]:
-            raise InputError(f'"{live["id"]}" is read-only here; set it in Rancher\'s Helm values or environment.')
-        return super().put(live, patch | {"value": patch["value"] or ""})
+        """The `update` link is no guide: it is missing from the settings that the login page reads."""
+        try:
+            return super().put(live, patch | {"value": patch["value"] or ""})
+        except ApiError as error:
+            if error.status != 405:
+                raise
+        raise InputError(f'"{live["id"]}" is read-only here; set it in Rancher\'s Helm values or environment.')
 
     def observe(self, live: Json) -> Json:
         return {"name": live["id"], "value": live["value"] if self.declared["value"] or live.get("customized") else ""}

@@ -56,9 +56,10 @@ class ProjectTypedSecret(ProjectSecretKind):
         return super().body() | {"type": self.norman_type, **self.content(self.declared)}
 
     def update(self, live: Json, edit: Edit) -> Json:
+        live = self.repaired(live, edit)
         content = self.content(edit.after) if edit.names & self.content_names else {}
         # What the server shows lacks the write-only parts, so it must not be merged back in.
-        return self.put(live | dict.fromkeys(content), edit.patch() | content)
+        return self.put(live | dict.fromkeys(content), edit.patch() | content) if edit.names else live
 
 
 def _plain_data(secret: Json) -> dict[str, str]:
