@@ -3,7 +3,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 SLOW := faults kubernetes nodes aws terraform adopt packaging
 
-.PHONY: help demo test lint reference bench bench-scale test-clis $(SLOW:%=test-%)
+.PHONY: help demo test lint reference bench bench-scale test-clis test-real $(SLOW:%=test-%)
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
@@ -56,6 +56,11 @@ test-clis: .venv/installed-dev ## The main flow on the oldest CLI and on a curre
 	scripts/tools.sh pulumi-oldest pulumi-current
 	PULUMI_TEST_CLI=pulumi-oldest $(PYTEST) tests/engine/test_main_flow.py
 	PULUMI_TEST_CLI=pulumi-current $(PYTEST) tests/engine
+
+test-real: .venv/installed-dev ## The contract suite and the root program, against the Rancher in RANCHER_TEST_URL
+	@test -n "$$RANCHER_TEST_URL" || { echo "Set RANCHER_TEST_URL and RANCHER_TEST_TOKEN; see docs/testing.md."; exit 2; }
+	scripts/tools.sh pulumi
+	$(BIN)/pytest tests/contract
 
 bench: .venv/installed-dev ## Time us against OpenTofu with the Terraform provider
 	scripts/tools.sh pulumi tofu

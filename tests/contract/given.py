@@ -5,10 +5,12 @@ from functools import cached_property
 import pulumi
 
 import rancher_components as rancher
+from tests.support.repositories import SIMULATED_CHARTS, SIMULATED_GIT
 
 
 class Given:
-    def __init__(self, provider, adopt):
+    def __init__(self, provider, adopt, charts=SIMULATED_CHARTS, git=SIMULATED_GIT):
+        self.charts, self.git = charts, git
         self.opts = pulumi.ResourceOptions(provider=provider)
         self._adopt = adopt
         self._made = {}

@@ -9,11 +9,17 @@ PROGRAM = "from tests.contract.program import declare; declare(p)"
 class Journey:
     """`runs[stage]` is the CLI's run, `state[stage]` the resources after it, and `live[stage]` the server's objects."""
 
-    def __init__(self, directory, rows, connection, admin):
+    def __init__(self, directory, rows, target):
         self._rows = rows
-        self._admin = admin
+        self._admin = admin = target.admin()
         self.runs, self.state, self.live = {}, {}, {}
-        params = {"family": rows[0].family, "rows": [row.name for row in rows], "connection": connection}
+        access_key, _, secret_key = target.token.partition(":")
+        params = {
+            "family": rows[0].family,
+            "rows": [row.name for row in rows],
+            "connection": target.connection | {"access_key": access_key, "secret_key": secret_key},
+            "repositories": {"charts": target.charts, "git": target.git},
+        }
         self._stack = stack = Stack(directory / "owner", PROGRAM, stage="made", adopt=False, **params)
 
         self._record("create", stack.up())

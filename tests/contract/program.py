@@ -12,7 +12,7 @@ _MODULES = {"rancher": "rancher_components", "cattle": "rancher_components.cattl
 
 def declare(p):
     provider = importlib.import_module(_MODULES[p.family]).Provider("contract", **p.connection)
-    given = Given(provider, p.adopt)
+    given = Given(provider, p.adopt, **p.repositories)
     for row in all_rows():
         if row.name in p.rows and (row.adoptable or not p.adopt):
             edit = row.edit if p.stage in ("edited", "replaced") else None

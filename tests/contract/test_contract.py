@@ -1,42 +1,26 @@
 """Every kind through create, no-op, update, drift, outside deletion, replacement, adoption and destroy.
 
-With RANCHER_TEST_URL and RANCHER_TEST_TOKEN (and RANCHER_TEST_CA_CERTS or RANCHER_TEST_INSECURE=true), the rows of
-that server's generation run against it. `-k` narrows the stack to the rows it selects.
+With RANCHER_TEST_URL, the rows of that server's generation run against it. `-k` narrows the stack to some rows.
 """
 
-import contextlib
 import functools
 import os
 
 import pytest
 
-from rancher_sim import Simulator
 from tests.contract.journey import Journey
 from tests.contract.row import all_rows
-from tests.support.admin import Admin, eventually
+from tests.support.target import REAL_URL, target
 
-REAL = {key: os.environ.get(f"RANCHER_TEST_{key.upper()}") for key in ("url", "token", "ca_certs", "insecure")}
 GENERATIONS = {"rancher": 2, "cattle": 1}
-READY = {"rancher": "/v3/projects", "cattle": "/v2-beta/externalhandlers"}
 
 ROWS = all_rows()
-if REAL["url"]:
+if REAL_URL:
     ROWS = [row for row in ROWS if GENERATIONS[row.family] == int(os.environ.get("RANCHER_TEST_GENERATION", "2"))]
 
 
 def each_row(where=lambda row: True):
     return pytest.mark.parametrize("row", [row for row in ROWS if where(row)], ids=lambda row: row.name)
-
-
-@contextlib.contextmanager
-def server(family):
-    if REAL["url"]:
-        yield REAL
-        return
-    with Simulator(generation=GENERATIONS[family]) as sim:
-        if family == "rancher":
-            Admin.of(sim).put("/v3/settings/server-url", {"value": sim.url})
-        yield {"url": sim.url, "token": sim.admin_token(), "ca_certs": sim.ca_certs, "insecure": None}
 
 
 @pytest.fixture(scope="module")
@@ -47,13 +31,9 @@ def journeys(request, tmp_path_factory):
     @functools.cache
     def travel(family):
         rows = [row for row in ROWS if row.family == family and row.name in selected]
-        with server(family) as found:
-            admin = Admin(found["url"], found["token"], found["ca_certs"], insecure=found["insecure"] == "true")
-            eventually(lambda: admin.list(READY[family]))
-            access_key, _, secret_key = found["token"].partition(":")
-            connection = {**found, "token": None, "access_key": access_key, "secret_key": secret_key}
+        with target(GENERATIONS[family]) as found:
             try:
-                return Journey(tmp_path_factory.mktemp(family), rows, {k: v for k, v in connection.items() if v}, admin)
+                return Journey(tmp_path_factory.mktemp(family), rows, found)
             except AssertionError as error:
                 return error  # Kept, so that one failure does not repeat the journey for every test.
 

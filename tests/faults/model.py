@@ -34,7 +34,8 @@ _COME_AND_GO = ("container", "instance", "tokens.management.cattle.io", "registr
 
 class DirectGiven(Given):
     def __init__(self, provider):
-        self._provider, self._made = provider, {}
+        super().__init__(None, adopt=False)
+        self._provider = provider
 
     def make(self, resource, name, **args):
         if (resource, name) not in self._made:

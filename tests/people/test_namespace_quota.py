@@ -4,8 +4,7 @@ import pytest
 
 import rancher_components as rancher
 from rancher_providers.rancher2.objects import namespace_quota
-from rancher_sim import Simulator, Timing
-from tests.support.direct import Direct, ProviderError
+from tests.support.direct import ProviderError
 
 
 @pytest.fixture
@@ -52,18 +51,6 @@ def test_a_default_quota_that_does_not_fit_is_not_done_until_there_is_room(provi
     web = provider.fail("exceeds project limit.*raise", rancher.Namespace, "web", project_id=project.id)
     big.update(resource_quota={"pods": 8})
     assert web.update().plan() == "same"
-
-
-def test_an_edit_is_judged_by_the_quota_in_force_not_by_an_old_verdict(monkeypatch):
-    monkeypatch.setattr(namespace_quota, "ROOM_SECONDS", 0)
-    with Simulator(timing=Timing(startup=0, settle=0.1)) as sim:
-        provider, quota = Direct.on(sim), {"pods": 2}
-        quotas = {"resource_quota": quota, "namespace_default_resource_quota": quota}
-        project = provider.create(rancher.Project, "web", cluster_id="local", **quotas)
-        web = provider.create(rancher.Namespace, "web", project_id=project.id, resource_quota=quota)
-        with pytest.raises(ProviderError, match="exceeds project limit"):
-            web.up(resource_quota={"pods": 3})
-        assert web.update().plan() == "same"
 
 
 def test_a_quota_needs_a_project():

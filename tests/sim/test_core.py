@@ -98,13 +98,13 @@ def test_an_outage_refuses_connections_until_it_is_over(admin: Wire) -> None:
     with pytest.raises(httpx.ConnectError):
         admin.send("GET", "/ping")
     admin.sim.clock.advance(STEP)
-    assert admin.status("GET", "/v3") == 200
+    assert admin.status("GET", "/v3/") == 200
 
 
 def test_a_reinstall_forgets_everything_but_its_address(admin: Wire) -> None:
     admin.sim.rancher.set_password("changed-in-the-ui")
     admin.sim.reinstall()
-    assert admin.status("GET", "/v3") == 401
+    assert admin.status("GET", "/v3/") == 401
     assert admin.log_in("admin", admin.sim.initial_password).status_code == 201
 
 

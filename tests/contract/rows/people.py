@@ -88,7 +88,7 @@ ROWS = [
 ]
 
 # On a real server this would change everyone's login page, and disabling a provider removes its users.
-if not os.environ.get("RANCHER_TEST_URL"):
+if not os.environ.get("RANCHER_TEST_URL") or os.environ.get("RANCHER_TEST_SIGN_IN") == "true":
     ROWS.append(
         Row(
             "contract-auth-config",

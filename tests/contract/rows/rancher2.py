@@ -6,7 +6,6 @@ import rancher_components as rancher
 from tests.contract.row import Row
 
 LOCAL = "/k8s/clusters/local"
-CHARTS = "https://raw.githubusercontent.com/kubernetes-csi/csi-driver-nfs/master/charts"
 ONE, TWO = (base64.b64encode(text).decode() for text in (b"one", b"two"))
 
 
@@ -102,7 +101,7 @@ ROWS = [
     Row(
         "contract-catalog",
         rancher.Catalog,
-        lambda given: {"cluster_id": "local", "url": CHARTS},
+        lambda given: {"cluster_id": "local", "url": given.charts},
         url=lambda out: f"{LOCAL}/apis/catalog.cattle.io/v1/clusterrepos/{out['name']}",
         edit={"refresh_interval": 7200},
         edited=lambda live: live["spec"].get("refreshInterval") == 7200,
@@ -114,7 +113,7 @@ ROWS = [
         rancher.App,
         lambda given: {
             "cluster_id": "local",
-            "catalog": given.make(rancher.Catalog, "contract-given", cluster_id="local", url=CHARTS).name,
+            "catalog": given.make(rancher.Catalog, "contract-given", cluster_id="local", url=given.charts).name,
             "chart": "csi-driver-nfs",
             "namespace": given.namespace.name,
             "values": "controller:\n  logLevel: 2\n",

@@ -96,7 +96,7 @@ ROWS = [
         "contract-git-repo",
         rancher.GitRepo,
         lambda given: {
-            "repo": "https://github.com/rancher/fleet-examples",
+            "repo": given.git,
             "paths": ["simple"],
             "targets": [{"cluster_selector": {"match_labels": {"contract-suite": "matches-no-cluster"}}}],
         },

@@ -38,7 +38,7 @@ def test_a_token_is_clamped_then_expires_then_is_purged(sim: Simulator, admin: W
     assert (token["ttl"], token["expiresAt"]) == (90 * DAY * 1000, "")
     sim.clock.advance(90 * DAY)
     with Wire(sim, token["token"]) as holder, Wire(sim, sim.admin_token()) as other:
-        assert holder.status("GET", "/v3") == 401
+        assert holder.status("GET", "/v3/") == 401
         assert other.get(token["links"]["self"])["expired"] is True
         sim.clock.advance(3601)
         assert other.status("GET", token["links"]["self"]) == 404
@@ -48,7 +48,7 @@ def test_a_token_is_clamped_then_expires_then_is_purged(sim: Simulator, admin: W
 def test_steering_ends_a_clients_tokens_but_not_the_tests_own(admin: Wire, steer: str, left: int) -> None:
     with Wire(admin.sim, admin.post("/v3/tokens")["token"]) as holder:
         getattr(admin.sim.rancher, steer)()
-        assert (holder.status("GET", "/v3"), admin.status("GET", "/v3")) == (401, 200)
+        assert (holder.status("GET", "/v3/"), admin.status("GET", "/v3/")) == (401, 200)
     assert len(admin.sim.rancher.tokens()) == left
 
 
@@ -89,7 +89,9 @@ def test_an_auth_config_hides_its_secret_and_disabling_it_removes_its_people(adm
     assert (config["clientId"], config["hostname"], "clientSecret" in config) == ("id", "github.com", False)
     principal = admin.sim.rancher.add_principal("github", "octo")
     assert [each["id"] for each in admin.post("/v3/principals?action=search", name="oct")["data"]] == [principal]
-    admin.post("/v3/globalrolebindings", userPrincipalId=principal, globalRoleId="user")
+    binding = {"kind": "GlobalRoleBinding", "metadata": {"name": "octo"}, "userPrincipalName": principal}
+    group = "management.cattle.io/v3"
+    admin.post(f"/apis/{group}/globalrolebindings", apiVersion=group, globalRoleName="user", **binding)
     assert len(admin.get("/v3/users")["data"]) == 2
 
     admin.post(config["actions"]["disable"])

@@ -61,6 +61,7 @@ def test_typed_secrets_hide_their_private_half_only_in_norman(admin: Wire, proje
     certificate = admin.post(project["links"]["certificates"], name="tls", **pair)
     registries = {"registry.example.test": {"username": "reader", "password": "marker"}}
     credential = admin.post(project["links"]["dockerCredentials"], name="pull", registries=registries)
+    certificate, credential = (admin.get(each["links"]["self"]) for each in (certificate, credential))
     assert (certificate["certs"], "key" in certificate) == (pair["certs"].strip(), False)
     assert credential["registries"] == {"registry.example.test": {"username": "reader"}}
     assert admin.get(f"{NAMESPACES}/web/secrets/tls")["data"].keys() == {"tls.crt", "tls.key"}
