@@ -48,6 +48,7 @@ CONFIG_MAP = _core("ConfigMap", "configmaps", namespaced=True)
 RESOURCE_QUOTA = _core("ResourceQuota", "resourcequotas", namespaced=True)
 STORAGE_CLASS = Kind("storage.k8s.io", "v1", "StorageClass", "storageclasses", custom=False)
 CRD = Kind("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions", custom=False)
+JOB = Kind("batch", "v1", "Job", "jobs", namespaced=True, custom=False)
 KUBERNETES_KINDS = (
     NAMESPACE,
     SECRET,
@@ -55,6 +56,7 @@ KUBERNETES_KINDS = (
     RESOURCE_QUOTA,
     STORAGE_CLASS,
     CRD,
+    JOB,
     _core("ServiceAccount", "serviceaccounts", namespaced=True),
     _core("Service", "services", namespaced=True),
     _core("PersistentVolumeClaim", "persistentvolumeclaims", namespaced=True),

@@ -211,6 +211,11 @@ class Rancher:
         self._world.library.logins[url] = (username, password)
 
     @_steering
+    def fill_git_repo(self, url: str, folders: dict[str, str | None]) -> None:
+        """Give Fleet only these folders, each with the Helm repository that it needs. Otherwise any path exists."""
+        self._world.library.git_folders[url] = dict(folders)
+
+    @_steering
     def releases(self, namespace: str, name: str, cluster: str = "local") -> list[Json]:
         """Helm's record of each revision, oldest first. `config` holds the values it was given."""
         return History(self._store(cluster), namespace, name).revisions()

@@ -60,6 +60,8 @@ class ChartLibrary:
         """By repository URL, the error that fetching it gives."""
         self.logins: dict[str, tuple[str, str]] = {}
         """By repository URL, the username and password that it demands."""
+        self.git_folders: dict[str, dict[str, str | None]] = {}
+        """By git URL, its folders, each with the Helm repository that its chart comes from, if any."""
         self.install_failures: dict[str, InstallFailure] = {}
 
     def snapshot(self) -> tuple[Chart, ...]:

@@ -1,4 +1,4 @@
-"""Fetching a ClusterRepo or a Fleet GitRepo, and reading the index that a fetch left."""
+"""Fetching a ClusterRepo, and reading the index that a fetch left."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.charts.library import Chart
 from rancher_sim.rancher2.controller import Controller
 from rancher_sim.rancher2.errors import ApiError, denied, not_found, server_error
-from rancher_sim.rancher2.objects import decode, dig, name_of, namespace_of, section
+from rancher_sim.rancher2.objects import decode, dig, name_of
 from rancher_sim.rancher2.store import Store
 from rancher_sim.rancher2.world import KUBERNETES_VERSION, World
 from rancher_sim.web import Json
@@ -44,7 +44,7 @@ class ClusterRepos(Controller):
             self.set_conditions(repo, "True", downloaded)
             return
         secret = spec.get("clientSecret") or {}
-        if error := _fetch_error(self.store, url, secret.get("name"), secret.get("namespace", "")):
+        if error := fetch_error(self.store, url, secret.get("name"), secret.get("namespace", "")):
             wait = _RETRY_INTERVAL
             self.set_conditions(repo, "False", downloaded, message=error)
             status["numberOfRetries"] = status.get("numberOfRetries", 0) + 1
@@ -58,32 +58,13 @@ class ClusterRepos(Controller):
             status.update(url=url, downloadTime=self.world.clock.timestamp())
             status.update(indexConfigMapName=f"{name_of(repo)}-0-{uid}", indexConfigMapNamespace="cattle-system")
             if spec.get("gitRepo"):
-                status.update(branch=spec.get("gitBranch", ""), commit=_commit(url, len(self.world.indexes[uid])))
+                status.update(branch=spec.get("gitBranch", ""), commit=commit_of(url, len(self.world.indexes[uid])))
 
         def fetch_again(draft: Json) -> None:
             if draft["metadata"]["generation"] == generation:
                 self._fetch(draft)
 
         self.world.clock.again_after(wait, lambda: self.store.apply(self.kind, repo, fetch_again))
-
-
-class GitRepos(Controller):
-    finalizer = "fleet.cattle.io/gitrepo-finalizer"
-
-    def admit(self, obj: Json, old: Json | None, user: str | None) -> None:
-        if not dig(obj, "spec", "repo"):
-            raise self.invalid(obj, "spec.repo: Required value")
-
-    def settle(self, obj: Json) -> None:
-        spec, status = obj["spec"], section(obj, "status")
-        error = _fetch_error(self.store, spec["repo"], spec.get("clientSecretName"), namespace_of(obj))
-        status.update(observedGeneration=obj["metadata"]["generation"], readyClusters=0, desiredReadyClusters=0)
-        self.set_conditions(obj, "True", "Accepted")
-        self.set_conditions(obj, "False", "Reconciling")
-        self.set_conditions(obj, "False" if error else "True", "GitPolling", "Ready", message=error or "")
-        self.set_conditions(obj, "True" if error else "False", "Stalled", message=error or "")
-        if not error:
-            status["commit"] = _commit(spec["repo"], spec.get("revision") or spec.get("branch"))
 
 
 def index(world: World, repo: Json) -> Json:
@@ -120,7 +101,7 @@ def _fetched(world: World, repo: Json) -> tuple[Chart, ...]:
     return charts
 
 
-def _fetch_error(store: Store, url: str, secret_name: str | None, namespace: str) -> str | None:
+def fetch_error(store: Store, url: str, secret_name: str | None, namespace: str) -> str | None:
     if not secret_name:
         return store.world.library.fetch_error(url, None)
     if (secret := store.find(kinds.SECRET, secret_name, namespace)) is None:
@@ -130,5 +111,5 @@ def _fetch_error(store: Store, url: str, secret_name: str | None, namespace: str
     return store.world.library.fetch_error(url, (username, password) if is_basic else None)
 
 
-def _commit(url: str, revision: object) -> str:
+def commit_of(url: str, revision: object) -> str:
     return hashlib.sha256(f"{url}@{revision}".encode()).hexdigest()[:40]

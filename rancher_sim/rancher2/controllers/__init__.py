@@ -1,10 +1,11 @@
 """Which controller looks after which kind. A kind not listed is merely stored."""
 
 from rancher_sim.rancher2 import kinds
-from rancher_sim.rancher2.charts.repositories import ClusterRepos, GitRepos
+from rancher_sim.rancher2.charts.repositories import ClusterRepos
 from rancher_sim.rancher2.controller import Controller
 from rancher_sim.rancher2.controllers.clusters import Clusters
 from rancher_sim.rancher2.controllers.configuration import FleetWorkspaces, NodeDrivers, PodSecurityTemplates, Settings
+from rancher_sim.rancher2.controllers.fleet import GitRepos
 from rancher_sim.rancher2.controllers.kubernetes import ConfigMaps, CustomResourceDefinitions, StorageClasses
 from rancher_sim.rancher2.controllers.machines import MachineConfigs
 from rancher_sim.rancher2.controllers.namespaces import Namespaces

@@ -116,3 +116,20 @@ def test_a_fleet_repo_reports_its_commit_or_its_failure(sim: Simulator, admin: W
     sim.rancher.fail_repo(URL)
     admin.ok("PATCH", f"{repos}/fleet-default/apps", {"spec": {"branch": "next"}})
     assert conditions(admin.get(f"{repos}/fleet-default/apps"))["Stalled"] == "True"
+
+
+@pytest.mark.parametrize("timing", [STEPPED])
+@pytest.mark.parametrize(("path", "ends", "jobs_left"), [("web", "Current", 0), ("wbe", "Failed", 1)])
+def test_only_the_job_shows_that_fleet_is_still_reading(
+    sim: Simulator, admin: Wire, path: str, ends: str, jobs_left: int
+) -> None:
+    repos, jobs = "/v1/fleet.cattle.io.gitrepos", "/apis/batch/v1/namespaces/fleet-default/jobs"
+    sim.rancher.fill_git_repo(URL, {"web": None})
+    admin.post(repos, metadata={"name": "apps", "namespace": "fleet-default"}, spec={"repo": URL, "paths": [path]})
+    sim.clock.advance(STEP)
+    repo = admin.get(f"{repos}/fleet-default/apps")
+    assert (repo["status"]["gitJobStatus"], conditions(repo)["Stalled"]) == ("Current", "False")
+    assert admin.get(jobs)["items"][0]["status"]["active"] == 1
+    sim.clock.advance(STEP)
+    assert admin.get(f"{repos}/fleet-default/apps")["status"]["gitJobStatus"] == ends
+    assert len(admin.get(jobs)["items"]) == jobs_left
