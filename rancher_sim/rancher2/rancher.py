@@ -187,10 +187,13 @@ class Rancher:
     # Charts.
 
     @_steering
-    def publish_chart(self, name: str, version: str, values: Json | None = None) -> None:
+    def publish_chart(
+        self, name: str, version: str, values: Json | None = None, annotations: dict[str, str] | None = None
+    ) -> None:
         """Offer a new chart, or a new version of one. A repository shows it only after its next fetch."""
         library = self._world.library
         model = next((chart for chart in library.snapshot() if chart.name == name), Chart(name, version))
+        model = replace(model, annotations=model.annotations | (annotations or {}))
         library.charts.append(replace(model, version=version, values=values or model.values, kube_version=""))
 
     @_steering

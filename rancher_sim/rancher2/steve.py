@@ -127,7 +127,8 @@ class Steve:
 
     def _follow(self, kind: Kind, obj: Json, link: str) -> Response:
         if (kind, link) == (kinds.CLUSTER_REPO, "index"):
-            return Response.json(repositories.index(self.world, obj))
+            url = f"{self._collection_url(kind)}/{name_of(obj)}"
+            return Response.json(repositories.index(self.world, obj, url, self.request.query))
         if (kind, link) == (kinds.CLUSTER_REPO, "info"):
             return Response.json(repositories.chart_info(self.world, obj, self.request.query))
         if (kind, link) == (kinds.OPERATION, "logs") and dig(obj, "status", "podCreated"):
@@ -149,7 +150,9 @@ class Steve:
         )
         for condition in dig(obj, "status", "conditions") or []:
             condition.update(error=False, transitioning=condition.get("status") == "Unknown")
-        if kind is kinds.SETTING:
+        if kind is kinds.OPERATION:
+            _describe_operation(obj)
+        elif kind is kinds.SETTING:
             obj["value"] = self.world.setting(name_of(obj))
         elif kind is kinds.REGISTRATION_TOKEN:
             obj["status"] = revealed_status(self.world, stored)
@@ -189,6 +192,18 @@ class Steve:
             "collectionMethods": [method for method in methods if method in ("GET", "POST")],
             "resourceMethods": [method for method in methods if method != "POST"],
         }
+
+
+def _describe_operation(obj: Json) -> None:
+    metadata, state = obj["metadata"], obj["metadata"]["state"]
+    unobserved = f"Operation generation is {metadata['generation']}, but latest observed generation is 0"
+    state["message"] = state["message"].strip() or (unobserved if state["transitioning"] else "Resource is current")
+    role = {"fromType": "rbac.authorization.k8s.io.clusterrole", "state": "active", "message": "Resource is current"}
+    metadata["relationships"] = [
+        role | {"fromId": owner["name"], "rel": "owner"} for owner in metadata.get("ownerReferences", [])
+    ]
+    for condition in dig(obj, "status", "conditions") or []:
+        condition["error"] = (condition["type"], condition["status"]) == ("Stalled", "True")
 
 
 def _unwrap(kind: Kind, body: Json, own_type: str) -> Json:

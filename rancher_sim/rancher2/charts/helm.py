@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from rancher_sim.rancher2 import kinds
-from rancher_sim.rancher2.charts.library import AUTO_INSTALL, Chart
+from rancher_sim.rancher2.charts.library import Chart, crd_charts
 from rancher_sim.rancher2.charts.releases import History
-from rancher_sim.rancher2.charts.repositories import find_chart
+from rancher_sim.rancher2.charts.repositories import explain, find_chart
 from rancher_sim.rancher2.controller import Controller
 from rancher_sim.rancher2.errors import server_error
 from rancher_sim.rancher2.objects import (
@@ -48,9 +49,14 @@ class Operation:
         status = {"action": action, "releaseName": release_name, "namespace": namespace, "observedGeneration": 0}
         status["command"] = ["helm", action, f"--namespace={namespace}", release_name]
         name = f"helm-operation-{random_suffix()}"
-        self._obj = store.create(kinds.OPERATION, new_object(name, namespace, status=status))
+        status |= {"podName": name, "podNamespace": "cattle-system", "token": random_suffix(54)}
+        operation = new_object(name, namespace, status=status)
+        # Rancher deletes this role after an hour, and Kubernetes then collects the Operation.
+        role = {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "uid": str(uuid.uuid4())}
+        operation["metadata"]["ownerReferences"] = [role | {"name": f"pod-impersonation-helm-op-{random_suffix()}"}]
+        self._obj = store.create(kinds.OPERATION, operation)
         self.log = self.world.logs[self._obj["metadata"]["uid"]] = []
-        self._controller.later(0, self._obj, self._start)
+        self._controller.later(min(self.world.timing.settle, self.world.timing.app_install) / 2, self._obj, self._start)
         self.world.clock.after(_OPERATION_LIFETIME, self._purge)
 
     def output(self) -> Json:
@@ -62,9 +68,12 @@ class Operation:
             self.log.append(f"Error: {error}")
 
         def conclude(draft: Json) -> None:
-            message = "helm failed, exit code: 123" if error else ""
+            self._start(draft)
+            message = " exit code: 1" if error else ""
             self._controller.set_conditions(draft, "False", "Reconciling")
             self._controller.set_conditions(draft, "True" if error else "False", "Stalled", message=message)
+            if error:
+                explain(draft, "Stalled", "Stalled")
 
         self.store.apply(kinds.OPERATION, self._obj, conclude)
 
@@ -76,7 +85,9 @@ class Operation:
         self.world.clock.after(min(self.world.timing.settle, _LONGEST_APP_LAG), lambda: history.mirror(repo_name))
 
     def _start(self, draft: Json) -> None:
-        draft["status"].update(podCreated=True, podName=name_of(draft), podNamespace="cattle-system")
+        if draft["status"].get("podCreated"):
+            return
+        draft["status"]["podCreated"] = True
         draft["status"]["observedGeneration"] = draft["metadata"]["generation"]
         self._controller.set_conditions(draft, "True", "Reconciling", message="running operation")
 
@@ -89,7 +100,7 @@ class Deployment:
     """An install or an upgrade of one or more charts, in order, stopping at the first failure."""
 
     def __init__(self, store: Store, repo: Json, action: str, body: Json) -> None:
-        self._store, self._repo_name = store, name_of(repo)
+        self._store, self._repo_name, self._library = store, name_of(repo), store.world.library
         self._namespace = body.get("namespace") or "default"
         self._history_max = body.get("historyMax") or 5
         self._steps = [self._plan(repo, request) for request in body.get("charts") or []]
@@ -128,7 +139,7 @@ class Deployment:
 
     def _end_step(self, step: Step, release: Json, earlier: list[Json]) -> None:
         self.operation.mirror_soon(step.history, self._repo_name)
-        if failure := self._store.world.library.take_install_failure(step.chart.name):
+        if failure := self._library.take_install_failure(step.chart.name):
             step.history.record(release, "failed", f'Release "{step.history.name}" failed: {failure}')
             self.operation.finish(f"{'UPGRADE' if earlier else 'INSTALLATION'} FAILED: {failure}")
             return
@@ -150,10 +161,12 @@ class Deployment:
             return "another operation (install/upgrade/rollback) is in progress"
         if not Chart(step.chart.name, "", kube_version=step.chart.kube_version).suits("", KUBERNETES_VERSION):
             return f"chart requires kubeVersion: {step.chart.kube_version}, not {KUBERNETES_VERSION}"
-        companion = step.chart.annotations.get(AUTO_INSTALL, "").partition("=")[0]
-        installed = {dig(app, "spec", "chart", "metadata", "name") for app in self._store.select(kinds.APP)}
-        if companion and companion not in installed:
-            return f"required CRDs are missing: install {companion} first"
+        if missing := _missing_crds(self._store, step.chart.annotations):
+            return f"required CRDs are missing: install {missing} first"
+        for app in self._store.select(kinds.APP):
+            is_twin = _chart_of(app) == step.chart.name and name_of(app) != step.history.name
+            if is_twin and any(step.chart.name in crd_charts(each.annotations) for each in self._library.charts):
+                return f'its CustomResourceDefinitions exist and cannot be imported: they belong to "{name_of(app)}"'
         return None
 
     def _release(self, step: Step, previous: Json | None) -> Json:
@@ -188,6 +201,9 @@ def uninstall(store: Store, app: Json, body: Json) -> Operation:
         operation.after_helm(lambda: end(revisions[-1]))
 
     def end(release: Json) -> None:
+        if _missing_crds(store, release["chart"]["metadata"].get("annotations", {})):
+            operation.finish("failed to delete release: resource mapping not found; ensure CRDs are installed first")
+            return
         if body.get("keepHistory"):
             history.record(release, "uninstalled", "Uninstallation complete")
         else:
@@ -198,3 +214,13 @@ def uninstall(store: Store, app: Json, body: Json) -> Operation:
 
     store.world.clock.after(0, begin)
     return operation
+
+
+def _missing_crds(store: Store, annotations: Json) -> str | None:
+    """A CRD chart that a chart with these annotations needs, and that is not installed yet or any more."""
+    apps = [app for app in store.select(kinds.APP) if app["spec"]["info"]["status"] != "uninstalled"]
+    return next((name for name in crd_charts(annotations) if name not in map(_chart_of, apps)), None)
+
+
+def _chart_of(app: Json) -> str:
+    return str(dig(app, "spec", "chart", "metadata", "name"))

@@ -11,6 +11,10 @@ from rancher_sim.web import Json
 AUTO_INSTALL = "catalog.cattle.io/auto-install"
 
 
+def crd_charts(annotations: Json) -> list[str]:
+    return [each.partition("=")[0].strip() for each in annotations.get(AUTO_INSTALL, "").split(",") if each]
+
+
 @dataclass(frozen=True)
 class Chart:
     name: str
@@ -33,7 +37,7 @@ class Chart:
 
     def index_entry(self) -> Json:
         archive = f"{self.name}-{self.version}.tgz"
-        return {**self.metadata(), "urls": [archive], "digest": hashlib.sha256(archive.encode()).hexdigest()}
+        return {**self.metadata(), "digest": hashlib.sha256(archive.encode()).hexdigest()}
 
     @property
     def is_stable(self) -> bool:

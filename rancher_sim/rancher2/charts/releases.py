@@ -7,7 +7,7 @@ import gzip
 import json
 
 from rancher_sim.rancher2 import kinds
-from rancher_sim.rancher2.objects import encode, label, labels_of, new_object
+from rancher_sim.rancher2.objects import annotate, annotations_of, encode, label, labels_of, new_object
 from rancher_sim.rancher2.store import Store
 from rancher_sim.web import Json
 
@@ -50,9 +50,11 @@ class History:
             return
         release, world = revisions[-1], self.store.world
         status = release["info"]["status"]
-        spec: Json = {key: release[key] for key in ("name", "namespace", "version")} | {"helmVersion": 3}
+        spec: Json = {key: release[key] for key in ("name", "namespace", "version")}
+        spec["helmVersion"] = 4 if world.since(2, 15) else 3
         spec["chart"] = {"metadata": release["chart"]["metadata"]}
         spec["info"] = {"status": status, "description": release["info"]["description"]}
+        spec["info"] |= {f"{which}Deployed": release["info"][f"{which}_deployed"] for which in ("first", "last")}
         spec["resources"] = [
             {"apiVersion": "apps/v1", "kind": "Deployment", "name": self.name, "namespace": self.namespace}
         ]
@@ -61,9 +63,16 @@ class History:
         flags = {"error": status == "failed", "transitioning": status.startswith("pending") or status == "uninstalling"}
         summary = {"state": status, **{flag: True for flag, is_set in flags.items() if is_set}}
         app = new_object(self.name, self.namespace, spec=spec, status={"summary": summary})
+        record = self._secrets()[-1]["metadata"]
+        owner = {"apiVersion": "v1", "kind": "Secret", "name": record["name"], "uid": record["uid"]}
+        app["metadata"]["ownerReferences"] = [owner | {"controller": True, "blockOwnerDeletion": False}]
+        annotate(app, {"objectset.rio.cattle.io/id": "helm-app", "objectset.rio.cattle.io/owner-name": record["name"]})
         if repo_name and world.since(2, 15):
             label(app, {REPO_LABEL: repo_name})
         self._put(kinds.APP, app)
+        if stored := self.store.find(kinds.APP, self.name, self.namespace):
+            with self.store.editing(kinds.APP, stored) as draft:
+                draft["status"]["observedGeneration"] = draft["metadata"]["generation"]
 
     def _secrets(self) -> list[Json]:
         found = [
@@ -79,4 +88,6 @@ class History:
             return
         with self.store.editing(kind, obj) as draft:
             label(draft, labels_of(obj))
+            annotate(draft, annotations_of(obj))
+            draft["metadata"] |= {key: value for key, value in obj["metadata"].items() if key == "ownerReferences"}
             draft.update({key: value for key, value in obj.items() if key != "metadata"})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from urllib.parse import urlencode
 
 from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.charts.library import Chart
@@ -38,7 +39,8 @@ class ClusterRepos(Controller):
         url = spec.get("url") or spec["gitRepo"]
         downloaded = "OCIDownloaded" if url.startswith("oci://") else "Downloaded"
         generation = status["observedGeneration"] = repo["metadata"]["generation"]
-        self.set_conditions(repo, "True", "FollowerDownloaded")
+        if not self.world.since(2, 15):
+            self.set_conditions(repo, "True", "FollowerDownloaded")
         if spec.get("enabled") is False:
             self.world.indexes.pop(uid, None)
             self.set_conditions(repo, "True", downloaded)
@@ -46,7 +48,10 @@ class ClusterRepos(Controller):
         secret = spec.get("clientSecret") or {}
         if error := fetch_error(self.store, url, secret.get("name"), secret.get("namespace", "")):
             wait = _RETRY_INTERVAL
-            self.set_conditions(repo, "False", downloaded, message=error)
+            self.set_conditions(repo, "False", downloaded, message=f"{error}. Will retry after 5m0s")
+            explain(repo, downloaded, "Error")
+            if url.startswith("http") and not spec.get("gitRepo"):
+                status["url"] = url  # The index, if there is one, is still that of the last address that worked.
             status["numberOfRetries"] = status.get("numberOfRetries", 0) + 1
             status["nextRetryAt"] = self.world.clock.timestamp(self.world.clock.now() + wait)
         else:
@@ -67,13 +72,20 @@ class ClusterRepos(Controller):
         self.world.clock.again_after(wait, lambda: self.store.apply(self.kind, repo, fetch_again))
 
 
-def index(world: World, repo: Json) -> Json:
-    """Only the charts that suit this Rancher and this Kubernetes."""
+def index(world: World, repo: Json, url: str, query: dict[str, str]) -> Json:
+    """Without `skipFilter`, only the charts that suit this Rancher and this Kubernetes."""
     entries: Json = {}
+    described: set[str] = set()
+    is_oci, created = str(repo["status"].get("url")).startswith("oci://"), repo["status"].get("downloadTime")
     for chart in _fetched(world, repo):
-        if chart.suits(world.version, KUBERNETES_VERSION):
-            entries.setdefault(chart.name, []).append(chart.index_entry())
-    return {"apiVersion": "v1", "generated": repo["status"].get("downloadTime"), "entries": entries}
+        # Rancher pulls only the newest tag of an OCI chart, and knows no more than the names of the others.
+        known = Chart(chart.name, chart.version) if is_oci and chart.name in described else chart
+        entry = chart.index_entry() if known is chart else {"name": chart.name, "version": chart.version}
+        described.add(chart.name)
+        if query.get("skipFilter", "").lower() == "true" or known.suits(world.version, KUBERNETES_VERSION):
+            link = urlencode({"chartName": chart.name, "link": "chart", "version": chart.version})
+            entries.setdefault(chart.name, []).append(entry | {"urls": [f"{url}?{link}"], "created": created})
+    return {"apiVersion": "v1", "generated": created, "entries": entries}
 
 
 def find_chart(world: World, repo: Json, name: str, version: str | None) -> Chart:
@@ -97,7 +109,7 @@ def chart_info(world: World, repo: Json, query: dict[str, str]) -> Json:
 
 def _fetched(world: World, repo: Json) -> tuple[Chart, ...]:
     if (charts := world.indexes.get(repo["metadata"]["uid"])) is None:
-        raise not_found(kinds.CONFIG_MAP.resource, "")
+        raise server_error(not_found(kinds.CONFIG_MAP.resource, "").message)
     return charts
 
 
@@ -109,6 +121,10 @@ def fetch_error(store: Store, url: str, secret_name: str | None, namespace: str)
     username, password = (decode(dig(secret, "data", key) or "") for key in ("username", "password"))
     is_basic = secret["type"] == "kubernetes.io/basic-auth"
     return store.world.library.fetch_error(url, (username, password) if is_basic else None)
+
+
+def explain(obj: Json, condition: str, reason: str) -> None:
+    next(each for each in obj["status"]["conditions"] if each["type"] == condition)["reason"] = reason
 
 
 def commit_of(url: str, revision: object) -> str:

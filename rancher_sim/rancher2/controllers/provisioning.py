@@ -152,6 +152,16 @@ class ProvisioningClusters(Controller):
                 annotate(draft, annotations_of(obj))
                 draft["spec"]["description"] = annotations_of(obj).get("field.cattle.io/description", "")
                 draft["spec"]["agentEnvVars"] = obj["spec"].get("agentEnvVars", [])
+                if registry := self._registry(dig(obj, "spec", "rkeConfig") or {}):
+                    draft["spec"]["clusterSecrets"] = {"privateRegistryURL": registry}
+                else:
+                    draft["spec"].pop("clusterSecrets", None)
+
+    def _registry(self, rke: Json) -> str:
+        for_all = [each for each in rke.get("machineSelectorConfig") or [] if each.get("machineLabelSelector") is None]
+        configs = [rke.get("machineGlobalConfig"), *(each.get("config") for each in for_all)]
+        given = (dig(config, "system-default-registry") for config in configs)
+        return next((each for each in given if isinstance(each, str)), self.world.setting("system-default-registry"))
 
 
 def _owner_uid(config: Json) -> str | None:

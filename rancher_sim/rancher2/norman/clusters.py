@@ -30,6 +30,9 @@ class Cluster(Resource):
         Field("enableNetworkPolicy", "spec.enableNetworkPolicy", bool, default=False),
         Field("fleetWorkspaceName", "spec.fleetWorkspaceName"),
         Field("rke2Config", "spec.rke2Config", dict),
+        Field("importedConfig", "spec.importedConfig", dict),
+        Field("clusterSecrets", "spec.clusterSecrets", Struct("clusterSecrets", {}), computed=True),
+        Field("windowsWorkerCount", "status.windowsWorkerCount", default=0, computed=True),
         Field(
             "defaultPodSecurityAdmissionConfigurationTemplateName",
             "spec.defaultPodSecurityAdmissionConfigurationTemplateName",

@@ -90,7 +90,7 @@ class NodeDriver(Resource):
 
 
 class FleetWorkspace(Resource):
-    type, kind, prefix, stateful = "fleetWorkspace", kinds.FLEET_WORKSPACE, "fw-", True
+    type, kind, prefix = "fleetWorkspace", kinds.FLEET_WORKSPACE, "fw-"
     fields = (NAME,)
 
 

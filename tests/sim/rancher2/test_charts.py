@@ -37,13 +37,15 @@ def hello(version: str = "1.0.0", **more: object) -> Json:
 @pytest.mark.parametrize("timing", [STEPPED])
 def test_downloaded_is_stale_after_a_change(sim: Simulator, admin: Wire) -> None:
     admin.post(REPOS, metadata={"name": "charts"}, spec={"url": URL})
-    assert admin.status("GET", f"{REPOS}/charts?link=index") == 404
+    assert admin.status("GET", f"{REPOS}/charts?link=index") == 500
     sim.clock.advance(STEP)
     sim.rancher.fail_repo(f"{URL}/typo")
     repo = admin.ok("PATCH", f"{REPOS}/charts", {"spec": {"url": f"{URL}/typo"}})
     assert (conditions(repo)["Downloaded"], repo["status"]["observedGeneration"]) == ("True", 1)
     sim.clock.advance(STEP)
-    assert conditions(admin.get(f"{REPOS}/charts"))["Downloaded"] == "False"
+    repo = admin.get(f"{REPOS}/charts")
+    assert (conditions(repo)["Downloaded"], repo["status"]["url"]) == ("False", f"{URL}/typo")
+    assert admin.get(f"{REPOS}/charts?link=index")["entries"]
 
 
 def test_an_oci_repository_with_credentials(sim: Simulator, admin: Wire) -> None:
@@ -54,6 +56,12 @@ def test_an_oci_repository_with_credentials(sim: Simulator, admin: Wire) -> None
     admin.post("/v1/secrets", metadata=where, type="kubernetes.io/basic-auth", stringData=login)
     admin.ok("PATCH", f"{REPOS}/charts", {"spec": {"clientSecret": where}})
     assert conditions(admin.get(f"{REPOS}/charts"))["OCIDownloaded"] == "True"
+
+
+def test_an_oci_index_describes_only_the_newest_version(admin: Wire) -> None:
+    admin.post(REPOS, metadata={"name": "charts"}, spec={"url": "oci://registry.example.test/charts"})
+    entries = admin.get(f"{REPOS}/charts?link=index")["entries"]["rancher-monitoring"]
+    assert ["annotations" in each for each in entries] == [True, False, False]
 
 
 def test_a_new_version_shows_only_after_a_fetch(sim: Simulator, admin: Wire) -> None:
@@ -69,6 +77,7 @@ def test_a_new_version_shows_only_after_a_fetch(sim: Simulator, admin: Wire) -> 
 @pytest.mark.parametrize(("version", "majors"), [("v2.8.5", ["103"]), ("v2.15.0", ["107", "104"])])
 def test_the_index_is_filtered_but_info_is_not(admin: Wire, majors: list[str]) -> None:
     assert [each.partition(".")[0] for each in versions(admin, "rancher-monitoring")] == majors
+    assert len(admin.get(f"{BUILT_IN}?link=index&skipFilter=true")["entries"]["rancher-monitoring"]) == 3
     assert admin.get(f"{BUILT_IN}?link=info&chartName=hello")["chart"]["version"] == "3.0.0"
     assert admin.status("GET", f"{BUILT_IN}?link=info&chartName=nope") == 500
 
