@@ -1,6 +1,6 @@
 """Fleet's GitRepo: one repository, deployed to every cluster that its targets select."""
 
-from ...errors import Failed, InputError
+from ...errors import ApiError, Failed, InputError
 from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.addresses import Trimmed
@@ -10,13 +10,15 @@ from ...schema.trees import Json, dig
 from ...sdk.fields import AnyMapList, Bool, Int, Out, Str, StrList, arg, out
 from ..api.exact import ExactRecord
 from ..api.formats import DNS_LABEL, DNS_NAME, SELECTED_LABELS
-from ..api.kube import KubeKind, KubeObject
+from ..api.kube import KubeKind, KubeObject, kube_path
 from ..api.norman import condition
 from ..clusters.cluster_formats import CA_BUNDLE, Duration
 from .catalog import GIT_URL
 
 ERROR_SECONDS = 30
 """How long an error may last. Fleet polls every 15 s, and until then shows the error of the previous spec."""
+UNSEEN_JOB_SECONDS = 30
+"""How long to watch for an error, for a user who may not list the workspace's Jobs."""
 
 _FAILING = {"Accepted": "False", "GitPolling": "False", "Stalled": "True"}
 
@@ -71,7 +73,10 @@ class GitRepo(KubeObject, token="rancher:GitRepo"):
         wire="spec.clientSecretName",
     )
     helm_secret_name: Str = arg(
-        DNS_NAME, "The same for private Helm repositories.", default=None, wire="spec.helmSecretName"
+        DNS_NAME,
+        "The same for private Helm repositories; it needs `helm_repo_url_regex`.",
+        default=None,
+        wire="spec.helmSecretName",
     )
     helm_repo_url_regex: Str = arg(
         TEXT, "The Helm repositories that may be sent that secret.", default=None, wire="spec.helmRepoURLRegex"
@@ -93,6 +98,11 @@ class GitRepo(KubeObject, token="rancher:GitRepo"):
     def validate(cls, args: Json) -> None:
         if "branch" in args and "revision" in args:
             raise InputError("give `branch` or `revision`, not both.")
+        if "helm_secret_name" in args and not args.get("helm_repo_url_regex"):
+            raise InputError(
+                "`helm_secret_name` needs `helm_repo_url_regex`, or Fleet sends the secret to no repository; "
+                r"give one such as `^https://charts\.example\.com(/|$)`."
+            )
 
 
 class _GitRepo(KubeKind, resource=GitRepo):
@@ -101,6 +111,8 @@ class _GitRepo(KubeKind, resource=GitRepo):
     def __init__(self, op: Operation) -> None:
         super().__init__(op)
         self._error = Grace(op.waiter, ERROR_SECONDS)
+        self._unseen_job = Grace(op.waiter, UNSEEN_JOB_SECONDS)
+        self._may_list_jobs = True
 
     def cluster_id(self) -> str:
         return "local"
@@ -116,13 +128,33 @@ class _GitRepo(KubeKind, resource=GitRepo):
     def pending(self, live: Json) -> str | None:
         if not self.declared["wait"]:
             return None
-        conditions = {each: condition(dig(live, "status", "conditions"), each) for each in (*_FAILING, "Reconciling")}
-        for type_, status in _FAILING.items():
-            if conditions[type_].get("status") == status:
-                error = conditions[type_].get("message") or "no reason given"
+        status = live.get("status") or {}
+        is_current = status.get("observedGeneration") == live["metadata"].get("generation")
+        for type_, failing in _FAILING.items():
+            found = condition(status.get("conditions"), type_)
+            if found.get("status") == failing and (is_current or type_ != "Stalled"):  # Or it is an earlier Job's.
+                error = found.get("message") or "no reason given"
                 if self._error.over():
                     raise Failed(f"Fleet could not read the repository: {error}")
                 return f"Fleet to read the repository ({error})"
-        current = dig(live, "status", "observedGeneration") == live["metadata"].get("generation")
-        done = current and dig(live, "status", "commit") and conditions["Reconciling"].get("status") != "True"
-        return None if done else "Fleet to read the repository"
+        is_reconciling = condition(status.get("conditions"), "Reconciling").get("status") == "True"
+        has_started = is_current and status.get("commit") and status.get("gitJobStatus") == "Current"
+        is_done = has_started and not is_reconciling and self._job_has_succeeded()
+        return None if is_done else "Fleet to read the repository"
+
+    def _job_has_succeeded(self) -> bool:
+        """The GitRepo reads the same while its Job runs as afterwards. Fleet may delete one that has succeeded."""
+        if self._may_list_jobs:
+            try:
+                jobs = self.kube.json("GET", kube_path("batch/v1", "jobs", self.namespace()))["items"]
+                return all(dig(job, "status", "succeeded") for job in jobs if self._owns(job))
+            except ApiError as error:
+                if error.status != 403:
+                    raise
+                self._may_list_jobs = False
+        return self._unseen_job.over()
+
+    def _owns(self, job: Json) -> bool:
+        """Up to Rancher 2.8 the owner is a GitJob of the same name."""
+        owners = job["metadata"].get("ownerReferences") or []
+        return any(each["kind"] in ("GitRepo", "GitJob") and each["name"] == self.declared["name"] for each in owners)
