@@ -197,6 +197,15 @@ class Rancher:
         library.charts.append(replace(model, version=version, values=values or model.values, kube_version=""))
 
     @_steering
+    def withdraw_support(self, name: str, version: str, *, by_helm: bool = False) -> None:
+        """As if the cluster had outgrown a version: the next index hides it, and with `by_helm` Helm refuses it."""
+        charts, never = self._world.library.charts, "< 1.0.0"
+        for number, chart in enumerate(charts):
+            if (chart.name, chart.version) == (name, version):
+                annotations = chart.annotations | {"catalog.cattle.io/kube-version": never}
+                charts[number] = replace(chart, annotations=annotations, kube_version=never if by_helm else "")
+
+    @_steering
     def fail_install(self, chart: str, message: str = "context deadline exceeded", times: int | None = 1) -> None:
         """Fail the next `times` installs or upgrades of a chart: all of them if `None`, none if 0."""
         self._world.library.install_failures[chart] = InstallFailure(message, times)
