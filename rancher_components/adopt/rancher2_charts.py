@@ -5,9 +5,10 @@ import re
 from collections import Counter
 
 from rancher_providers.errors import RancherError, listing
-from rancher_providers.rancher2.apps import app_values, helm, repos
-from rancher_providers.rancher2.apps.app import App, catalog_of
+from rancher_providers.rancher2.apps import app_values, chart_annotations, cluster_facts, helm, repos
+from rancher_providers.rancher2.apps.app import App
 from rancher_providers.rancher2.apps.catalog import Catalog
+from rancher_providers.rancher2.apps.releases import catalog_of, chart_of
 from rancher_providers.schema.trees import Json, dig
 
 from . import secrecy
@@ -51,8 +52,9 @@ class _Apps:
         self._apps = site.objects(repos.API_VERSION, "apps")
         self._names = Counter(each["metadata"]["name"] for each in self._apps)
         self._companions = {
-            (each["metadata"]["namespace"], _annotation(each, "catalog.cattle.io/auto-install").partition("=")[0])
+            (each["metadata"]["namespace"], name)
             for each in self._apps
+            for name in chart_annotations.crd_charts(chart_of(each))
         }
         self._index = functools.cache(self._fetch_index)
 
@@ -77,7 +79,8 @@ class _Apps:
     def _adopt(self, live: Json, namespace: str, name: str) -> None:
         site, chart = self._site, live["spec"]["chart"]["metadata"]
         catalog = self._catalog_of(live, chart["name"], chart["version"])
-        values = app_values.chosen_by_user(helm.installed_values(site.kube(), live), self._registry)
+        kube = site.kube()
+        values = app_values.chosen_by_user(helm.installed_values(kube, live), cluster_facts.registry(kube))
         args = {
             "cluster_id": site.reference,
             "namespace": site.namespaces.get(namespace, namespace),
@@ -110,13 +113,9 @@ class _Apps:
     def _fetch_index(self, catalog: str) -> Json | None:
         kube = self._site.kube()
         try:
-            return kube.json("GET", repos.Repo(kube, catalog).steve_url, params={"link": "index"})
+            return kube.json("GET", repos.Repo(kube, catalog).steve_url, params={"link": "index", "skipFilter": "true"})
         except RancherError:
             return None
-
-    @functools.cached_property
-    def _registry(self) -> str:
-        return str(dig(self._site.survey.server.api().get("/v3/settings/system-default-registry"), "value") or "")
 
 
 def _annotation(app: Json, key: str) -> str:

@@ -110,7 +110,7 @@ def test_any_outside_edit_of_a_declared_value_is_seen(declared, data):
 def test_the_values_we_add_for_rancher_are_no_drift(declared, own_globals):
     declared = DOCUMENT.parse(declared | own_globals)
     before = copy.deepcopy(declared)
-    installed = app_values.with_rancher_values(declared, {"id": "local", "name": "local"}, "https://r.test", "reg.test")
+    installed = app_values.with_rancher_values(declared, {"clusterName": "local", "systemDefaultRegistry": "reg.test"})
     assert installed["global"]["cattle"]["clusterName"] == "local"
     assert equal(app_values.users_values(installed, declared), before)
 

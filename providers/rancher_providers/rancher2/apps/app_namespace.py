@@ -14,7 +14,7 @@ def prepare_namespace(kube: ClusterApi, name: str, system: bool) -> None:
         raise NotYet(f'the old namespace "{name}" to go: {blocker}')
     if not system:
         return
-    system_project = _system_project_id(kube)
+    system_project = system_project_id(kube)
     if namespace is None:
         manifest: Json = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}
         kube.request("POST", kube_path("v1", "namespaces"), patched(manifest, in_project(system_project)))
@@ -28,9 +28,9 @@ def prepare_namespace(kube: ClusterApi, name: str, system: bool) -> None:
 
 
 def is_system_namespace(kube: ClusterApi, name: str) -> bool:
-    return project_of(kube.get(kube_path("v1", "namespaces", None, name)) or {}) == _system_project_id(kube)
+    return project_of(kube.get(kube_path("v1", "namespaces", None, name)) or {}) == system_project_id(kube)
 
 
-def _system_project_id(kube: ClusterApi) -> str:
+def system_project_id(kube: ClusterApi) -> str:
     key = ("system project", kube.cluster_id)
     return kube.remember(key, lambda: str(built_in_project(kube.rancher, kube.cluster_id, "system")["id"]))

@@ -5,44 +5,40 @@ from typing import Any
 
 from ...schema.documents import Document
 from ...schema.formats import Item
-from ...schema.trees import Json, dig, equal, merge_patch
+from ...schema.trees import Json, dig, equal, is_empty, merge_patch
 
 SET_OUTSIDE = "(set outside Pulumi)"
 
-# Added by us, as by Rancher's UI, or by the server when it has a private registry.
-_ADDED = (
-    ("global", "cattle", "imagePullSecrets"),
-    ("global", "cattle"),
-    ("global", "systemDefaultRegistry"),
-    ("global", "imagePullSecrets"),
-    ("imagePullSecrets",),
-)
-_IDENTITY = ("clusterId", "clusterName", "url")
+_REGISTRY = "systemDefaultRegistry"
+_IDENTITY = ("clusterId", "clusterName", "url", "systemProjectId")
+
+# Added by us, as by Rancher's UI, or by the server when it has a private registry. None stands for one value.
+_IMAGES: Json = dict.fromkeys((_REGISTRY, "imagePullSecrets"))
+_CATTLE: Json = dict.fromkeys((*_IDENTITY, "rkePathPrefix", "rkeWindowsPathPrefix")) | _IMAGES
+_CATTLE["windows"] = {"enabled": None}
+_ADDED: Json = {"global": {"cattle": _CATTLE, **_IMAGES}, "imagePullSecrets": None}
 
 
-def with_rancher_values(values: Json, cluster: Json, server_url: str, registry: str) -> Json:
-    """Rancher's charts expect these, and the server does not add them. The user's own win."""
-    cattle = {"clusterId": cluster["id"], "clusterName": cluster["name"], "url": server_url}
-    in_registry = {"systemDefaultRegistry": registry} if registry else {}
-    merged: Json = _with_defaults(values, {"global": {"cattle": cattle | in_registry, **in_registry}})
-    return merged
+def with_rancher_values(values: Json, facts: Json, *, only_blanks: bool = False) -> Json:
+    """Add the cluster's `facts` where the user gave nothing or a blank. The user's registry goes in both places."""
+    registry = _registry_in(values) or facts.get(_REGISTRY)
+    in_registry = {_REGISTRY: registry} if registry else {}
+    return filled(values, {"global": {"cattle": facts | in_registry, **in_registry}}, only_blanks=only_blanks)
 
 
-def users_values(installed: Json, declared: Json) -> Json:
-    """The installed values without Rancher's, unless the user declared those too."""
-    values = copy.deepcopy(installed)
-    for *parents, key in _ADDED:
-        live, wanted = dig(values, *parents), dig(declared, *parents)
-        if not isinstance(live, dict) or key not in live:
+def users_values(installed: Json, declared: Json, added: Json = _ADDED) -> Json:
+    """The installed values without Rancher's. One that fills a declared blank is shown as that blank."""
+    values = {}
+    for key, value in installed.items():
+        wanted, inner = declared.get(key), added.get(key)
+        if key not in declared and (added is _CATTLE or (key in added and not inner)):
             continue
-        if not isinstance(wanted, dict) or key not in wanted:
-            del live[key]
-        elif wanted[key] == []:  # The server fills an empty list of pull secrets.
-            live[key] = []
-        elif isinstance(live[key], dict) and isinstance(wanted[key], dict):
-            live[key] = {name: value for name, value in live[key].items() if name in wanted[key]}
-    if values.get("global") == {} and "global" not in declared:
-        del values["global"]
+        if inner and isinstance(value, dict):
+            value = users_values(value, wanted if isinstance(wanted, dict) else {}, inner)
+            if not value and key not in declared:
+                continue
+        is_placeholder = key in added and key in declared and is_empty(wanted) and not (inner and value)
+        values[key] = wanted if is_placeholder else value
     return values
 
 
@@ -57,9 +53,8 @@ def chosen_by_user(installed: Json, registry: str) -> Json:
     if isinstance(cattle, dict):
         cattle = {key: each for key, each in cattle.items() if key not in _IDENTITY and each != ""}
         shared["cattle"] = cattle
-    for parent in (cattle, shared):
-        if dig(parent, "systemDefaultRegistry") in ("", registry):
-            del parent["systemDefaultRegistry"]
+    if {dig(parent, _REGISTRY) or registry for parent in (cattle, shared)} == {registry}:
+        _drop_registry(values)
     for parent, key in ((shared, "cattle"), (values, "global")):
         if dig(parent, key) == {}:
             del parent[key]
@@ -68,8 +63,24 @@ def chosen_by_user(installed: Json, registry: str) -> Json:
 
 def with_those_of_rancher(values: Json, installed: Json, users: Json) -> Json:
     """Put back what `users_values` took out of `installed` to give `users`."""
-    restored: Json = _with_defaults(values, merge_patch(users, installed))
-    return restored
+    ranchers = copy.deepcopy(merge_patch(users, installed))
+    if _registry_in(values) != _registry_in(users):  # The other copy came from the one that was edited.
+        _drop_registry(ranchers)
+    return filled(values, ranchers)
+
+
+def filled(values: Json, defaults: Json, *, only_blanks: bool = False) -> Json:
+    """`values`, with a default in place of each blank and, unless `only_blanks`, for each key that is missing."""
+    result = dict(values)
+    for key, default in defaults.items():
+        value = values.get(key)
+        if isinstance(value, dict) and isinstance(default, dict):
+            result[key] = filled(value, default, only_blanks=only_blanks)
+        elif only_blanks and (key not in values or isinstance(default, dict)):
+            continue
+        elif key not in values or (is_empty(value) and not is_empty(default)):
+            result[key] = default
+    return result
 
 
 class HelmValues(Document):
@@ -86,7 +97,11 @@ class HelmValues(Document):
         return equal(live, declared) or (declared == SET_OUTSIDE and isinstance(live, str))
 
 
-def _with_defaults(values: Any, defaults: Any) -> Any:
-    if not isinstance(values, dict) or not isinstance(defaults, dict):
-        return values
-    return defaults | {key: _with_defaults(value, defaults.get(key)) for key, value in values.items()}
+def _registry_in(values: Json) -> Any:
+    return dig(values, "global", _REGISTRY) or dig(values, "global", "cattle", _REGISTRY) or None
+
+
+def _drop_registry(values: Json) -> None:
+    for parent in (dig(values, "global"), dig(values, "global", "cattle")):
+        if isinstance(parent, dict):
+            parent.pop(_REGISTRY, None)

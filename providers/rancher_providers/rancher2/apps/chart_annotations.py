@@ -19,10 +19,15 @@ def release_name(chart: Json, namespace: str, name: str) -> str:
     return _annotation(chart, "release-name") or name
 
 
-def companion(chart: Json) -> tuple[str, str]:
-    """The name and version of the CRD chart that has to go first; empty if there is none."""
-    name, _, version = _annotation(chart, "auto-install").partition("=")
-    return name, chart["version"] if version == "match" else version
+def crd_release_name(chart: Json) -> str:
+    return _annotation(chart, "release-name") or str(chart["name"])
+
+
+def crd_charts(chart: Json) -> dict[str, str]:
+    """The charts that have to go first, in order, each with its version; that is empty for the newest."""
+    wanted = [each.partition("=") for each in "".join(_annotation(chart, "auto-install").split()).split(",") if each]
+    meaning = dict.fromkeys(("match", "matching"), str(chart.get("version"))) | {"latest": ""}
+    return {name: meaning.get(version, version) for name, _, version in wanted}
 
 
 def _annotation(chart: Json, name: str) -> str:

@@ -3,39 +3,54 @@
 import base64
 import gzip
 import json
+from collections.abc import Callable
+from typing import TypeVar
 
 from ...client.http import path
 from ...errors import ApiError, Failed, NotYet, Unavailable
+from ...lifecycle.waiting import Grace
 from ...schema.trees import Json, dig
 from ..api.kube import ClusterApi, kube_path
 from ..api.norman import condition
 
+T = TypeVar("T")
+
 LOG_LINES = 20
+TRACE_SECONDS = 15
+"""How long an operation that is over, or cannot be found, may show no trace in the release."""
 _OPERATIONS = "catalog.cattle.io.operations"
 
 
-def run(kube: ClusterApi, target: str, action: str, body: Json, what: str) -> None:
-    """Start an action and see it through. `what` completes "Helm to ..."."""
+def run(kube: ClusterApi, target: str, action: str, body: Json, what: str, result: Callable[[], T | None]) -> T:
+    """Start an action and see it through. `what` completes "Helm to ...".
+
+    Only the release proves success: Rancher purges an operation after an hour, and calls one done whose pod has gone.
+    So `result` reads the release, and gives something false if the action has left no trace in it.
+    """
     started = kube.json("POST", target, body, params={"action": action})
-    url = path("v1", _OPERATIONS, started["operationNamespace"], started["operationName"])
+    name, trace = started["operationName"], Grace(kube.waiter, TRACE_SECONDS)
+    url = path("v1", _OPERATIONS, started["operationNamespace"], name)
 
-    def finished() -> Json:
+    def finished() -> T:
         operation = kube.get(url)
-        if operation is None or _running(operation):
-            raise NotYet(f"Helm to {what} ({started['operationName']})")
-        return operation
+        stalled = condition(dig(operation, "status", "conditions"), "Stalled")
+        if stalled.get("status") == "True":
+            reason = str(stalled.get("message")).strip()
+            raise Failed(f"Helm could not {what} ({reason}). Its log ends:\n{_log_tail(kube, url)}")
+        if operation is None or not _running(operation):
+            if outcome := result():
+                return outcome
+            if trace.over():
+                raise Failed(f"Helm could not {what}: {name} left no result, and its log is gone. Try again.")
+        raise NotYet(f"Helm to {what} ({name})")
 
-    stalled = condition(kube.waiter.until(finished, slow=True)["status"]["conditions"], "Stalled")
-    if stalled.get("status") == "True":
-        raise Failed(f"Helm could not {what} ({stalled.get('message')}). Its log ends:\n{_log_tail(kube, url)}")
+    return kube.waiter.until(finished, slow=True)
 
 
-def await_earlier_operations(kube: ClusterApi, namespace: str, releases: set[str]) -> bool:
-    """Outwait what a killed run or a lost reply left running. Returns whether these releases had any operation."""
-
+def await_earlier_operations(kube: ClusterApi, namespace: str, release: str) -> bool:
     def settled() -> bool:
         operations = kube.list(path("v1", _OPERATIONS, namespace))
-        ours = [each for each in operations if dig(each, "status", "releaseName") in releases]
+        ours = [each for each in operations if dig(each, "status", "releaseName") == release]
         if running := [each["metadata"]["name"] for each in ours if _running(each)]:
             raise NotYet(f"an earlier Helm operation to end ({running[0]})")
         return bool(ours)
@@ -54,10 +69,22 @@ def installed_values(kube: ClusterApi, app: Json) -> Json:
 
 def last_working_release(kube: ClusterApi, app: Json) -> Json | None:
     """Helm's record of the newest revision that was deployed, if one ever was."""
-    selector = {"labelSelector": f"owner=helm,name={app['metadata']['name']}"}
-    records = kube.json("GET", kube_path("v1", "secrets", app["metadata"]["namespace"]), params=selector)["items"]
+    records = _records(kube, app["metadata"]["namespace"], app["metadata"]["name"])
     working = [each for each in records if each["metadata"]["labels"]["status"] in ("deployed", "superseded")]
-    return _release_in(max(working, key=lambda each: int(each["metadata"]["labels"]["version"]))) if working else None
+    return _release_in(working[-1]) if working else None
+
+
+def newest_revision(kube: ClusterApi, namespace: str, release: str) -> tuple[int, str]:
+    """Its number and status by Helm's own records, which an App follows with a delay."""
+    labels = [each["metadata"]["labels"] for each in _records(kube, namespace, release)]
+    return (int(labels[-1]["version"]), labels[-1]["status"]) if labels else (0, "")
+
+
+def _records(kube: ClusterApi, namespace: str, release: str) -> list[Json]:
+    """Oldest first."""
+    selector = {"labelSelector": f"owner=helm,name={release}"}
+    records = kube.json("GET", kube_path("v1", "secrets", namespace), params=selector)["items"]
+    return sorted(records, key=lambda each: int(each["metadata"]["labels"]["version"]))
 
 
 def _release_in(record: Json) -> Json:

@@ -3,19 +3,22 @@
 import difflib
 from datetime import UTC, datetime
 
-from ...client.http import path
-from ...errors import Failed, InputError, NotYet, listing
+from ...client.http import json_of, not_from_the_api, path
+from ...errors import Failed, InputError, NotYet, Unavailable, listing
 from ...lifecycle.caching import cached
 from ...lifecycle.waiting import Grace
 from ...schema.trees import Json, dig
 from ...schema.versions import is_stable
 from ..api.kube import ClusterApi, kube_path
 from ..api.norman import condition
+from . import chart_annotations
 
 API_VERSION = "catalog.cattle.io/v1"
 BUILT_IN = ("rancher-charts", "rancher-partner-charts", "rancher-rke2-charts")
 APPEAR_SECONDS = 20
 """How long to allow for a catalog that the same run makes without a dependency on it."""
+PULL_SECONDS = 20
+"""How long to put up with a 500 for a chart that the index lists."""
 
 
 def download_error(repo: Json) -> str | None:
@@ -53,14 +56,22 @@ class Repo:
         self._retried = False
         self.steve_url = path("v1", "catalog.cattle.io.clusterrepos", name)
 
-    def chart(self, name: str, version: str | None) -> Json:
-        """The index entry of that version, or of the newest stable one that suits this cluster."""
-        if not _pick(self._entries.get(name) or [], version):  # The index may be an hour old.
+    def chart(self, name: str, version: str | None, *, even_if_hidden: bool = False) -> Json:
+        """The index entry of that version, or of the newest stable one that suits this cluster.
+
+        Rancher hides a version that does not suit this Kubernetes or this Rancher, and still deploys it if asked.
+        """
+
+        def look() -> Json | None:
+            entry = _pick(self._entries().get(name) or [], version)
+            return entry or (_pick(self._entries(hidden=True).get(name) or [], version) if even_if_hidden else None)
+
+        if not look():  # The index may be an hour old.
             self._force_download(self._kube.waiter.until(self._indexed))
-            del self._entries
-        entries = self._entries
-        if entry := _pick(entries.get(name) or [], version):
-            return entry
+            del self._repo
+        if entry := look():
+            return entry if "apiVersion" in entry else entry | {"annotations": self._annotations(entry)}
+        entries = self._entries()
         if not entries.get(name):
             raise InputError(f'Catalog "{self.name}" has no `chart` "{name}"; it offers: {_nearest(name, entries)}.')
         versions = listing(each["version"] for each in entries[name])
@@ -68,20 +79,54 @@ class Repo:
             f'Chart "{name}" has no `version` "{version or "stable"}" for this cluster; it offers: {versions}.'
         )
 
+    def is_crd_chart(self, name: str) -> bool:
+        """Whether another chart has it installed first."""
+
+        def crd_charts() -> set[str]:
+            entries = (entry for versions in self._entries().values() for entry in versions)
+            return {each for entry in entries for each in chart_annotations.crd_charts(entry)}
+
+        return name in self._kube.remember(self._key("CRD charts"), crd_charts)
+
     def _force_download(self, repo: Json) -> None:
         while dig(repo, "spec", "forceUpdate") == dig(refetch(), "spec", "forceUpdate"):
             self._kube.waiter.sleep(0.2)  # The same timestamp would be no change.
         self._kube.merge(self._url, refetch())
 
     @cached
-    def _entries(self) -> Json:
+    def _repo(self) -> Json:
+        return self._kube.waiter.until(self._indexed)
+
+    def _entries(self, *, hidden: bool = False) -> Json:
         """Indexes run to megabytes, so all the apps of a run share one download of each."""
-        repo = self._kube.waiter.until(self._indexed)
-        key = ("index", self._kube.cluster_id, repo["metadata"]["uid"], repo["metadata"]["resourceVersion"])
+        params = {"link": "index", "skipFilter": "true"} if hidden else {"link": "index"}
         entries: Json = self._kube.remember(
-            key, lambda: self._kube.json("GET", self.steve_url, params={"link": "index"}).get("entries") or {}
+            self._key("index", hidden),
+            lambda: self._kube.json("GET", self.steve_url, params=params).get("entries") or {},
         )
         return entries
+
+    def _annotations(self, entry: Json) -> Json:
+        """From the chart itself: an OCI index describes only the newest version."""
+        name, version = entry["name"], entry["version"]
+        pulling = Grace(self._kube.waiter, PULL_SECONDS)
+
+        def fetch() -> Json:
+            params = {"link": "info", "chartName": name, "version": version}
+            try:
+                response = self._kube.once("GET", self.steve_url, params=params)
+            except Unavailable as error:
+                if error.status == 500 and pulling.over():
+                    raise Failed(f'Could not pull {name} {version} from the catalog "{self.name}": {error}') from None
+                raise
+            if "chart" not in (info := json_of(response, of_the_api=False)):
+                raise not_from_the_api(response)
+            return dict(dig(info, "chart", "annotations") or {})
+
+        return self._kube.remember(self._key("annotations", name, version), lambda: self._kube.waiter.until(fetch))
+
+    def _key(self, *what: object) -> tuple[object, ...]:
+        return (*what, self._kube.cluster_id, self._repo["metadata"]["uid"], self._repo["metadata"]["resourceVersion"])
 
     def _indexed(self) -> Json:
         repo = self._kube.get(self._url)
@@ -109,8 +154,15 @@ class Repo:
 
 def _has_index(repo: Json) -> bool:
     """Whether an earlier download of this very address left an index."""
-    address = dig(repo, "spec", "url") or dig(repo, "spec", "gitRepo")
-    return bool(dig(repo, "status", "indexConfigMapName")) and dig(repo, "status", "url") == address
+    spec, status = repo["spec"], repo["status"]
+    if not status.get("indexConfigMapName"):
+        return False
+    if spec.get("gitRepo"):
+        return (status.get("url"), status.get("branch") or "") == (spec["gitRepo"], spec.get("gitBranch") or "")
+    if spec["url"].startswith("oci://"):
+        return bool(status.get("url") == spec["url"])
+    # Over HTTP a failed download sets `status.url` too, so only a spec that was never edited is proof.
+    return bool(repo["metadata"]["generation"] == 1)
 
 
 def _pick(versions: list[Json], wanted: str | None) -> Json | None:
