@@ -1,16 +1,19 @@
 """Sends a request. It is imported on first use: `requests` is slow to load, and most previews send nothing."""
 
+import contextlib
 import functools
+import re
 import ssl
 import warnings
 from http.cookiejar import DefaultCookiePolicy
 from typing import Any
+from urllib.parse import urlsplit
 
 import requests
 import urllib3
 from requests.adapters import HTTPAdapter
 
-from ..errors import InputError, LookAgain, Unavailable
+from ..errors import ApiError, InputError, LookAgain, Unavailable
 from ..lifecycle.waiting import Waiter
 from .http import PlaceholderCertificate
 
@@ -18,6 +21,7 @@ _POOL_SIZE = 32
 _CONNECT_SECONDS = 10.0
 _REPLY_SECONDS = 45.0  # Rancher holds some calls for up to 40 s.
 _SELF_SIGNED = 18  # OpenSSL's code for what an ingress serves until Rancher's certificate is issued.
+_LOGIN_REFUSED = re.compile("Tunnel connection failed: 407|SOCKS5 authentication")  # The libraries give only text.
 
 
 class Client:
@@ -27,11 +31,14 @@ class Client:
         self.url = url
         self._session = requests.Session()
         self._session.headers.update({"Accept": "application/json", "User-Agent": "rancher-components"})
-        # The environment's proxy is looked up once. Trusting the rest would let `.netrc` replace our credentials.
-        self._session.proxies = requests.utils.get_environ_proxies(url)
-        self._session.trust_env, self._session.verify = False, not insecure
         self._session.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))
-        self._session.mount(url, HTTPAdapter(pool_maxsize=_POOL_SIZE) if insecure else _Trusting(ca_certs))
+        adapter = HTTPAdapter(pool_maxsize=_POOL_SIZE) if insecure else _Trusting(ca_certs)
+        self._session.mount(url, adapter)
+        # The environment's proxy is looked up once. Trusting the rest would let `.netrc` replace our credentials.
+        proxy = _proxy_for(url, adapter)
+        self._session.proxies = {"all": proxy} if proxy else {}
+        self._session.trust_env, self._session.verify = False, not insecure
+        self._proxy = urlsplit(proxy).netloc.rpartition("@")[2]
         if insecure:
             warnings.simplefilter("ignore", urllib3.exceptions.InsecureRequestWarning)
 
@@ -57,8 +64,32 @@ class Client:
                     "pass its CA as `ca_certs`, or `insecure=True` to skip the check."
                 )
         root = next((cause for cause in reversed(causes) if isinstance(cause, OSError)), error)
+        if _LOGIN_REFUSED.search(str(root)):  # Trying again could lock the user's account.
+            problem = f"The proxy {self._proxy} refused the login; give the right one in {_variables(self.url)}"
+            return ApiError(f"{problem}, or list Rancher in NO_PROXY.", status=407)
         was_not_sent = any(isinstance(cause, urllib3.exceptions.ConnectTimeoutError) for cause in causes)
-        return (Unavailable if was_not_sent or method != "POST" else LookAgain)(f"{self.url} to answer ({root})")
+        way = f" through the proxy {self._proxy}" if self._proxy else ""
+        return (Unavailable if was_not_sent or method != "POST" else LookAgain)(f"{self.url} to answer{way} ({root})")
+
+
+def _proxy_for(url: str, adapter: HTTPAdapter) -> str:
+    """The environment's proxy, if any. It is checked here because the libraries' complaints quote its password."""
+    if not (given := requests.utils.select_proxy(url, requests.utils.get_environ_proxies(url))):
+        return ""
+    with contextlib.suppress(ValueError):
+        proxy: str = requests.utils.prepend_scheme_if_needed(given, "http")
+        adapter.proxy_manager_for(proxy)
+        parts = urlsplit(proxy)
+        if parts.hostname and "@" not in parts.path + parts.query + parts.fragment:  # As after a `/` in the password.
+            return proxy
+    raise InputError(
+        f"The proxy in {_variables(url)} is not usable; start it with http://, https://, socks5:// or socks5h://, "
+        "and percent-encode the punctuation in its login."
+    )
+
+
+def _variables(url: str) -> str:
+    return f"{url.partition(':')[0].upper()}_PROXY or ALL_PROXY"
 
 
 class _Trusting(HTTPAdapter):
@@ -82,5 +113,6 @@ def _trusting(ca_certs: str) -> ssl.SSLContext:
     context = ssl.create_default_context()
     if ca_certs:
         context.load_verify_locations(cadata=ca_certs)
-        context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # Go, which Rancher's other clients use, is not strict either.
+    # As in Go, which Rancher's other clients use: a trusted CA need not be a root, nor be strictly well formed.
+    context.verify_flags = (context.verify_flags | ssl.VERIFY_X509_PARTIAL_CHAIN) & ~ssl.VERIFY_X509_STRICT
     return context
