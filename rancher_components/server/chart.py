@@ -9,6 +9,7 @@ from rancher_providers.rancher2.api.formats import DNS_NAME
 from rancher_providers.schema.addresses import Certificates, Trimmed
 from rancher_providers.schema.documents import Document
 from rancher_providers.schema.formats import Invalid, Whole
+from rancher_providers.schema.key_pairs import TLS_KEY, Chain, TlsKey, check_pair
 from rancher_providers.schema.trees import Json, dig
 
 CertificateSource = Literal["rancher", "letsEncrypt", "secret"]
@@ -49,11 +50,23 @@ class Hostname(Trimmed):
         return DNS_NAME.parse(name)
 
 
-class _NonEmptyChain(Certificates):
+class _SomeCertificates(Certificates):
     def parse(self, value: Any) -> str:
         if not (chain := super().parse(value)):
             raise Invalid("is empty; give PEM text, or leave it out.")
         return chain
+
+
+class _OwnChain(_SomeCertificates, Chain):
+    """The server's certificate, whose file may hold its key too."""
+
+
+class _IngressKey(TlsKey):
+    """An ingress finds the key among other blocks. Such text stays as it is, since any change replaces the Secret."""
+
+    def parse(self, value: Any) -> str:
+        key, text = super().parse(value), Trimmed().parse(value)
+        return text if re.search(r"(?m)^-----BEGIN .*PRIVATE KEY-----\s*\n[^-]+^-----END ", text) else key
 
 
 class _RancherValues(Document):
@@ -65,13 +78,12 @@ class _RancherValues(Document):
         return values
 
 
-CHAIN = _NonEmptyChain()
+CA_CERTS = _SomeCertificates()
+CHAIN = _OwnChain()
 EMAIL = Trimmed(r"[^@\s]+@[^@\s]+", "an e-mail address")
 HOSTNAME = Hostname()
 KUBERNETES_VERSION = Trimmed(r"v?\d+\.\d+\S*", "a version such as v1.34.3+rke2r1")
-PRIVATE_KEY = Trimmed(
-    r"(?s).*-----BEGIN (RSA |EC )?PRIVATE KEY-----.*", "PEM text with no passphrase (the text, not a file name)"
-)
+PRIVATE_KEY = _IngressKey()
 REPLICAS = Whole(1)
 REPOSITORY = Trimmed(r"(https?|oci)://\S+", "a URL that starts with https://, http:// or oci://")
 VALUES = _RancherValues()
@@ -92,6 +104,14 @@ def certificate_source(
     if certificate is not None:
         return "secret"
     return "rancher" if lets_encrypt_email is None else "letsEncrypt"
+
+
+def check_certificate(subject: str, certificate: str | None, private_key: str | None) -> None:
+    try:
+        if certificate and private_key:
+            check_pair("certificate", certificate, "private_key", TLS_KEY.parse(private_key))
+    except InputError as error:
+        raise InputError(f"{subject}: {error}") from None
 
 
 def check_kubernetes_version(version: str, kubernetes_version: str) -> None:

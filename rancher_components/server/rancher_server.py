@@ -19,6 +19,7 @@ from ..extras import require_extra
 from ..option_paths import Routes, same
 from . import chart
 from .bootstrap import Bootstrap
+from .checks import when_known
 
 if TYPE_CHECKING:
     import pulumi_kubernetes as k8s
@@ -131,7 +132,8 @@ class RancherServer(Component):
         lets_encrypt_email = checked("lets_encrypt_email", chart.EMAIL, lets_encrypt_email)
         certificate = checked("certificate", chart.CHAIN, certificate)
         private_key = checked("private_key", chart.PRIVATE_KEY, private_key)
-        ca_certs = checked("ca_certs", chart.CHAIN, ca_certs)
+        ca_certs = checked("ca_certs", chart.CA_CERTS, ca_certs)
+        when_known(partial(chart.check_certificate, subject), certificate, private_key)
         values = checked("values", chart.VALUES, values)
         repository = checked("repository", chart.REPOSITORY, repository)
         cert_manager_values = checked("cert_manager_values", DOCUMENT, cert_manager_values)
@@ -141,7 +143,8 @@ class RancherServer(Component):
             raise InputError(f"{subject}: `install_cert_manager` must be a plain value, not an Output.")
         install_cert_manager = parse(subject, "install_cert_manager", FLAG, install_cert_manager)
         if kubernetes_version is not None:
-            _check_fit(version, checked("kubernetes_version", chart.KUBERNETES_VERSION, kubernetes_version))
+            kubernetes_version = checked("kubernetes_version", chart.KUBERNETES_VERSION, kubernetes_version)
+            when_known(chart.check_kubernetes_version, version, kubernetes_version)
 
         super().__init__(
             "rancher:index:RancherServer",
@@ -209,14 +212,6 @@ class RancherServer(Component):
     def kubernetes_provider(self) -> "k8s.Provider":
         """For resources of your own on the same cluster."""
         return self._kubernetes_provider
-
-
-def _check_fit(*versions: Any) -> None:
-    """Now if the chart's and the cluster's versions are plain values, else as soon as they are known."""
-    if is_deferred(versions):
-        pulumi.Output.all(*versions).apply(lambda known: chart.check_kubernetes_version(*known))
-    else:
-        chart.check_kubernetes_version(*versions)
 
 
 def _merged(ours: pulumi.Input[Mapping[str, Any]], theirs: Any) -> pulumi.Output[dict[str, Any]]:

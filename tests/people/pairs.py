@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+import trustme
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -18,3 +19,9 @@ def pair(number):
         "certs": certificate.public_bytes(pem).decode(),
         "key": key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()).decode(),
     }
+
+
+def saml_pair():
+    """The `sp_cert` and `sp_key` of a SAML provider, which takes only RSA. They differ from call to call."""
+    issued = trustme.CA(key_type=trustme.KeyType.RSA)
+    return {"sp_cert": issued.cert_pem.bytes().decode(), "sp_key": issued.private_key_pem.bytes().decode()}

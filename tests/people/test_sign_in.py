@@ -4,9 +4,11 @@ import pytest
 
 import rancher_components as rancher
 from rancher_providers.rancher2.access.auth_providers import PROVIDERS
+from tests.people.pairs import saml_pair
 from tests.support.direct import ProviderError
 
 GITHUB = {"settings": {"client_id": "id"}, "secrets": {"client_secret": "first secret"}}
+SAML = saml_pair()
 LDAP = {"servers": ["ldap.test"], "service_account_distinguished_name": "cn=rancher", "user_search_base": "dc=test"}
 
 
@@ -18,10 +20,11 @@ def stored_secret(sim, name):
 @pytest.mark.parametrize("name", PROVIDERS)
 def test_each_provider_is_enabled_without_drift_and_disabled_without_a_trace(sim, admin, provider, name):
     spec = PROVIDERS[name]
-    settings = {key: ["ldap.test"] if key == "servers" else "pasted text\r\n" for key in spec.settings.required}
-    config = provider.create(
-        rancher.AuthConfig, name, settings=settings, secrets=dict.fromkeys(spec.secrets.required, "x")
-    )
+    settings = {
+        key: ["ldap.test"] if key == "servers" else SAML.get(key, "pasted text\r\n") for key in spec.settings.required
+    }
+    secrets = {key: SAML.get(key, "x") for key in spec.secrets.required}
+    config = provider.create(rancher.AuthConfig, name, settings=settings, secrets=secrets)
     live = admin.get(f"/v3/authconfigs/{name}")
     assert (live["enabled"], live["accessMode"]) == (True, "restricted")
     assert config.refresh().plan() == "same"
@@ -59,13 +62,13 @@ def test_a_secret_is_rotated_and_a_setting_changed_by_hand_is_mended(sim, admin,
 
 
 def test_okta_searches_groups_in_ldap(sim, provider):
-    settings = dict.fromkeys(PROVIDERS["okta"].settings.required, "text")
-    secrets = {"sp_key": "key", "service_account_password": "bind"}
+    settings = dict.fromkeys(PROVIDERS["okta"].settings.required, "text") | {"sp_cert": SAML["sp_cert"]}
+    secrets = {"sp_key": SAML["sp_key"], "service_account_password": "bind"}
     config = provider.create(rancher.AuthConfig, "okta", settings=settings, secrets=secrets, group_search=LDAP)
     search = sim.rancher.get("authconfigs", "okta")["openLdapConfig"]
     assert (search["servers"], search["port"], search["serviceAccountPassword"]) == (["ldap.test"], 389, "bind")
     assert config.refresh().plan() == "same"
-    config.update(group_search=None, secrets={"sp_key": "key"})
+    config.update(group_search=None, secrets={"sp_key": SAML["sp_key"]})
     assert "openLdapConfig" not in sim.rancher.get("authconfigs", "okta")
 
 

@@ -17,6 +17,7 @@ ISSUED = trustme.CA().issue_cert("rancher.example.test")
 CERTIFICATE = ISSUED.cert_chain_pems[0].bytes().decode()
 PRIVATE_KEY = ISSUED.private_key_pem.bytes().decode()
 USER_CA, RANCHER_CA = (trustme.CA().cert_pem.bytes().decode() for _ in range(2))
+WHOLE_FILE = f"Bag Attributes\n{CERTIFICATE}Key Attributes: <No Attributes>\n{PRIVATE_KEY}".replace("\n", "\r\n")
 OWN_CERTIFICATE = {"certificate": CERTIFICATE, "private_key": PRIVATE_KEY}
 
 
@@ -93,6 +94,24 @@ def test_a_private_ca_reaches_rancher_and_the_outputs():
     assert deployment.outputs["ca_certs"] == USER_CA
     assert (deployment.values["privateCA"], deployment.values["agentTLSMode"]) == (True, "strict")
     assert base64.b64decode(revealed(deployment.inputs["r-tls-ca"]["data"])["cacerts.pem"]).decode() == USER_CA
+
+
+@pytest.mark.parametrize(
+    ("saved", "sent"),
+    [
+        (PRIVATE_KEY, PRIVATE_KEY.strip()),
+        (WHOLE_FILE, WHOLE_FILE.strip()),
+        (PRIVATE_KEY.replace("\n", " "), PRIVATE_KEY),
+        (PRIVATE_KEY.replace("\n", "\n  "), PRIVATE_KEY),
+        (CERTIFICATE + "\ufeff" + PRIVATE_KEY, PRIVATE_KEY),
+    ],
+    ids=["plain", "among other blocks", "one line", "indented", "inner byte-order mark"],
+)
+def test_a_key_is_rewritten_only_if_an_ingress_could_not_read_it(saved, sent):
+    secret = Deployment(certificate=WHOLE_FILE, private_key=saved).inputs["r-tls-rancher-provided"]
+
+    data = {name: base64.b64decode(text).decode() for name, text in revealed(secret["data"]).items()}
+    assert data == {"tls.crt": CERTIFICATE, "tls.key": sent}
 
 
 def test_an_existing_cert_manager_is_left_alone():
@@ -188,6 +207,8 @@ def test_accepts_what_the_chart_accepts_and_leaves_unknown_charts_to_helm(versio
         ({"ca_certs": USER_CA}, "give that too"),
         ({**OWN_CERTIFICATE, "lets_encrypt_email": "ops@example.test"}, "give one"),
         ({**OWN_CERTIFICATE, "certificate": "tls.crt"}, "`certificate` must be PEM text"),
+        ({**OWN_CERTIFICATE, "certificate": USER_CA}, '"r": `private_key` does not belong to the first certificate'),
+        ({**OWN_CERTIFICATE, "private_key": PRIVATE_KEY[:-40]}, "`private_key` must be PEM text with a whole"),
         ({**OWN_CERTIFICATE, "certificate": ""}, "`certificate` is empty"),
         ({**OWN_CERTIFICATE, "ca_certs": "ca.crt"}, "`ca_certs` must be PEM text"),
         ({**OWN_CERTIFICATE, "ca_certs": USER_CA + PRIVATE_KEY}, "`ca_certs` holds a private key"),

@@ -1,32 +1,13 @@
 """TLS certificates for load balancers."""
 
-import re
-from typing import Any
-
 from ..errors import ApiError, InputError
-from ..schema.addresses import Certificates, Trimmed
-from ..schema.fields import RESOURCE_NAME
+from ..schema.fields import RESOURCE_NAME, UNKNOWN
 from ..schema.formats import TEXTS
+from ..schema.key_pairs import CHAIN, TLS_KEY, check_pair
 from ..schema.trees import Json
 from ..sdk.fields import Out, Str, arg, out
 from ..sdk.resource import Resource
 from .objects import NAME, DescribedKind, InEnvironment
-
-
-class _Rewrapped(Certificates):
-    def same(self, left: Any, right: Any) -> bool:
-        return bool(re.sub(r"\s", "", left) == re.sub(r"\s", "", right))
-
-
-class _PrivateKey(Trimmed):
-    describes = "PEM text"
-
-    def __init__(self) -> None:
-        pem = r"(?s)(?!.*ENCRYPTED).*-----BEGIN [A-Z ]*PRIVATE KEY-----.+-----END [A-Z ]*PRIVATE KEY-----"
-        super().__init__(pem, "a private key as PEM text (not a file name), with no passphrase")
-
-    def parse(self, value: Any) -> str:
-        return super().parse(value).replace("\r\n", "\n") + "\n"
 
 
 class CertificateFacts(Resource):
@@ -41,11 +22,18 @@ class Certificate(InEnvironment, CertificateFacts, token="cattle:Certificate"):
     """A TLS certificate for load balancers. A renewal updates it in place, so they keep it."""
 
     name: Str = arg(NAME, "Unique in the environment.", default=RESOURCE_NAME, wire="name")
-    cert: Str = arg(_Rewrapped(), "The certificate.", wire="cert")
+    cert: Str = arg(CHAIN, "The certificate.", wire="cert")
     key: Str = arg(
-        _PrivateKey(), "Its private key, which Rancher never shows again.", wire="key", secret=True, goes_with=("cert",)
+        TLS_KEY, "Its private key, which Rancher never shows again.", wire="key", secret=True, goes_with=("cert",)
     )
-    cert_chain: Str = arg(_Rewrapped(), "The intermediate certificates.", default=None, wire="certChain")
+    cert_chain: Str = arg(CHAIN, "The intermediate certificates.", default=None, wire="certChain")
+
+    @classmethod
+    def validate(cls, args: Json) -> None:
+        if "cert" not in args:
+            raise InputError("`cert` is empty; give the certificate as PEM text.")
+        if UNKNOWN not in (args["cert"], args["key"]):
+            check_pair("cert", args["cert"], "key", args["key"])
 
 
 class _Certificate(DescribedKind, resource=Certificate):

@@ -36,11 +36,18 @@ class ServerUrl(Trimmed):
         return f"{url.scheme}://{host}" + ("" if port in (None, _DEFAULT_PORTS[url.scheme]) else f":{port}")
 
 
-class Certificates(Trimmed):
+class Pem(Trimmed):
+    """Line breaks may be written as `\\n`, as they are in JSON and in a CI system's variables."""
+
     describes = "PEM text"
 
     def parse(self, value: Any) -> str:
-        text = super().parse(value).replace("\r\n", "\n")
+        return re.sub(r"\r\n|(\\r)?\\n", "\n", super().parse(value))
+
+
+class Certificates(Pem):
+    def parse(self, value: Any) -> str:
+        text = super().parse(value)
         if not text:
             return ""
         if "PRIVATE KEY-----" in text:

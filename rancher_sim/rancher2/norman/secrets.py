@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import re
 from typing import ClassVar
 
 from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from rancher_sim.rancher2 import kinds
@@ -21,6 +23,7 @@ _TLS, _DOCKER = "kubernetes.io/tls", "kubernetes.io/dockerconfigjson"
 _SUBTYPES = {_TLS: "certificate", _DOCKER: "dockerCredential", "kubernetes.io/basic-auth": "basicAuth"}
 _COMMON = (Field("name", "metadata.name", required=True, fixed=True), Field("description", "@"))
 _PRIVATE_KEY = {"key": WRITE_ONLY}
+_PEM_BLOCK = re.compile(r"(?ms)^-----BEGIN .*?^-----END [^\n]*")
 
 
 class _InProject(Resource):
@@ -134,13 +137,15 @@ def _store_certificate(obj: Json, body: Json) -> None:
     obj["data"] = obj.get("data", {}) | {key: encode(value) for key, value in sent.items()}
     if len(sent) < 2:
         return
+    # Rancher reads only the key's first block, takes every block of `certs` for a certificate, and knows RSA and ECDSA.
+    key = _PEM_BLOCK.search(sent["tls.key"])
     try:
-        certificates = x509.load_pem_x509_certificates(sent["tls.crt"].encode())
-        public_key = load_pem_private_key(sent["tls.key"].encode(), None).public_key()
+        certificates = [x509.load_pem_x509_certificate(each.encode()) for each in _PEM_BLOCK.findall(sent["tls.crt"])]
+        public_key = load_pem_private_key(key[0].encode() if key else b"", None).public_key()
     except (ValueError, TypeError):
         raise bad_body("failed to decode the certificate or its key as PEM", "certs") from None
     leaf = next((each for each in certificates if each.public_key() == public_key), None)
-    if leaf is None:
+    if leaf is None or not isinstance(public_key, rsa.RSAPublicKey | ec.EllipticCurvePublicKey):
         raise bad_body("failed to find cert that matched private key", "certs")
     common_name = "".join(str(name.value) for name in leaf.subject.get_attributes_for_oid(x509.NameOID.COMMON_NAME))
     expiry = f"{leaf.not_valid_after_utc:%Y-%m-%dT%H:%M:%SZ}"

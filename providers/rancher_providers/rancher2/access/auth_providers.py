@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ...errors import InputError, listing, suggestion
 from ...schema.addresses import Trimmed
-from ...schema.formats import FLAG, Format, ListOf, Record, Scalar, Whole
+from ...schema.formats import FLAG, Format, Invalid, ListOf, Record, Scalar, Whole
+from ...schema.key_pairs import CHAIN, TlsKey, algorithm
 from ...schema.trees import Json, is_empty
 
 
@@ -143,6 +145,18 @@ class _Text(Trimmed, Scalar):
     """Rancher trims what it stores, and a client id may be all digits."""
 
 
+class _OptionalKey(TlsKey):
+    def parse(self, value: Any) -> str:
+        return super().parse(value) if value != "" else ""
+
+
+class _SamlKey(TlsKey):
+    def parse(self, value: Any) -> str:
+        if algorithm(key := super().parse(value)) != "RSA":
+            raise Invalid("must be an RSA key, the only kind that Rancher signs SAML requests with.")
+        return key
+
+
 _FLAGS = (
     *("tls", "starttls", "nested_group_membership_enabled", "search_using_service_account"),
     *("group_search_enabled", "client_authenticated_search", *_LOGOUT),
@@ -150,6 +164,10 @@ _FLAGS = (
 _FORMATS: Mapping[str, Format] = {
     **dict.fromkeys(_FLAGS, FLAG),
     "servers": ListOf(Trimmed(r"[^\s/]+", "a host name alone; `port` and `tls` are settings of their own")),
+    "certificate": CHAIN,
+    "private_key": _OptionalKey(),
+    "sp_cert": CHAIN,
+    "sp_key": _SamlKey(),
     "port": Whole(1),
     "connection_timeout": Whole(1, "milliseconds"),
     "user_disabled_bit_mask": Whole(),

@@ -1,11 +1,9 @@
 """TLS certificates with their keys."""
 
-from typing import Any
-
 from ...errors import InputError
 from ...lifecycle.kind import Kind
-from ...schema.addresses import Certificates, Trimmed
 from ...schema.fields import UNKNOWN
+from ...schema.key_pairs import CHAIN, TLS_KEY, algorithm, check_pair
 from ...schema.trees import Json
 from ...sdk.fields import Str, arg
 from .secret import ScopedSecret
@@ -14,28 +12,11 @@ from .typed_secret import NamespacedTypedSecret, ProjectTypedSecret
 _PAIR = {"certs", "key"}
 
 
-class _Pem(Trimmed):
-    """Rancher trims PEM text and editors rewrap it; neither changes it."""
-
-    describes = "PEM text"
-
-    def parse(self, value: Any) -> str:
-        return super().parse(value).replace("\r\n", "\n") + "\n"
-
-    def same(self, left: Any, right: Any) -> bool:
-        return "".join(left.split()) == "".join(right.split())
-
-
-class _Chain(_Pem, Certificates):
-    def parse(self, value: Any) -> str:
-        return Certificates.parse(self, value)
-
-
 class Certificate(ScopedSecret, token="rancher:Certificate"):
     """A TLS certificate and its key, for ingresses: project-wide or in one namespace."""
 
-    certs: Str = arg(_Chain(), "The certificate, followed by its intermediates.", goes_with=("key",))
-    key: Str = arg(_Pem(), "Its private key, with no passphrase.", secret=True, goes_with=("certs",))
+    certs: Str = arg(CHAIN, "The certificate, followed by its intermediates.", goes_with=("key",))
+    key: Str = arg(TLS_KEY, "Its private key, with no passphrase.", secret=True, goes_with=("certs",))
 
     @classmethod
     def validate(cls, args: Json) -> None:
@@ -43,21 +24,9 @@ class Certificate(ScopedSecret, token="rancher:Certificate"):
         if "certs" not in args:
             raise InputError("`certs` is empty; give the certificate as PEM text.")
         if UNKNOWN not in (args["certs"], args["key"]):
-            _check_pair(args["certs"], args["key"])
-
-
-def _check_pair(certs: str, key: str) -> None:
-    """Kubernetes stores any text, and an ingress then quietly serves its placeholder certificate."""
-    # Imported late: every program loads this module, and few have a certificate.
-    from cryptography import x509
-    from cryptography.hazmat.primitives.serialization import load_pem_private_key
-
-    try:
-        public_key = load_pem_private_key(key.encode(), None).public_key()
-    except (ValueError, TypeError):
-        raise InputError("`key` must be a private key as PEM text (not a file name), with no passphrase.") from None
-    if x509.load_pem_x509_certificates(certs.encode())[0].public_key() != public_key:
-        raise InputError("`key` does not belong to the first certificate in `certs`; put the server's own first.")
+            check_pair("certs", args["certs"], "key", args["key"])
+        if args["key"] is not UNKNOWN and "namespace" not in args and not algorithm(args["key"]):
+            raise InputError("`key` must be RSA or ECDSA for a whole project; use such a key, or give `namespace`.")
 
 
 class _NamespacedCertificate(NamespacedTypedSecret, resource=Certificate):
