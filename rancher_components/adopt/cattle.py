@@ -136,6 +136,9 @@ class _Site:
             for question in revision.questions
             if (key := question["variable"]) in answers and answers[key] != defaults[key]
         }
+        for key in sorted(revision.unasked):
+            if answers.get(key):
+                chosen[key] = _guarded_answer({"variable": key}, answers[key], hide)
         return {"catalog_id": str(id_), "answers": chosen}
 
     def _from_compose(self, live: Json, answers: dict[str, str], hide: secrecy.Hide) -> Json:

@@ -67,3 +67,11 @@ def test_what_is_unsettled_is_left_out(sim, prod, adopt):
 def test_a_closed_server_asks_for_a_key(sim, adopt):
     sim.cattle.set_admin_password("admin-password")
     assert "needs an API key; set RANCHER_TOKEN_KEY" in adopt(None, "--url", sim.url, fails=True).err
+
+
+def test_an_answer_without_a_question_is_kept_if_the_template_uses_it(sim, prod, adopt):
+    body = prod.catalog_stack("private:hello:0", {})
+    prod.create("stacks", name="loud", **body | {"environment": {"LOG_LEVEL": "debug", "LEFT_OVER": "1"}})
+    done = adopt(sim)
+    assert 'catalog_id="private:hello:0", answers={"LOG_LEVEL": ' in done.flat
+    assert "LEFT_OVER" not in done.program

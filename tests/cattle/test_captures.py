@@ -56,7 +56,9 @@ def choose(monkeypatch):
 @pytest.mark.parametrize("text", ["library:infra*nfs", "library:infra*nfs:5", "library/nfs:0.5.0"])
 def test_the_real_nfs_template(choose, text):
     revision = choose(text)
-    answers = questions.complete(revision.questions, {"NFS_SERVER": "nfs.example.test", "MOUNT_DIR": "/"}, {})
+    answers = questions.complete(
+        revision.questions, revision.unasked, {"NFS_SERVER": "nfs.example.test", "MOUNT_DIR": "/"}, {}
+    )
     release = Release(revision.file("docker-compose"), revision.file("rancher-compose"), answers, revision)
 
     assert release.body()["externalId"] == "catalog://library:infra*nfs:5"
@@ -64,7 +66,7 @@ def test_the_real_nfs_template(choose, text):
     assert release.driver_names == {"rancher-nfs"}
     assert (answers["ON_REMOVE"], answers["NFS_VERS"], answers["RANCHER_DEBUG"]) == ("retain", "nfsvers=4", "false")
     with pytest.raises(InputError, match=r"`NFS_SERVER` is required \(IP or hostname"):
-        questions.complete(revision.questions, {}, {})
+        questions.complete(revision.questions, revision.unasked, {}, {})
 
 
 @pytest.mark.parametrize(

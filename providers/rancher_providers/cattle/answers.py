@@ -3,8 +3,7 @@
 import json
 import math
 import os
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +11,11 @@ import yaml
 
 from ..schema.documents import MAX_SIZE, load_yaml
 from ..schema.formats import Invalid, MapOf, Scalar, Text
+from .answer_lines import VARIABLE, assignments
 
 MAX_ANSWERS = 1000
 
-_VARIABLE = r"[\w.-]+"
 _TOO_LARGE = f"is too large: the limits are {MAX_ANSWERS:,} answers and 1 MiB."
-_USE_YAML = "or write the answers as YAML (.yml)"
 
 
 class _Answer(Scalar):
@@ -28,7 +26,7 @@ class _Answer(Scalar):
 
 class _Answers(MapOf):
     def __init__(self) -> None:
-        super().__init__(_Answer(), key=Text(_VARIABLE, "a variable's name, such as `NFS_SERVER`"))
+        super().__init__(_Answer(), key=Text(VARIABLE, "a variable's name, such as `NFS_SERVER`"))
 
     def parse(self, value: Any) -> dict[str, str]:
         answers = super().parse(value)
@@ -103,20 +101,4 @@ def _from_json(text: str) -> Any:
 
 
 def _from_lines(text: str) -> dict[str, str]:
-    return _without_repeats(_assignments(text))
-
-
-def _assignments(text: str) -> Iterator[tuple[str, str]]:
-    """The CLI keeps quotes and trailing comments in a value, and a shell does not, so neither is guessed at."""
-    for number, line in enumerate(text.split("\n"), start=1):
-        if not line.strip() or line.lstrip().startswith("#"):
-            continue
-        before, _, after = line.partition("=")
-        key, value = before.strip().removeprefix("export ").strip(), after.strip()
-        if not re.fullmatch(_VARIABLE, key):
-            raise Invalid(f"is not KEY=VALUE at line {number}; a YAML or JSON file needs its extension.")
-        if re.fullmatch(r"\".*\"|'.*'|[“‘].*[”’]", value):  # noqa: RUF001
-            raise Invalid(f"has quotes at line {number}, which would be part of the answer; drop them, {_USE_YAML}.")
-        if re.search(r"\s#", after):
-            raise Invalid(f"has a # at line {number}; move a comment to a line of its own, {_USE_YAML}.")
-        yield key, value
+    return _without_repeats(assignments(text))

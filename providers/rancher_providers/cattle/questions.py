@@ -1,7 +1,7 @@
 """A template's questions. No part of Rancher checks answers against them, so we do."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from ..errors import InputError, listing, suggestion
 from ..schema.trees import Json
@@ -19,15 +19,21 @@ def defaults(questions: list[Json]) -> dict[str, str]:
     }
 
 
-def complete(questions: list[Json], declared: Mapping[str, str], kept: Mapping[str, str]) -> dict[str, str]:
-    """An answer to every question: the declared one, else the one to be `kept`, else the default."""
+def complete(
+    questions: list[Json], unasked: Collection[str], declared: Mapping[str, str], kept: Mapping[str, str]
+) -> dict[str, str]:
+    """An answer to every question: the declared one, else the one to be `kept`, else the default.
+
+    A variable that the template uses `unasked` gets only a declared answer.
+    """
     answers = defaults(questions)
+    known = [*answers, *sorted(unasked)]
     problems = [
-        f"`{key}` is not a question of this template; {suggestion(key, answers) if answers else 'it has none.'}"
+        f"`{key}` is not a question or variable of this template; {suggestion(key, known) if known else 'it has none.'}"
         for key in declared
-        if key not in answers
+        if key not in known
     ]
-    answers = {key: declared.get(key, kept.get(key, default)) for key, default in answers.items()}
+    answers = {key: kept.get(key, default) for key, default in answers.items()} | dict(declared)
     for question in questions:
         key = question["variable"]
         if not answers[key]:

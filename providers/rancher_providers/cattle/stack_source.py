@@ -66,15 +66,18 @@ class Source:
     def release(self, stack: Json | None = None) -> Release:
         """What to install; or, given the stack, what to upgrade it to."""
         declared = self._declared.get("answers", {})
+        # Rancher never forgets a variable, so a dropped one that has no default is emptied.
+        emptied = dict.fromkeys(self._stored.get("answers", {}), "")
         if self._wanted_id is None:
-            # Rancher never forgets a variable, so a dropped one is emptied.
-            answers = dict.fromkeys(self._stored.get("answers", {}), "") | declared
+            answers = emptied | declared
             return Release(self._declared["docker_compose"], self._declared.get("rancher_compose", ""), answers)
         installed = self.installed(stack) if stack else None
         revision = self._revision(self._wanted_id, stack, installed)
         if not revision.file("docker-compose"):
             raise InputError(f"`catalog_id`: {revision.id} has no docker-compose.yml, so it is no Cattle stack.")
-        answers = questions.complete(revision.questions, declared, self._answers_of_others(stack or {}, installed))
+        unasked, kept = revision.unasked, self._answers_of_others(stack or {}, installed)
+        answers = {key: "" for key in emptied if key in unasked}
+        answers |= questions.complete(revision.questions, unasked, declared, kept)
         return Release(revision.file("docker-compose"), revision.file("rancher-compose"), answers, revision)
 
     def installed(self, stack: Json) -> Revision | None:

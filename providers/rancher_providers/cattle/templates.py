@@ -8,6 +8,7 @@ from ..client.http import path
 from ..client.sessions import Api
 from ..errors import ApiError, InputError, NotYet, listing, suggestion
 from ..schema.trees import Json
+from . import variables
 from .catalog_id import INFRA, CatalogId
 
 TEMPLATES = "/v1-catalog/templates"
@@ -35,6 +36,12 @@ class Revision:
     @property
     def questions(self) -> list[Json]:
         return self.raw.get("questions") or []
+
+    @property
+    def unasked(self) -> set[str]:
+        """The variables that its files use and that no question is about."""
+        used = variables.used_in(self.file("docker-compose")) | variables.used_in(self.file("rancher-compose"))
+        return used - {each["variable"] for each in self.questions}
 
     def file(self, stem: str) -> str:
         """Unrendered: Rancher's executor runs the Go template. Like the UI, prefer the templated file."""

@@ -25,6 +25,7 @@ hello:
   image: simulated/hello:VERSION
   environment:
     GREETING: ${GREETING}
+    LOG_LEVEL: ${LOG_LEVEL}
 """
 
 _WIKI_QUESTIONS = (
