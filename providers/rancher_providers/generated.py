@@ -11,7 +11,7 @@ from .schema.trees import Json
 from .sdk.fields import Out, out
 from .sdk.resource import StateOnly
 
-_LENGTH = 32
+LENGTH = 32
 _ALPHABET = string.ascii_letters + string.digits  # Safe to paste anywhere.
 
 
@@ -23,7 +23,7 @@ class GeneratedPassword(StateOnly, token="local:GeneratedPassword"):
 
 class _GeneratedPassword(GeneratedKind, resource=GeneratedPassword):
     def obtain(self) -> Json:
-        return {"value": "".join(secrets.choice(_ALPHABET) for _ in range(_LENGTH))}
+        return {"value": "".join(secrets.choice(_ALPHABET) for _ in range(LENGTH))}
 
 
 def lineage_from(generated: pulumi.Output[str]) -> pulumi.Output[str]:

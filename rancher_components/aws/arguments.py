@@ -23,18 +23,18 @@ class Arguments:
     """Checks the arguments of one component."""
 
     def __init__(self, component: str, resource_name: str) -> None:
-        self._subject = f'{component} "{resource_name}"'
+        self.subject = f'{component} "{resource_name}"'
 
     def error(self, problem: str) -> InputError:
-        return InputError(f"{self._subject}: {problem}")
+        return InputError(f"{self.subject}: {problem}")
 
     def input(self, name: str, format_: Format, value: Any) -> Any:
-        return inputs.parse_input(self._subject, name, format_, value)
+        return inputs.parse_input(self.subject, name, format_, value)
 
     def plain(self, name: str, format_: Format, value: Any) -> Any:
         if inputs.is_deferred(value):
             raise self.error(f"`{name}` decides which resources exist, so it must be a plain value, not an Output.")
-        return inputs.parse(self._subject, name, format_, value)
+        return inputs.parse(self.subject, name, format_, value)
 
     def inputs(self, name: str, format_: Format, values: Any) -> list[Any]:
         """A list whose items may be Outputs but whose length is known."""

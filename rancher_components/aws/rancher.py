@@ -12,6 +12,8 @@ from rancher_providers.schema.ports import PORT
 
 from ..clusters.rke2 import DEFAULT_VERSION, Rke2Cluster
 from ..component import Component
+from ..server.checks import Checks
+from ..server.password_rules import check_password
 from ..server.rancher_server import RANCHER_VERSION, RancherServer
 from .arguments import ANYWHERE, CIDRS, HOSTNAME, TAGS, ZONE_ID, Arguments, OneOf
 from .firewall import HTTP, HTTPS, KUBERNETES_API, SSH
@@ -47,7 +49,7 @@ class RancherOnAws(Component):
     :param hostname: Rancher's DNS name. Left out, the load balancer's own.
     :param zone_id: The Route 53 zone in which to make `hostname`.
     :param lets_encrypt_email: Get the certificate for `hostname` from Let's Encrypt, not from Rancher's own CA.
-    :param password: The admin's password; generated if left out.
+    :param password: The admin's password, of 12 characters or more; generated if left out.
     :param rancher_version: The Rancher chart's version.
     :param kubernetes_version: The RKE2 release.
     :param instance_type: The nodes' EC2 type, x86 or Arm.
@@ -133,6 +135,10 @@ class RancherOnAws(Component):
         existing = given_network(check, vpc_id, subnet_ids)
         rke2_args = check.passed_on("rke2_args", rke2_args, Rke2Cluster, reserved=_OUR_RKE2_ARGS)
         server_args = check.passed_on("server_args", server_args, RancherServer, reserved=_OUR_SERVER_ARGS)
+        server_checks = Checks()
+        check_password(
+            server_checks, check.subject, password, values=server_args.get("values"), version=rancher_version
+        )
         port = server_args["port"] = check.plain("server_args['port']", PORT, server_args.get("port", HTTPS))
         more_names = check.input("rke2_args['tls_san']", SUBJECT_NAMES, rke2_args.pop("tls_san", []))
         named = {"zone_id": zone_id, "lets_encrypt_email": lets_encrypt_email, **server_args}
@@ -141,7 +147,11 @@ class RancherOnAws(Component):
                 raise check.error(f"`{argument}` needs a DNS name of your own; give `hostname` too.")
 
         super().__init__(
-            "rancher:aws:RancherOnAws", resource_name, opts, routes=_ROUTES, replaceable=["rke2", "server"]
+            "rancher:aws:RancherOnAws",
+            resource_name,
+            server_checks.holding_back(opts),
+            routes=_ROUTES,
+            replaceable=["rke2", "server"],
         )
         scope = Scope(resource_name, self, check.input("tags", TAGS, tags))
         network = choose_network(

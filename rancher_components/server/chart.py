@@ -8,7 +8,7 @@ from rancher_providers.errors import InputError
 from rancher_providers.rancher2.api.formats import DNS_NAME
 from rancher_providers.schema.addresses import Certificates, Trimmed
 from rancher_providers.schema.documents import Document
-from rancher_providers.schema.formats import Invalid, Whole
+from rancher_providers.schema.formats import SCALAR, Format, Invalid, ListOf, Whole, parse_part
 from rancher_providers.schema.key_pairs import TLS_KEY, Chain, TlsKey, check_pair
 from rancher_providers.schema.trees import Json, dig
 
@@ -69,12 +69,23 @@ class _IngressKey(TlsKey):
         return text if re.search(r"(?m)^-----BEGIN .*PRIVATE KEY-----\s*\n[^-]+^-----END ", text) else key
 
 
+class _Variable(Format):
+    """Kubernetes takes only text as the value, and `pulumi config set --path` makes a number of `8`."""
+
+    def parse(self, value: Any) -> Json:
+        if not isinstance(value, dict) or not isinstance(value.get("name"), str):
+            raise Invalid("must be a mapping with a `name` and a `value`.")
+        return value if value.get("value") is None else value | {"value": parse_part(SCALAR, value["value"], "value")}
+
+
 class _RancherValues(Document):
     def parse(self, value: Any) -> Json:
         values = super().parse(value)
         for path, argument in _RESERVED_VALUES.items():
             if dig(values, *path.split(".")) is not None:
                 raise Invalid(f"must not set {path}; use {argument} instead.")
+        if entries := values.get("extraEnv"):
+            return values | {"extraEnv": parse_part(ListOf(_Variable()), entries, "extraEnv")}
         return values
 
 
@@ -116,7 +127,7 @@ def check_certificate(subject: str, certificate: str | None, private_key: str | 
 
 def check_kubernetes_version(version: str, kubernetes_version: str) -> None:
     """Refuse what Helm would refuse once the cluster exists. A chart series that we do not know is left to Helm."""
-    kubernetes, refused = _minor_version(kubernetes_version), _FIRST_REFUSED_KUBERNETES.get(_minor_version(version))
+    kubernetes, refused = minor_version(kubernetes_version), _FIRST_REFUSED_KUBERNETES.get(minor_version(version))
     if refused is None or kubernetes < refused:
         return
     remedy = f"use Kubernetes {refused[0]}.{refused[1] - 1} or older"
@@ -145,6 +156,9 @@ def rancher_values(
         "ingress": ingress,
         # A strict agent trusts only the server's `cacerts` setting, which is empty under a public CA.
         "agentTLSMode": "strict" if source == "rancher" or private_ca else "system-store",
+        # Otherwise the uninstall fails if its hook cannot remove some release. From 2.15 the hook finds Rancher's own
+        # among them, and before 2.12.4 it may not delete Fleet's CronJob.
+        "postDelete": {"ignoreTimeoutError": True},
     }
     if ingress_class:
         ingress["ingressClassName"] = ingress_class
@@ -166,6 +180,6 @@ def merge_values(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[
     return merged
 
 
-def _minor_version(version: str) -> tuple[int, int]:
+def minor_version(version: str) -> tuple[int, int]:
     major, minor, *_ = re.findall(r"\d+", version)
     return int(major), int(minor)

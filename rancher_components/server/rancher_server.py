@@ -19,7 +19,8 @@ from ..extras import require_extra
 from ..option_paths import Routes, same
 from . import chart
 from .bootstrap import Bootstrap
-from .checks import when_known
+from .checks import Checks
+from .password_rules import check_password
 
 if TYPE_CHECKING:
     import pulumi_kubernetes as k8s
@@ -55,7 +56,7 @@ class RancherServer(Component):
     :param kubeconfig: The kubeconfig's text. Stored as a secret.
     :param hostname: A DNS name, without scheme or port.
     :param port: The port on which clients reach the ingress. It changes only the URL.
-    :param password: The password the admin should have. Left out, one is generated.
+    :param password: The password the admin should have, of 12 characters or more. Left out, one is generated.
     :param version: One exact chart version.
     :param kubernetes_version: The cluster's version, so that the preview can check it against the chart.
     :param cluster_identifier: Any text that changes only when the cluster is a new one.
@@ -124,7 +125,7 @@ class RancherServer(Component):
             private_key=private_key,
             ca_certs=ca_certs,
         )
-        checked = partial(parse_input, subject)
+        checked, checks = partial(parse_input, subject), Checks()
         hostname = checked("hostname", chart.HOSTNAME, hostname)
         port = checked("port", PORT, port)
         replicas = checked("replicas", chart.REPLICAS, replicas)
@@ -133,7 +134,8 @@ class RancherServer(Component):
         certificate = checked("certificate", chart.CHAIN, certificate)
         private_key = checked("private_key", chart.PRIVATE_KEY, private_key)
         ca_certs = checked("ca_certs", chart.CA_CERTS, ca_certs)
-        when_known(partial(chart.check_certificate, subject), certificate, private_key)
+        checks.when_known(partial(chart.check_certificate, subject), certificate, private_key)
+        check_password(checks, subject, password, values=values, version=version)
         values = checked("values", chart.VALUES, values)
         repository = checked("repository", chart.REPOSITORY, repository)
         cert_manager_values = checked("cert_manager_values", DOCUMENT, cert_manager_values)
@@ -144,12 +146,12 @@ class RancherServer(Component):
         install_cert_manager = parse(subject, "install_cert_manager", FLAG, install_cert_manager)
         if kubernetes_version is not None:
             kubernetes_version = checked("kubernetes_version", chart.KUBERNETES_VERSION, kubernetes_version)
-            when_known(chart.check_kubernetes_version, version, kubernetes_version)
+            checks.when_known(chart.check_kubernetes_version, version, kubernetes_version)
 
         super().__init__(
             "rancher:index:RancherServer",
             resource_name,
-            opts,
+            checks.holding_back(opts),
             routes=_ROUTES,
             replaceable=["rancher", "cert-manager", "certificate"],
         )

@@ -39,3 +39,12 @@ def test_a_misspelt_key_is_refused(stack):
     output = stack.preview(fails=True).output
 
     assert "Stack config `aws`: there is no key `admin_cidr`; did you mean `admin_cidrs`?" in output
+
+
+def test_a_short_secret_password_is_refused_before_anything_in_aws_is_planned(stack):
+    stack.configure({"aws.admin_cidrs[0]": "127.0.0.1"}, secrets={"aws.password": "hunter2"})
+
+    output = stack.preview(fails=True).output
+
+    assert 'RancherOnAws "rancher": `password` must have at least 12 characters' in output
+    assert "hunter2" not in output and "Traceback" not in output and "aws:ec2" not in output

@@ -1,4 +1,4 @@
-"""The parts of a Rancher installation that a bare API server lacks: a chart repository, and a pod that starts."""
+"""The parts of a Rancher installation that a bare API server lacks: a chart repository, a pod and a hook's job."""
 
 import base64
 import io
@@ -19,6 +19,7 @@ from tests.support.kube import KubeApiServer
 
 CHARTS = Path(__file__).parent / "charts"
 CATTLE_SYSTEM = "/api/v1/namespaces/cattle-system"
+_JOBS = "/apis/batch/v1/namespaces/cattle-system/jobs"
 
 _SETTING_CRD = {
     "apiVersion": "apiextensions.k8s.io/v1",
@@ -74,6 +75,7 @@ class RancherPod:
         self._stopped = threading.Event()
         self.requests_before_ready: int | None = None
         self.secrets_at_start: set[str] = set()
+        self.hooks_run = 0
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -91,6 +93,27 @@ class RancherPod:
                 for pod in api.get(f"{CATTLE_SYSTEM}/pods").raise_for_status().json()["items"]:
                     if pod["status"]["phase"] == "Pending":
                         self._start(api, pod["metadata"]["name"])
+                for job in api.get(_JOBS).raise_for_status().json()["items"]:
+                    if not job["status"]:
+                        self._run_post_delete(api, job)
+
+    def _run_post_delete(self, api: httpx.Client, job: dict) -> None:
+        """As on the 2.15 chart, where the hook finds Rancher's own release and may not uninstall it."""
+        (variable,) = job["spec"]["template"]["spec"]["containers"][0]["env"]
+        has_failed, now = variable["value"] == "false", job["metadata"]["creationTimestamp"]
+        types = ("FailureTarget", "Failed") if has_failed else ("SuccessCriteriaMet", "Complete")
+        reason = "BackoffLimitExceeded" if has_failed else "CompletionsReached"
+        status = {
+            "startTime": now,
+            "completionTime": None if has_failed else now,
+            "conditions": [{"type": each, "status": "True", "reason": reason} for each in types],
+        }
+        api.patch(
+            f"{_JOBS}/{job['metadata']['name']}/status",
+            json={"status": status},
+            headers={"Content-Type": "application/merge-patch+json"},
+        ).raise_for_status()
+        self.hooks_run += 1
 
     def _start(self, api: httpx.Client, pod: str) -> None:
         if self.requests_before_ready is None:

@@ -104,7 +104,7 @@ def test_from_an_unknown_kubeconfig_to_a_project_and_back(server_stack, kube, po
     order = list(stack.destroy().steps)
     assert order.index("Project:web") < order.index("AdminToken:r") < order.index("Release:r-rancher")
     assert order.index("Release:r-rancher") < order.index("Release:r-cert-manager")
-    assert helm_releases(kube) == set()
+    assert (helm_releases(kube), pod.hooks_run) == (set(), 1)
 
 
 def test_a_certificate_of_the_users_own_is_in_place_before_rancher_starts(server_stack, kube, pod, rancher_sim):

@@ -1,6 +1,7 @@
 """RancherServer on Pulumi's mocks: what it declares, and which arguments it refuses."""
 
 import base64
+import json
 import subprocess
 import sys
 
@@ -66,6 +67,7 @@ def test_by_default_rancher_signs_its_own_certificate():
         "replicas": 3,
         "ingress": {"tls": {"source": "rancher"}},
         "agentTLSMode": "strict",
+        "postDelete": {"ignoreTimeoutError": True},
     }
 
 
@@ -223,6 +225,63 @@ def test_accepts_what_the_chart_accepts_and_leaves_unknown_charts_to_helm(versio
 def test_refuses_bad_arguments_before_declaring_anything(arguments, message):
     with pytest.raises(InputError, match=message):
         RancherServer("r", **{"kubeconfig": "{}", "hostname": "rancher.example.test", **arguments})
+
+
+def minimum_of(*values):
+    return {"extraEnv": [{"name": "CATTLE_PASSWORD_MIN_LENGTH", "value": value} for value in values]}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"password": "hunter2" + "é" * 4}, "`password` must have at least 12 characters"),
+        ({"password": lambda: pulumi.Output.secret("hunter2")}, "at least 12"),
+        ({"password": "hunter2", "values": minimum_of("6", "8")}, "at least 8"),
+        ({"password": "hunter2", "values": minimum_of("six")}, "at least 12"),
+        (
+            {"password": "hunter2" * 2, "values": lambda: pulumi.Output.secret(json.dumps(minimum_of(20)))},
+            "at least 20",
+        ),
+        ({"password": "admin", "values": minimum_of("2")}, "must differ from the admin's user name"),
+        ({"password": "hunter2" + "é" * 33, "version": "2.12.3"}, "over the 72 bytes that Rancher 2.12.3 takes"),
+        ({"values": minimum_of("33")}, "more than a generated password has; give a `password`"),
+        ({"values": {"extraEnv": {"A": "b"}}}, r"`values\['extraEnv'\]` must be a list"),
+        ({"values": {"extraEnv": ["A=b"]}}, r"`values\['extraEnv'\]\[0\]` must be a mapping with a `name`"),
+    ],
+)
+def test_refuses_a_password_that_the_server_would(arguments, message):
+    with pytest.raises(InputError, match=message) as refusal:
+        Deployment(**arguments)
+
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"password": "é" * 12},
+        {"password": "x" * 73},
+        {"password": "x" * 72, "version": "2.12.3"},
+        {"password": lambda: pulumi.Output.secret(None)},
+        {"password": "short", "values": {"extraEnv": [{"name": "CATTLE_PASSWORD_MIN_LENGTH", "valueFrom": {}}]}},
+        {"values": minimum_of("32")},
+    ],
+)
+def test_accepts_a_password_that_the_server_would(arguments):
+    assert "r-rancher" in Deployment(**arguments).inputs
+
+
+def test_a_lower_minimum_reaches_kubernetes_as_text():
+    assert Deployment(password="8 enough", values=minimum_of(8)).values["extraEnv"] == minimum_of("8")["extraEnv"]
+
+
+def test_a_short_password_is_refused_beside_values_that_are_not_known_yet():
+    def values():
+        unknown = pulumi.Output.from_input(pulumi.UNKNOWN)
+        return {"systemDefaultRegistry": unknown, "extraEnv": [{"name": "HTTP_PROXY", "value": unknown}]}
+
+    with pytest.raises(InputError, match="at least 12"):
+        Deployment(password="short", values=values)
 
 
 def test_refuses_a_bad_output_once_it_is_known():

@@ -1,0 +1,2 @@
+postDelete:
+  ignoreTimeoutError: false
