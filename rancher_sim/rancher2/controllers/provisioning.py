@@ -18,6 +18,7 @@ from rancher_sim.rancher2.objects import (
     clone,
     condition_status,
     dig,
+    encode,
     label,
     labels_of,
     name_of,
@@ -61,6 +62,7 @@ class ProvisioningClusters(Controller):
         provisioning_spec.rewrite_through_go_types(obj)
         for pool in machine_pools(obj):
             pool.setdefault("dynamicSchemaSpec", provisioning_spec.driver_schema(pool))
+        self._move_harvester_configs(obj)
         annotate(obj, {"provisioning.cattle.io/management-cluster-display-name": name_of(obj)})
         status = section(obj, "status")
         if "clusterName" not in status:
@@ -94,6 +96,20 @@ class ProvisioningClusters(Controller):
             raise denied("data directories cannot be changed after cluster creation")
         if annotations_of(obj).get(CREATOR) not in (None, annotations_of(old).get(CREATOR)):
             raise denied("the creatorID annotation cannot be changed")
+
+    def _move_harvester_configs(self, obj: Json) -> None:
+        """Only once for a cluster, so text that is written later stays in its spec."""
+        configs, moved = provisioning_spec.harvester_configs(obj), "HarvesterCloudProviderConfigMigrated"
+        if not configs or condition_status(obj, moved) == "True":
+            return
+        for config in configs:
+            if (text := config.get("cloud-provider-config")) and not text.startswith("secret://"):
+                name = f"harvester-cloud-provider-config-{random_suffix()}"
+                secret = new_object(name, "fleet-default", type="Opaque", data={"credential": encode(text)})
+                annotate(secret, {"v2prov-secret-authorized-for-cluster": name_of(obj)})
+                self.store.create(kinds.SECRET, secret)
+                config["cloud-provider-config"] = f"secret://fleet-default:{name}"
+        self.set_conditions(obj, "True", moved)
 
     def _provision(self, obj: Json) -> None:
         status, cluster = obj["status"], self._management_cluster(obj)

@@ -58,6 +58,11 @@ def apply_pod_security(cluster: Json) -> None:
         config["machineSelectorFiles"] = files
 
 
+def harvester_configs(cluster: Json) -> list[Json]:
+    configs = [entry.get("config") or {} for entry in dig(cluster, "spec", "rkeConfig", "machineSelectorConfig") or []]
+    return [config for config in configs if str(config.get("cloud-provider-name")).lower() == "harvester"]
+
+
 def rewrite_through_go_types(cluster: Json) -> None:
     """A controller's write loses `false` and `""`, and spells out structs that were left out."""
     spec = cluster["spec"] = _without_zero_values(cluster.get("spec") or {})
