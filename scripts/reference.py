@@ -12,8 +12,9 @@ from pathlib import Path
 
 import pulumi
 
-from rancher_providers.schema.fields import Field, Sentinel
+from rancher_providers.schema.fields import Field
 from rancher_providers.schema.formats import Format, ListOf, MapOf, Record
+from rancher_providers.schema.trees import Sentinel
 from rancher_providers.sdk.resource import Resource
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"

@@ -11,8 +11,8 @@ from rancher_providers.cattle.scope import EnvironmentApi, environments, read_ro
 from rancher_providers.cattle.stack import COMPOSE_FILES, Stack
 from rancher_providers.cattle.stack_source import installed_id
 from rancher_providers.lifecycle.marks import split_mark
-from rancher_providers.schema.documents import load_yaml
 from rancher_providers.schema.formats import Invalid
+from rancher_providers.schema.go_yaml import load_yaml
 from rancher_providers.schema.trees import Json
 
 from . import secrecy

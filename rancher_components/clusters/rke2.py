@@ -12,7 +12,7 @@ from rancher_providers.nodes import formats
 from rancher_providers.nodes.cluster import DEFAULT_VERSION, Rke2Nodes
 from rancher_providers.nodes.last_known import last_known
 from rancher_providers.nodes.settings import https_url
-from rancher_providers.schema.formats import ListOf, Record
+from rancher_providers.schema.formats import ListOf
 from rancher_providers.schema.trees import Json
 from rancher_providers.sdk import inputs
 
@@ -76,7 +76,6 @@ class Rke2Cluster(Component):
         opts: pulumi.ResourceOptions | None = None,
     ) -> None:
         subject = Rke2Nodes.subject(resource_name)
-        _check_known_parts(subject, nodes)
         machines = inputs.parse_input(subject, "nodes", ListOf(formats.NODE_WITH_KEY), nodes)
         jump = inputs.parse_input(subject, "bastion", formats.BASTION_WITH_KEY, bastion)
         version = inputs.parse_input(
@@ -112,18 +111,6 @@ class Rke2Cluster(Component):
         self.version = pulumi.Output.from_input(self.in_force("version", version, cluster.version))
         self.token = cluster.token
         self.register_outputs({"version": self.version})
-
-
-def _check_known_parts(subject: str, nodes: Any) -> None:
-    """An address that is unknown until the machine exists must not hide a typo beside it."""
-    if isinstance(nodes, list | tuple):
-        known = [
-            {key: None if inputs.is_deferred(value) else value for key, value in node.items()}
-            if isinstance(node, Mapping)
-            else {}
-            for node in nodes
-        ]
-        inputs.parse(subject, "nodes", ListOf(Record(formats.NODE_WITH_KEY.members)), known)
 
 
 def _without_keys(hosts: Any) -> Any:

@@ -148,6 +148,43 @@ def test_an_object_waits_for_its_crd_and_is_gone_only_by_discovery(site):
     mouse.delete()
 
 
+def test_an_edit_writes_nulls_into_a_custom_resource_as_a_create_does(site):
+    def mouse(**values):
+        return obj("nulls.test/v1", "Mouse", "jerry", spec={"values": values})
+
+    path = "/apis/nulls.test/v1/namespaces/default/mice/jerry"
+    site.apply(crd("nulls.test", V1))
+    jerry = site.apply(mouse(cpu=1, jobs=[{"size": 1, "limit": None}]))
+    site.patch(path, {"spec": {"theirs": 1}})
+    for values in ({"cpu": 1, "jobs": [{"size": 2, "limit": None}]}, {"cpu": None, "memory": None}, {"cpu": None}):
+        jerry.update(manifest=mouse(**values))
+        assert site.get(path)["spec"] == {"theirs": 1, "values": values}
+        assert jerry.refresh().plan() == "same"
+
+
+@pytest.mark.parametrize(
+    ("collection", "manifest"),
+    [
+        ("/api/v1/namespaces/default/services", obj("v1", "Service", "first", spec={"ports": [{"port": 80}]})),
+        (
+            "/apis/batch/v1/namespaces/default/jobs",
+            obj(
+                "batch/v1",
+                "Job",
+                "first",
+                spec={"template": {"spec": {"restartPolicy": "Never", "containers": [{"name": "a", "image": "a"}]}}},
+            ),
+        ),
+    ],
+    ids=["Service", "Job"],
+)
+def test_an_export_can_be_made_again_beside_its_original(site, collection, manifest):
+    site.apply(manifest)
+    exported = site.get(f"{collection}/first")
+    exported["metadata"]["name"] = "second"
+    assert site.apply(exported).refresh().plan() == "same"
+
+
 def test_a_failing_proxy_is_no_proof_but_a_deleted_cluster_is(site):
     account = site.apply(obj("v1", "ServiceAccount", "stranded")).update(timeout=1)
     site.sim.rancher.break_proxy(site.cluster_id)

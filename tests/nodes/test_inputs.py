@@ -67,6 +67,7 @@ def test_a_bad_node(edit, message):
         ({"version": "v1.33"}, "such as v1.33.4+rke2r1"),
         ({"cni": ["calico", "multus"]}, '"multus" followed by one'),
         ({"config": {"cni": "calico"}}, "use `cni=`"),
+        ({"config": {"write-kubeconfig-mode": 0o640}}, "a file mode in quotes"),
         ({"config": {"token": "x"}}, "may not set `token`"),
         ({"config": {"kubelet_arg": []}}, "lower case with hyphens"),
         ({"config": {"node-label": {"a": "b"}}}, '["name=value"]'),
@@ -79,6 +80,17 @@ def test_bad_arguments(args, message):
     with pytest.raises(InputError, match=r'^Rke2Cluster "main": ') as caught:
         Rke2Nodes.inputs_from("main", nodes(SERVER) | args)
     assert message in str(caught.value)
+
+
+def test_registries_keep_the_digits_of_a_password():
+    registries = formats.REGISTRIES.parse("configs: {a.test: {auth: {username: 1.10, password: 012345}}}")
+    assert registries["configs"]["a.test"]["auth"] == {"username": "1.10", "password": "012345"}
+
+
+@pytest.mark.parametrize(("typed", "written"), [("0640", '"0640"'), ("0o600", '"0600"'), ("644", "644")])
+def test_a_file_mode_is_written_as_its_digits(typed, written):
+    config = formats.CONFIG.parse(f"write-kubeconfig-mode: {typed}")
+    assert as_yaml(config) == f'"write-kubeconfig-mode": {written}\n'
 
 
 def test_input_as_people_save_it():

@@ -13,8 +13,9 @@ from rancher_providers.client.http import local_part, path
 from rancher_providers.lifecycle.marks import Mark, split_mark, with_mark
 from rancher_providers.rancher2.api.formats import LABELS
 from rancher_providers.schema.addresses import CERTIFICATES, SERVER_URL
-from rancher_providers.schema.documents import DOCUMENT, MAX_DEPTH, MAX_SIZE
+from rancher_providers.schema.documents import DOCUMENT
 from rancher_providers.schema.formats import FLAG, SECONDS, Invalid
+from rancher_providers.schema.go_yaml import MAX_DEPTH, MAX_SIZE
 from rancher_providers.schema.quantities import QUANTITY
 from tests.support.strategies import documents
 
@@ -95,9 +96,46 @@ def test_scalars_on_which_yaml_parsers_disagree_go_helms_way(typed, value):
     assert repr(DOCUMENT.parse(f"a: {typed}")["a"]) == repr(value)
 
 
-def test_a_tab_is_named():
-    with pytest.raises(Invalid, match="not tabs"):
-        DOCUMENT.parse("a:\n\tb: 1")
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("a: [&x 1, *x, &x 2, *x]", [1, 1, 2, 2]),
+        ("b: &x {k: &x 1}\na: *x", 1),
+        ("a: {p: 1}\na: {q: 2}", {"q": 2}),
+        ("b: &b {k: 2}\na: {<<: *b, k: 1}", {"k": 1}),
+        ("b: &b {k: 2}\na: {k: 1, <<: *b}", {"k": 2}),
+        ("a: {<<: [{k: 1}, {k: 2, j: 2}]}", {"k": 1, "j": 2}),
+        (
+            "a: {1: a, on: b, 0: c, n: d, 010: e, 1.10: f}",
+            {"1": "a", "true": "b", "0": "c", "false": "d", "8": "e", "1.1": "f"},
+        ),
+        ("a: [<<, 0640]", ["<<", 416]),
+    ],
+)
+def test_anchors_merges_and_keys_give_what_helm_gives(text, value):
+    assert DOCUMENT.parse(text)["a"] == value
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ("a: 1\nb: *c", "line 2: found an alias with no anchor"),
+        ("a: {{ name }}", "a template that was not filled in"),
+        ("a: {<<: 1}", "`<<` takes a mapping"),
+        ({80: "a", "80": "b"}, "one key in two spellings"),
+    ],
+)
+def test_a_document_that_has_no_one_meaning_is_refused(typed, message):
+    with pytest.raises(Invalid, match=message):
+        DOCUMENT.parse(typed)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("a:\n\tb: 1", "not tabs"), ("a:\xa01\nb: 2", "no-break"), ("```yaml\na: 1\n```", "``` lines")]
+)
+def test_what_pasting_has_done_is_named(text, cause):
+    with pytest.raises(Invalid, match=cause):
+        DOCUMENT.parse(text)
 
 
 @given(documents)

@@ -9,8 +9,8 @@ from typing import Any
 
 import yaml
 
-from ..schema.documents import MAX_SIZE, load_yaml
 from ..schema.formats import Invalid, MapOf, Scalar, Text
+from ..schema.go_yaml import MAX_SIZE, load_yaml
 from .answer_lines import VARIABLE, assignments
 
 MAX_ANSWERS = 1000
@@ -30,7 +30,7 @@ class _Answers(MapOf):
 
     def parse(self, value: Any) -> dict[str, str]:
         answers = super().parse(value)
-        if len(answers) > MAX_ANSWERS or sum(len(key) + len(text) for key, text in answers.items()) > MAX_SIZE:
+        if len(answers) > MAX_ANSWERS or sum(len(f"{key}{text}") for key, text in answers.items()) > MAX_SIZE:
             raise Invalid(_TOO_LARGE)
         return answers
 

@@ -2,8 +2,8 @@
 
 from ..client.sessions import Api
 from ..errors import InputError, NotYet, listing
-from ..schema.documents import load_yaml
 from ..schema.formats import Invalid
+from ..schema.go_yaml import load_yaml
 from ..schema.trees import Json, dig
 from .scope import read_row, rows
 

@@ -129,9 +129,10 @@ class Stack(InEnvironment, token="cattle:Stack"):
 
         both = (given.get("answers_file"), given.get("answers"))
         if both[0] is not None and inputs.is_deferred(both):
-            if not inputs.is_deferred(both[0]):
-                merged(both[0], None)  # A bad file shows in the preview even while an answer is unknown.
-            answers = pulumi.Output.all(*both).apply(lambda known: merged(*known))
+            file_name = None if inputs.is_deferred(both[0]) else both[0]
+            merged(file_name, None)  # A bad file or answer shows in the preview even while another is unknown.
+            answers = inputs.parse_input(subject, "answers", ANSWERS, both[1])
+            answers = pulumi.Output.all(both[0], answers).apply(lambda known: merged(*known))
         else:
             answers = merged(*both)
         return super().inputs_from(resource_name, {**given, "answers": answers})

@@ -79,7 +79,9 @@ def _is_blank(value: object) -> bool:
 
 
 def _described(kind: ObjectKind, existing: Json, secret: set[str]) -> Iterator[str]:
-    edit = edits.edit_for(kind, existing, as_if_stored(kind, existing), repair=True)
+    stored = as_if_stored(kind, existing)
+    edit = edits.edit_for(kind, existing, stored, repair=True)
+    secret = secret | {name for name in stored if kind.resource.arguments[name].format.holds_credential(stored[name])}
     for change in _changes(kind, existing):
         name, path = str(change.path[0]), paths.path_text(change.path)
         if name not in edit.names:

@@ -8,6 +8,8 @@ from ..errors import suggestion
 from ..schema.addresses import Trimmed
 from ..schema.documents import Document
 from ..schema.formats import FLAG, TEXT, Choice, Format, Invalid, ListOf, Record, Whole
+from ..schema.go_yaml import FlagLoader
+from ..schema.node_config import NodeConfig
 from ..schema.ports import PORT
 from ..schema.trees import Json
 from .keys import HOST_KEY, PRIVATE_KEY
@@ -72,20 +74,20 @@ class Version(LowerCase):
         return "v" + super().parse(value).removeprefix("v")
 
 
-class Config(Document):
+class Config(NodeConfig):
     def parse(self, value: Any) -> Json:
         config = {key: item for key, item in super().parse(value).items() if item is not None}
-        for key, item in config.items():
+        for key in config:
             if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", key):
                 raise Invalid(f"has the key {key!r}; RKE2's keys are in lower case with hyphens, as in `kubelet-arg`.")
             if key in _RESERVED:
                 raise Invalid(f"may not set `{key}`: {_RESERVED[key]}.")
-            if any(isinstance(part, dict | list) for part in (item if isinstance(item, list) else [item])):
-                raise Invalid(f'must give `{key}` as one value or a list, such as ["name=value"].')
         return config
 
 
 class Registries(Document):
+    loader = FlagLoader  # RKE2 reads the password `0123` as those four digits.
+
     def parse(self, value: Any) -> Json:
         registries = super().parse(value)
         for key in registries.keys() - {"mirrors", "configs"}:

@@ -64,7 +64,7 @@ def snapshot_config(snapshots: Json) -> Json:
     config = {theirs: snapshots[ours] for ours, theirs in _SNAPSHOT_KEYS.items() if ours in snapshots}
     if "enabled" in snapshots:
         config["etcd-disable-snapshots"] = not snapshots["enabled"]
-    if s3 := snapshots.get("s3"):
+    if isinstance(s3 := snapshots.get("s3"), dict):
         config |= {"etcd-s3": True} | {f"etcd-s3-{key.replace('_', '-')}": value for key, value in s3.items()}
     return config
 

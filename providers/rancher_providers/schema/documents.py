@@ -8,86 +8,13 @@ from collections.abc import Iterable, Mapping
 from enum import Enum
 from typing import Any, ClassVar
 
-import yaml
-
 from .formats import Format, Invalid, Item, Key, Parts, are_all, is_item
+from .go_yaml import MAX_DEPTH, MAX_ITEMS, MAX_SIZE, TOO_DEEP, TOO_LARGE, GoLoader, load_yaml
 from .quantities import QUANTITY
-from .trees import Json, dig
+from .trees import UNKNOWN, Json, dig, key_text
 from .versions import is_older
 
-MAX_SIZE = 1 << 20
-"""Characters, with YAML aliases expanded. Kubernetes stores no larger object."""
-MAX_ITEMS = 100_000
-MAX_DEPTH = 64
-
 _SIZE = re.compile(r"replica|size$|storage$|memory$|cpu$|pods$")
-_TOO_LARGE = f"is too large: the limits are 1 MiB and {MAX_ITEMS:,} items, with YAML aliases expanded."
-_TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep."
-
-
-_TAG = "tag:yaml.org,2002:"
-
-
-class _HelmLoader(yaml.CSafeLoader):
-    """Reads scalars as Go's parser does: `2026-01-01`, `12:30` and `=` stay text, and `n` and `1e3` do not."""
-
-    bool_values: ClassVar[dict[str, bool]] = {**yaml.CSafeLoader.bool_values, "y": True, "n": False}
-
-    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
-        tag = super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
-        stays_text = tag.endswith((":timestamp", ":value")) or (tag.endswith((":int", ":float")) and ":" in value)
-        return self.DEFAULT_SCALAR_TAG if stays_text else tag
-
-
-_HelmLoader.add_implicit_resolver(f"{_TAG}bool", re.compile(r"[yYnN]$"), list("yYnN"))
-_HelmLoader.add_implicit_resolver(f"{_TAG}int", re.compile(r"[-+]?0o[0-7]+$"), list("-+0"))
-_HelmLoader.add_implicit_resolver(
-    f"{_TAG}float", re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]{1,2})?$"), list("-+.0123456789")
-)
-
-
-def load_yaml(text: str, loader: type[Any] = _HelmLoader) -> Any:
-    """One YAML or JSON document, within the limits. Pass `yaml.CBaseLoader` to keep every scalar as typed."""
-    if len(text) > MAX_SIZE:
-        raise Invalid(_TOO_LARGE)
-    try:
-        _check_limits(text)
-        documents = [document for document in yaml.load_all(text, loader) if document not in (None, "")]
-    except yaml.MarkedYAMLError as error:
-        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        # The parser's own message quotes the text, which may be secret.
-        problem = re.sub(r" ['\"].*", "", error.problem or "")
-        hint = "; indent with spaces, not tabs" if re.search(r"(?m)^ *\t", text) else ""
-        raise Invalid(f"is not valid YAML{line}: {problem}{hint}.") from None
-    except (yaml.YAMLError, ValueError, KeyError, AttributeError):  # The last three come from `!!int x` and its kin.
-        raise Invalid("is not valid YAML: it holds a control character or a bad tag; save it as UTF-8.") from None
-    if len(documents) > 1:
-        raise Invalid("holds several YAML documents; give one.")
-    return documents[0] if documents else None
-
-
-def _check_limits(text: str) -> None:
-    """Measure the expanded document from the parser's events, before an alias bomb can go off."""
-    size = items = 0
-    anchors: dict[str | None, tuple[int, int]] = {}
-    open_nodes: list[tuple[str | None, int, int]] = []
-    for event in yaml.parse(text, yaml.CSafeLoader):
-        if isinstance(event, yaml.AliasEvent):
-            alias_size, alias_items = anchors.get(event.anchor, (0, 0))
-            size, items = size + alias_size, items + alias_items
-        elif isinstance(event, yaml.ScalarEvent):
-            anchors[event.anchor] = (len(event.value), 1)
-            size, items = size + len(event.value), items + 1
-        elif isinstance(event, yaml.CollectionStartEvent):
-            open_nodes.append((event.anchor, size, items))
-            items += 1
-        elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, size_before, items_before = open_nodes.pop()
-            anchors[anchor] = (size - size_before, items - items_before)
-        if len(open_nodes) > MAX_DEPTH:
-            raise Invalid(_TOO_DEEP)
-        if size > MAX_SIZE or items > MAX_ITEMS:
-            raise Invalid(_TOO_LARGE)
 
 
 def as_json(value: Any) -> Any:
@@ -98,24 +25,23 @@ def as_json(value: Any) -> Any:
         nonlocal size, items
         size, items = size + (len(node) if isinstance(node, str) else 0), items + 1
         if size > MAX_SIZE or items > MAX_ITEMS:
-            raise Invalid(_TOO_LARGE)
+            raise Invalid(TOO_LARGE)
         if depth > MAX_DEPTH:
-            raise Invalid(_TOO_DEEP)
+            raise Invalid(TOO_DEEP)
         if isinstance(node, Mapping):
-            return {_key(copied(key, depth)): copied(item, depth + 1) for key, item in node.items()}
+            members = {key_text(copied(key, depth)): copied(item, depth + 1) for key, item in node.items()}
+            if len(members) < len(node):
+                raise Invalid("has one key in two spellings; keep one.")
+            return members
         if isinstance(node, list | tuple):
             return [copied(item, depth + 1) for item in node]
         if isinstance(node, float) and math.isfinite(node):
             return int(node) if node.is_integer() else node  # Another resource's number arrives as a float.
-        if node is None or isinstance(node, str | int):
+        if node is None or node is UNKNOWN or isinstance(node, str | int):
             return node
         raise Invalid(f"holds a {type(node).__name__} value that JSON cannot carry; write it as text.")
 
     return copied(value, 0)
-
-
-def _key(key: Any) -> str:
-    return key if isinstance(key, str) else json.dumps(key)
 
 
 class Null(Enum):
@@ -128,6 +54,7 @@ class Document(Format):
     """A document that is wholly ours: any difference is a change. The same format serves every value inside it."""
 
     describes = "mapping or YAML text"
+    loader: ClassVar[type[GoLoader]] = GoLoader
     path: tuple[str, ...] = ()
     """The mapping keys that lead from the document's root to this value."""
 
@@ -135,7 +62,7 @@ class Document(Format):
         self.empty = {}
 
     def parse(self, value: Any) -> Json:
-        document = load_yaml(value) if isinstance(value, str) else value
+        document = load_yaml(value, self.loader) if isinstance(value, str) else value
         if not isinstance(document, Mapping | None):
             raise Invalid("must be a mapping, or YAML text that holds one (the text itself, not a file name).")
         result: Json = as_json(document or {})

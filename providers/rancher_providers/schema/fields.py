@@ -2,25 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import Enum
 from typing import Any, ClassVar
 
 from ..errors import InputError
 from .comparing import Change, differences
 from .formats import Format, Record
-from .trees import Json, is_empty
-
-
-class Sentinel(Enum):
-    REQUIRED = "required"
-    RESOURCE_NAME = "the Pulumi name"
-    UNKNOWN = "unknown"
-
+from .trees import UNKNOWN as UNKNOWN
+from .trees import Json, Sentinel, is_empty
 
 RESOURCE_NAME = Sentinel.RESOURCE_NAME
 """As a default: the Pulumi name that the resource had when it was made."""
-UNKNOWN = Sentinel.UNKNOWN
-"""An argument that is given but whose value is not known yet."""
 
 Rule = bool | Callable[[Json, Json], bool]
 """True, false, or a function of the stored and the declared arguments."""
@@ -110,7 +101,10 @@ class Schema:
 
     @classmethod
     def validate(cls, args: Json) -> None:
-        """Raise `InputError` for arguments that do not fit together. Empty ones are absent; any may be `UNKNOWN`."""
+        """Raise `InputError` for arguments that do not fit together.
+
+        Empty ones are absent. Any may be `UNKNOWN`, and so may the values of one that is a mapping.
+        """
 
     @classmethod
     def check_edit(cls, stored: Json, declared: Json) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..errors import suggestion
-from .trees import equal, is_empty
+from .trees import UNKNOWN, equal, is_empty, key_text
 
 
 class Invalid(Exception):
@@ -39,8 +39,12 @@ class Format:
     """Whether the live value is kept when the program stops declaring it."""
 
     def parse(self, value: Any) -> Any:
-        """Check and normalise what the user wrote, or raise `Invalid`."""
+        """Check and normalise what the user wrote, or raise `Invalid`. Any member of it may be `UNKNOWN`."""
         return value
+
+    def holds_credential(self, value: Any) -> bool:
+        """Whether this value is to be kept secret, although its field is not."""
+        return False
 
     def to_state(self, value: Any) -> Any:
         return value
@@ -109,7 +113,7 @@ def are_all(type_: type, values: tuple[Any, ...]) -> bool:
 def parse_part(format_: Format, value: Any, step: object) -> Any:
     """Parse a member of a list or mapping, so that an error says which."""
     try:
-        return format_.parse(value)
+        return value if value is UNKNOWN else format_.parse(value)
     except Invalid as error:
         raise Invalid(str(error), f"[{step!r}]{error.path}") from None
 
@@ -198,6 +202,9 @@ class ListOf(Format):
             raise Invalid(f"must be a list, not {type(value).__name__}.")
         return [parse_part(self.item, item, index) for index, item in enumerate(value)]
 
+    def holds_credential(self, value: Any) -> bool:
+        return any(map(self.item.holds_credential, value))
+
     def to_state(self, value: Any) -> list[Any]:
         return [self.item.to_state(item) for item in value]
 
@@ -236,7 +243,7 @@ class _Keyed(Format):
     def parse(self, value: Any) -> dict[str, Any]:
         if not isinstance(value, Mapping):
             raise Invalid(f"must be a mapping, not {type(value).__name__}.")
-        items = {self.parse_key(str(key)): item for key, item in value.items()}
+        items = {self.parse_key(key_text(key)): item for key, item in value.items()}
         if len(items) < len(value):
             raise Invalid("has one key in two spellings; keep one.")
         return {key: parse_part(self.member(key), items[key], key) for key in sorted(items) if items[key] is not None}

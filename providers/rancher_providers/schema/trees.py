@@ -1,8 +1,41 @@
 """Operations on JSON trees: paths and merge patches."""
 
+import json
+from collections.abc import Iterator
+from enum import Enum
 from typing import Any
 
 Json = dict[str, Any]
+
+
+class Sentinel(Enum):
+    REQUIRED = "required"
+    RESOURCE_NAME = "the Pulumi name"
+    UNKNOWN = "unknown"
+
+
+UNKNOWN = Sentinel.UNKNOWN
+"""An argument, or a part of one, that is given but whose value is not known yet."""
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """The values inside that have no members, empty lists and mappings among them."""
+    if isinstance(value, dict | list) and value:
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def holds_unknown(value: Any) -> bool:
+    return any(leaf is UNKNOWN for leaf in leaves(value))
+
+
+def key_text(key: Any) -> str:
+    """A mapping's key as JSON has it: `5432` is "5432", and `True` is "true"."""
+    if isinstance(key, float) and key.is_integer():
+        key = int(key)
+    return json.dumps(key) if isinstance(key, int | None) else key if isinstance(key, str) else str(key)
 
 
 def is_empty(value: object) -> bool:

@@ -71,6 +71,7 @@ def outputs_of(outcome: Outcome, state: State, bag: Bag, were_secret: Json) -> J
     fields, values = bag.resource.fields, outcome.outputs
     lingering = {name for name in were_secret.keys() & values if values[name] != bag.values.get(name)}
     secret = {*bag.meta["secret"], *lingering, *(name for name in values if any(logins_in(values[name])))}
+    secret |= {name for name, value in values.items() if fields[name].format.holds_credential(value)}
     outputs = {name: fields[name].format.to_state(value) for name, value in values.items()}
     outputs |= {name: as_secret(outputs[name]) for name in (secret | bag.secret) & outputs.keys()}
     return outputs | {META: {"kind": bag.meta["kind"], "urn": bag.urn, "secret": sorted(secret)}, STATE: state.save()}

@@ -5,8 +5,9 @@ from typing import Any, Generic, Literal, Self, TypeAlias, TypeVar, overload
 
 import pulumi
 
-from ..schema.fields import Field, Rule, Sentinel
+from ..schema.fields import Field, Rule
 from ..schema.formats import TEXT, Format
+from ..schema.trees import Sentinel
 
 Given = TypeVar("Given")
 Got = TypeVar("Got")

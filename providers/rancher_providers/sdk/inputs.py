@@ -1,16 +1,20 @@
 """Checks a program's arguments as early as each can be known."""
 
 import asyncio
+import functools
 import inspect
-from collections.abc import Mapping
+import itertools
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, TypeVar
 
 import pulumi
+from pulumi.output import Unknown, contains_unknowns
 
 from ..errors import InputError
-from ..schema.documents import MAX_DEPTH, MAX_ITEMS
 from ..schema.formats import Format, Invalid
+from ..schema.go_yaml import MAX_DEPTH, MAX_ITEMS
 from ..schema.logins import logins_in
+from ..schema.trees import UNKNOWN, key_text
 
 T = TypeVar("T")
 
@@ -18,16 +22,68 @@ T = TypeVar("T")
 def parse(subject: str, name: str, format_: Format, value: Any) -> Any:
     """`subject` is how the error names the resource, such as `Project "web"`."""
     try:
-        return None if value is None else format_.parse(value)
+        return value if value is None or value is UNKNOWN else format_.parse(value)
     except Invalid as error:
         raise InputError(f"{subject}: `{name}{error.path}` {error}") from None
 
 
 def parse_input(subject: str, name: str, format_: Format, value: Any) -> Any:
-    """Parse a plain value now, and one that holds Outputs when they resolve."""
-    if is_deferred(value):
-        return pulumi.Output.from_input(value).apply(lambda known: parse_input(subject, name, format_, known))
-    return hiding_logins(parse(subject, name, format_, value))
+    """Parse a plain value now. One that holds Outputs gives an Output, and what is plain in it is checked now."""
+    parser = functools.partial(parse, subject, name, format_)
+    parsed = parser(known_part(value))
+    return hiding_logins(once_resolved(value, parser) if is_deferred(value) else parsed)
+
+
+def once_resolved(value: Any, parser: Callable[[Any], Any]) -> pulumi.Output[Any]:
+    """Parse a value that holds Outputs. In a preview, those that are known are checked even if others are not."""
+
+    def parsed(resolved: Any) -> Any:
+        if not contains_unknowns(resolved):
+            return parser(resolved)
+        parser(known_part(resolved))
+        return pulumi.UNKNOWN
+
+    return as_output(value).apply(parsed, run_with_unknowns=True)
+
+
+def as_output(value: Any) -> pulumi.Output[Any]:
+    """`Output.from_input` for a user's value. That alone takes no mapping but a `dict`, and no key but text."""
+
+    async def awaited(pending: Awaitable[Any]) -> Any:
+        return plain(await pending)
+
+    def plain(node: Any) -> Any:
+        if isinstance(node, pulumi.Output):
+            return node.apply(plain)
+        if isinstance(node, Mapping):
+            return {key if _is_pending(key) else key_text(key): plain(item) for key, item in node.items()}
+        if isinstance(node, list | tuple):
+            return [plain(item) for item in node]
+        return awaited(node) if inspect.isawaitable(node) else node
+
+    return pulumi.Output.from_input(plain(value))
+
+
+def known_part(value: Any) -> Any:
+    """The value with `UNKNOWN` for each Output in it. The search is bounded; parsing refuses anything larger."""
+    visits = itertools.count()
+
+    def known(node: Any, depth: int) -> Any:
+        if _is_pending(node):
+            return UNKNOWN
+        if depth > MAX_DEPTH or next(visits) > MAX_ITEMS:
+            return node
+        if isinstance(node, Mapping):
+            return {key: known(item, depth + 1) for key, item in node.items()}
+        return [known(item, depth + 1) for item in node] if isinstance(node, list | tuple) else node
+
+    return known(value, 0)
+
+
+def _is_pending(node: Any) -> bool:
+    """A mapping counts if one of its keys is an Output."""
+    parts = node if isinstance(node, Mapping) else [node]
+    return any(isinstance(part, pulumi.Output | Unknown) or inspect.isawaitable(part) for part in parts)
 
 
 def hiding_logins(value: Any) -> Any:
@@ -44,7 +100,7 @@ def is_deferred(value: Any) -> bool:
         if not pending:
             break
         node, depth = pending.pop()
-        if isinstance(node, pulumi.Output) or inspect.isawaitable(node):
+        if _is_pending(node):
             return True
         if isinstance(node, Mapping | list | tuple) and depth <= MAX_DEPTH:
             pending.extend((item, depth + 1) for item in (node.values() if isinstance(node, Mapping) else node))

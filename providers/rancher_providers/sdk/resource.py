@@ -1,6 +1,7 @@
 """The program's side of a kind: a Pulumi resource whose constructor comes from its field declarations."""
 
 import asyncio
+import functools
 import inspect
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, dataclass_transform
@@ -13,7 +14,7 @@ from ..errors import InputError, suggestion
 from ..lifecycle.ownership import OWN
 from ..schema.fields import RESOURCE_NAME, UNKNOWN, Field, Schema
 from ..schema.formats import FLAG, SECONDS, TEXT, Format, Invalid
-from ..schema.trees import Json
+from ..schema.trees import Json, holds_unknown
 from . import inputs, options
 from .fields import Arg, Int, Str, arg, out
 
@@ -50,7 +51,7 @@ class Resource(dynamic.Resource, Schema, _Declarative):
         opts = pulumi.ResourceOptions.merge(self.default_options, opts)
         options.check_paths(self.subject(resource_name), opts)
         props = self.inputs_from(resource_name, given | self._importing(resource_name, given, opts))
-        props = {name: inputs.hiding_logins(value) for name, value in props.items()}
+        props = {name: _hiding_credentials(self.arguments[name], value) for name, value in props.items()}
         secret = [name for name, field in self.fields.items() if field.secret]
         provider = None if options.provider_in(opts) else self.default_provider(resource_name)
         ours = pulumi.ResourceOptions(additional_secret_outputs=secret, provider=provider)
@@ -87,17 +88,16 @@ class Resource(dynamic.Resource, Schema, _Declarative):
         for name in given:
             if name not in cls.arguments:
                 raise InputError(f"{subject}: there is no argument `{name}`; {suggestion(name, cls.arguments)}")
-        values = {name: given.get(name) for name in cls.arguments}
-        parsed = {name: cls._parse(resource_name, cls.arguments[name], value) for name, value in values.items()}
-        known = {name: UNKNOWN if isinstance(value, pulumi.Output) else value for name, value in parsed.items()}
-        cls.check(resource_name, {name: value for name, value in known.items() if value is not None})
+        parsers = {name: functools.partial(cls._parse, resource_name, field) for name, field in cls.arguments.items()}
+        parsed = {name: parser(inputs.known_part(given.get(name))) for name, parser in parsers.items()}
+        cls.check(resource_name, {name: _for_validation(value) for name, value in parsed.items() if value is not None})
+        for name in [name for name, value in given.items() if inputs.is_deferred(value)]:
+            parsed[name] = inputs.once_resolved(given[name], parsers[name])
         return {name: _to_state(cls.arguments[name], value) for name, value in parsed.items() if value is not None}
 
     @classmethod
     def _parse(cls, resource_name: str, field: Field, value: Any) -> Any:
         subject = cls.subject(resource_name)
-        if inputs.is_deferred(value):
-            return pulumi.Output.from_input(value).apply(lambda known: cls._parse(resource_name, field, known))
         if value is None and field.default is RESOURCE_NAME:
             return inputs.parse(f"{subject} (pass `{field.name}=`)", field.name, field.format, resource_name)
         if value is None and not field.required:
@@ -111,6 +111,21 @@ class Resource(dynamic.Resource, Schema, _Declarative):
 
     def add_children(self, resource_name: str) -> None:
         """Register the child resources that keep some outputs known while this one updates."""
+
+
+def _for_validation(value: Any) -> Any:
+    """A mapping keeps its keys. Any other value that is unknown in part is unknown as a whole."""
+    if isinstance(value, dict):
+        return {key: UNKNOWN if holds_unknown(item) else item for key, item in value.items()}
+    return UNKNOWN if holds_unknown(value) else value
+
+
+def _hiding_credentials(field: Field, stored: Any) -> Any:
+    if isinstance(stored, pulumi.Output):
+        return stored.apply(lambda known: _hiding_credentials(field, known))
+    if stored is not None and field.format.holds_credential(field.format.from_state(stored)):
+        return pulumi.Output.secret(stored)
+    return inputs.hiding_logins(stored)
 
 
 def _to_state(field: Field, value: Any) -> Any:

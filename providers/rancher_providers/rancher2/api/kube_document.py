@@ -6,7 +6,8 @@ from ...schema.comparing import merged
 from ...schema.documents import PartialDocument
 from ...schema.formats import Item, Key, Parts, are_all
 from ...schema.quantities import amount
-from ...schema.trees import Json, dig, equal, merge_patch
+from ...schema.trees import Json, dig, equal, leaves, merge_patch, patched
+from .kube import ClusterApi
 
 _SHARED_MAPS = ("metadata", "labels", "annotations", "data", "spec", "rkeConfig", "machineGlobalConfig", "chartValues")
 """Dropping one of these drops our keys from it. Any other map goes whole: half a struct is seldom valid."""
@@ -39,13 +40,34 @@ class KubeDocument(PartialDocument):
         return isinstance(value, list) or not self.path or self.path[-1] in _SHARED_MAPS
 
 
+def write_edit(kube: ClusterApi, url: str, live: Json, before: Json, after: Json) -> Json:
+    """Make the change from `before` to `after`. A merge patch cannot write a null, even inside a list.
+
+    Only a custom resource can hold one. It is then written whole, which fails if it has changed since we read it.
+    """
+    patch = patch_for(live, before, after)
+    if _is_custom(live):
+        by_patch = patched(live, patch)
+        whole = merged(KubeDocument(), before, after, live) | {"metadata": by_patch["metadata"]}
+        if not equal(whole, by_patch) or None in leaves(_lists_in(patch)):
+            return kube.json("PUT", url, whole)
+    return kube.merge(url, patch) if patch else dict(live)
+
+
 def patch_for(live: Json, before: Json, after: Json) -> Json:
     """The least merge patch that makes the change from `before` to `after`, which may each be a part of `live`."""
     patch: Json = merge_patch(live, merged(KubeDocument(), before, after, live))
-    if _holds_a_list(patch):  # A list is replaced whole, so it must not have changed since we read it.
+    if _lists_in(patch):  # A list is replaced whole, so it must not have changed since we read it.
         patch.setdefault("metadata", {})["resourceVersion"] = live["metadata"]["resourceVersion"]
     return patch
 
 
-def _holds_a_list(patch: Any) -> bool:
-    return isinstance(patch, list) or (isinstance(patch, dict) and any(map(_holds_a_list, patch.values())))
+def _is_custom(live: Json) -> bool:
+    group = live["apiVersion"].rpartition("/")[0]
+    return "." in group and not group.endswith(".k8s.io")
+
+
+def _lists_in(patch: Any) -> list[Any]:
+    if isinstance(patch, dict):
+        return [found for item in patch.values() for found in _lists_in(item)]
+    return [patch] if isinstance(patch, list) else []

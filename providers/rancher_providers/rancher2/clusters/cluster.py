@@ -9,9 +9,8 @@ import pulumi
 from ...errors import InputError, listing
 from ...lifecycle import ownership
 from ...lifecycle.kind import Kind
-from ...schema.documents import PARTIAL_DOCUMENT
 from ...schema.fields import RESOURCE_NAME, UNKNOWN
-from ...schema.formats import SECONDS, TEXT, ListOf
+from ...schema.formats import SECONDS, TEXT
 from ...schema.trees import Json
 from ...sdk import inputs
 from ...sdk.fields import AnyMap, AnyMapList, Doc, Int, Str, StrMap, arg
@@ -19,6 +18,7 @@ from ..api.formats import DNS_LABEL, DNS_NAME, NORMAN_TEXT
 from ..api.kube import is_in_cluster
 from ..api.norman import NormanKind, NormanObject
 from . import cluster_formats as formats
+from .cluster_config import CHART_VALUES, GLOBAL_CONFIG, SELECTOR_CONFIG
 from .provisioning import ProvisioningKind, is_spec
 from .registration import BuiltInProject, Registration
 
@@ -87,16 +87,16 @@ class Cluster(NormanObject, token="rancher:Cluster"):
         formats.CREDENTIAL_ID, "For the pools that name none.", default=None, wire="spec.cloudCredentialSecretName"
     )
     config: Doc = arg(
-        formats.GLOBAL_CONFIG, "Keys of `config.yaml`, for all nodes.", default=None, wire=f"{_RKE}.machineGlobalConfig"
+        GLOBAL_CONFIG, "Keys of `config.yaml`, for all nodes.", default=None, wire=f"{_RKE}.machineGlobalConfig"
     )
     selector_config: AnyMapList = arg(
-        ListOf(PARTIAL_DOCUMENT),
+        SELECTOR_CONFIG,
         "For some nodes only: each has `machineLabelSelector` and `config`.",
         default=None,
         wire=f"{_RKE}.machineSelectorConfig",
     )
     chart_values: Doc = arg(
-        PARTIAL_DOCUMENT, "Values for the built-in charts, by chart name.", default=None, wire=f"{_RKE}.chartValues"
+        CHART_VALUES, "Values for the built-in charts, by chart name.", default=None, wire=f"{_RKE}.chartValues"
     )
     additional_manifest: Str = arg(
         TEXT, "YAML that the servers apply.", default=None, wire=f"{_RKE}.additionalManifest"
@@ -132,8 +132,9 @@ class Cluster(NormanObject, token="rancher:Cluster"):
     @classmethod
     def inputs_from(cls, resource_name: str, given: Mapping[str, Any]) -> Json:
         pools = given.get("machine_pools")
-        if inputs.is_deferred(pools):  # Resolving to None would replace the cluster after a preview that said update.
-            pools = pulumi.Output.from_input(pools).apply(lambda known: known or [])
+        if inputs.is_deferred(pools) and not isinstance(pools, list | tuple):
+            # Resolving to None would replace the cluster after a preview that said update.
+            pools = inputs.as_output(pools).apply(lambda known: known or [], run_with_unknowns=True)
         return super().inputs_from(resource_name, {**given, "machine_pools": pools})
 
     @classmethod

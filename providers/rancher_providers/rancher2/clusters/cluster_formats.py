@@ -4,14 +4,12 @@ import re
 from typing import Any
 
 from ...schema.addresses import CERTIFICATES, Certificates
-from ...schema.documents import PartialDocument
 from ...schema.formats import (
     FLAG,
     SCALAR,
     TEXT,
     TEXTS,
     Choice,
-    Format,
     Invalid,
     Item,
     Key,
@@ -23,12 +21,11 @@ from ...schema.formats import (
     Text,
     Whole,
 )
-from ...schema.trees import Json
+from ...schema.trees import UNKNOWN, Json, holds_unknown
 from ...schema.versions import SemanticVersion
 from ..api.formats import DNS_LABEL, DNS_NAME, LABELS, Base64
 
 ROLES = {"etcd": "etcdRole", "controlplane": "controlPlaneRole", "worker": "workerRole"}
-API_SERVER_ARGUMENTS = "kube-apiserver-arg"
 
 VERSION = SemanticVersion(r"v1\.[0-9]+\.[0-9]+(-\w+)?\+(rke2r|k3s)[0-9]+", "a whole release, such as `v1.33.4+rke2r1`")
 CNI = Text(r"(multus,)?(calico|canal|cilium|flannel|none)", "calico, canal, cilium, flannel or none, or `multus,<one>`")
@@ -115,6 +112,8 @@ class _Pool(Record):
 
     def parse(self, value: Any) -> Json:
         pool = super().parse(value)
+        if holds_unknown(pool["roles"]):
+            return pool
         return pool | {"roles": [role for role in ROLES if role in pool["roles"]]}
 
     def to_wire(self, value: Any) -> Json:
@@ -138,35 +137,15 @@ class _Pools(ListOf):
         pools = super().parse(value)
         if not pools:
             raise Invalid("must hold at least one pool; leave it out for a cluster of your own nodes.")
-        if len({pool["name"] for pool in pools}) < len(pools):
+        names = [pool["name"] for pool in pools if pool is not UNKNOWN and pool["name"] is not UNKNOWN]
+        if len({*names}) < len(names):
             raise Invalid("has two pools of one name; rename one.")
+        if any(pool is UNKNOWN or holds_unknown(pool["roles"]) for pool in pools):
+            return pools
         staffed = {role for pool in pools if pool.get("quantity", 1) for role in pool["roles"]}
         if missing := [role for role in ROLES if role not in staffed]:
             raise Invalid(f"leaves the cluster with no {missing[0]} machine; give that role to a pool of 1 or more.")
         return pools
-
-
-class _ApiServerArguments(ListOf):
-    """The webhook adds one for the pod security template, and may reorder the others."""
-
-    def is_foreign(self, key: Key) -> bool:
-        return str(key).endswith("/rancher-psact.yaml")
-
-    def is_shared(self, value: Any) -> bool:
-        return True
-
-
-class _GlobalConfig(PartialDocument):
-    def parse(self, value: Any) -> Json:
-        config = super().parse(value)
-        if "cni" in config:
-            raise Invalid("must not hold `cni`; pass that as `cni=`, so that a change of it is caught in the preview.")
-        if isinstance(config.get(API_SERVER_ARGUMENTS), str):  # The webhook would make it a list.
-            config[API_SERVER_ARGUMENTS] = [config[API_SERVER_ARGUMENTS]]
-        return config
-
-    def member(self, key: Key) -> Format:
-        return _ApiServerArguments(Format(), ordered=False) if key == API_SERVER_ARGUMENTS else super().member(key)
 
 
 class _Variables(MapOf):
@@ -206,7 +185,6 @@ _DRAIN = Record(
 )
 
 POOLS = _Pools(_Pool(), ordered=False)
-GLOBAL_CONFIG = _GlobalConfig()
 ENVIRONMENT = _Variables(SCALAR)
 ETCD = Record({"disable_snapshots": FLAG, "snapshot_schedule_cron": TEXT, "snapshot_retention": Size(1), "s3": _S3})
 REGISTRIES = Record({"mirrors": MapOf(_MIRROR), "configs": MapOf(_REGISTRY)})

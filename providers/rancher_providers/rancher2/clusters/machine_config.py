@@ -1,11 +1,7 @@
 """Machine configs: what each machine of a pool is made from."""
 
-import json
 import re
-from collections.abc import Mapping
 from typing import Any
-
-import pulumi
 
 from ...errors import InputError, NotYet
 from ...lifecycle.edits import Edit
@@ -27,6 +23,7 @@ from ...schema.formats import (
     Text,
     parse_part,
 )
+from ...schema.go_yaml import FlagLoader
 from ...schema.trees import Json, merge_patch, patched
 from ...sdk.fields import Bool, Doc, Int, Str, StrList, StrMap, arg
 from ..api.discovery import locate
@@ -70,6 +67,8 @@ class _Tags(MapOf):
 class _DriverFields(PartialDocument):
     """Drivers take flags, text and lists of text; their numbers are text too."""
 
+    loader = FlagLoader
+
     def parse(self, value: Any) -> Json:
         fields = {key: item for key, item in super().parse(value).items() if item is not None}
         for key, item in fields.items():
@@ -81,12 +80,8 @@ class _DriverFields(PartialDocument):
                 fields[key] = parse_part(ListOf(SCALAR) if isinstance(item, list) else SCALAR, item, key)
         return fields
 
-
-def _hiding_credentials(config: Any) -> Any:
-    """Drivers also take their credentials here. `config` is JSON text by now."""
-    if isinstance(config, pulumi.Output):
-        return config.apply(_hiding_credentials)
-    return pulumi.Output.secret(config) if config and any(map(_CREDENTIAL.search, json.loads(config))) else config
+    def holds_credential(self, value: Any) -> bool:
+        return any(map(_CREDENTIAL.search, value))
 
 
 class MachineConfig(KubeObject, token="rancher:MachineConfig"):
@@ -121,11 +116,6 @@ class MachineConfig(KubeObject, token="rancher:MachineConfig"):
     spot_price: Str = arg(TEXT, "EC2: the most to pay, in dollars an hour.", default=None, wire="spotPrice")
     user_data: Str = arg(TEXT, "EC2: cloud-init text.", default=None, wire="userdata")
     tags: StrMap = arg(_Tags(), "EC2: tags for the instances.", default=None, wire="tags")
-
-    @classmethod
-    def inputs_from(cls, resource_name: str, given: Mapping[str, Any]) -> Json:
-        props = super().inputs_from(resource_name, given)
-        return props | ({"config": _hiding_credentials(props["config"])} if "config" in props else {})
 
     @classmethod
     def validate(cls, args: Json) -> None:

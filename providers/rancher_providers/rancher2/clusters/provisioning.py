@@ -10,10 +10,11 @@ from ...lifecycle.edits import Edit, wire_value
 from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.fields import Field
-from ...schema.trees import Json, dig, patched, plant
+from ...schema.trees import Json, dig, equal, patched, plant
+from ..api import cloud_config
 from ..api.discovery import locate
 from ..api.kube import KubeKind, is_in_cluster, kube_path
-from ..api.kube_document import patch_for
+from ..api.kube_document import write_edit
 from ..api.norman import condition
 from .cluster_formats import POOLS, machine_config_kind
 
@@ -44,7 +45,7 @@ class ProvisioningKind(KubeKind):
     def __init__(self, op: Operation) -> None:
         super().__init__(op)
         self._before_edit: Json | None = None
-        self._disturbed = False
+        self._disturbed = self._is_written = False
         self._stale = Grace(op.waiter, STALE_SECONDS)
 
     def cluster_id(self) -> str:
@@ -84,10 +85,15 @@ class ProvisioningKind(KubeKind):
     def update(self, live: Json, edit: Edit) -> Json:
         if "machine_pools" in edit.names:
             self._check_machine_configs()
-        patch = patch_for(live, self._layout(edit.before, edit.names), self._layout(edit.after, edit.names))
-        if "spec" in patch:
+        before, after = (
+            cloud_config.with_references(self._layout(args, edit.names), live, self._last_sent())
+            for args in (edit.before, edit.after)
+        )
+        if not equal(before["spec"], after["spec"]):
             self._before_edit = live
-        return self.merge(live, patch) if patch else live
+        written = write_edit(self.kube, self.url(live["metadata"]["name"]), live, before, after)
+        self._is_written = True
+        return written
 
     def delete(self, live: Json) -> None:
         """Machine configs would go with the cluster, but they are resources of their own, and its successor's."""
@@ -98,7 +104,8 @@ class ProvisioningKind(KubeKind):
 
     def observe(self, live: Json) -> Json:
         metadata = live["metadata"]
-        view = patched(live, {"spec": {"rkeConfig": {"machinePools": self._our_pools(live)}}})
+        view = cloud_config.with_texts(live, self._last_sent())
+        view = patched(view, {"spec": {"rkeConfig": {"machinePools": self._our_pools(live)}}})
         cni = dig(live, "spec", "rkeConfig", "machineGlobalConfig", "cni")
         is_rke2 = "rke2" in (dig(live, "spec", "kubernetesVersion") or "")
         return super().observe({**view, **metadata, "description": dig(metadata, "annotations", _DESCRIPTION)}) | {
@@ -152,6 +159,9 @@ class ProvisioningKind(KubeKind):
             notes[_OUR_POOLS] = ",".join(pool["name"] for pool in pools)
         result: Json = patched(tree, {"metadata": {"annotations": notes}}) if notes else tree
         return result
+
+    def _last_sent(self) -> Json:
+        return self._layout(self.declared if self._is_written else self.stored or self.declared, ["selector_config"])
 
     def _our_pools(self, live: Json) -> list[Json]:
         declared = [pool["name"] for args in (self.stored, self.declared) for pool in args.get("machine_pools", [])]

@@ -18,10 +18,11 @@ from ...schema.trees import Json, dig, patched
 from ...sdk import inputs
 from ...sdk.fields import Doc, Out, Str, StrList, arg, out
 from ...sdk.resource import Adoptable
+from ..api import cloud_config
 from ..api.discovery import Served, locate
 from ..api.formats import BASE64, CLUSTER_ID
 from ..api.kube import KubeKind, kube_path
-from ..api.kube_document import patch_for
+from ..api.kube_document import write_edit
 from ..api.norman import condition, mark_patch
 from ..api.provider import OnRancher
 from ..api.zeros import with_omitted_zeros
@@ -56,13 +57,6 @@ def _known_identity(manifest: Any) -> Any:
     )
 
 
-def _hiding_secrets(subject: str, manifest: Any) -> Any:
-    if inputs.is_deferred(manifest):
-        return pulumi.Output.from_input(manifest).apply(lambda known: _hiding_secrets(subject, known))
-    parsed = inputs.parse(subject, "manifest", MANIFEST, manifest)
-    return pulumi.Output.secret(parsed) if parsed and is_secret(parsed) else parsed
-
-
 class Manifest(OnRancher, Adoptable, token="rancher:Manifest"):
     """Any Kubernetes object. It previews with no cluster, waits for its CRD, and owns only the fields it declares."""
 
@@ -81,7 +75,7 @@ class Manifest(OnRancher, Adoptable, token="rancher:Manifest"):
 
         def __init__(self, resource_name: str, *, manifest: Any = None, **given: Any) -> None:
             given["_identity"] = _known_identity(manifest)
-            super().__init__(resource_name, manifest=_hiding_secrets(self.subject(resource_name), manifest), **given)
+            super().__init__(resource_name, manifest=manifest, **given)
 
 
 class _Manifest(KubeKind, resource=Manifest):
@@ -89,7 +83,7 @@ class _Manifest(KubeKind, resource=Manifest):
         super().__init__(op)
         self._declared: Json = self.declared["manifest"]
         self._served: Served | None = None
-        self._has_sent = False
+        self._has_sent = self._is_written = False
         if is_secret(self._declared):
             op.waiter.redact.add([(text, BASE64.from_wire(text)) for text in self._declared.get("data", {}).values()])
 
@@ -142,8 +136,13 @@ class _Manifest(KubeKind, resource=Manifest):
         if live["apiVersion"] != self._declared["apiVersion"]:
             raise self._not_served()
         self._has_sent = True
-        patch = patch_for(live, *(_without_namespace(each["manifest"]) for each in (edit.before, edit.after)))
-        return self.kube.merge(self.url(live["metadata"]["name"]) + _STRICT, patch) if patch else dict(live)
+        before, after = (
+            cloud_config.with_references(_without_namespace(each["manifest"]), live, self._last_written())
+            for each in (edit.before, edit.after)
+        )
+        written = write_edit(self.kube, self.url(live["metadata"]["name"]) + _STRICT, live, before, after)
+        self._is_written = True
+        return written
 
     def delete(self, live: Json) -> None:
         """Sent once, because the CRD may go at any moment. The API's default would leave a Job's pods behind."""
@@ -159,7 +158,8 @@ class _Manifest(KubeKind, resource=Manifest):
         # A kind that has no namespaces drops a declared one, and a controller fills in an aggregated role's rules.
         as_declared: Json = {"metadata": {"namespace": self._declared["metadata"].get("namespace")}}
         as_declared |= {"rules": self._declared.get("rules")} if "aggregationRule" in live else {}
-        manifest = with_omitted_zeros(MANIFEST, patched(live, as_declared), sent, self.op.memo)
+        view = patched(cloud_config.with_texts(live, self._last_written()), as_declared)
+        manifest = with_omitted_zeros(MANIFEST, view, sent, self.op.memo)
         return super().observe(live) | {"manifest": manifest}
 
     def pending(self, live: Json) -> str | None:
@@ -175,6 +175,9 @@ class _Manifest(KubeKind, resource=Manifest):
         if str(found.get("status")).lower() == (status.lower() or "true"):
             return None
         return f"the condition {wanted} ({found.get('message') or found.get('reason') or 'not reported yet'})"
+
+    def _last_written(self) -> Json:
+        return self._declared if self._is_written else self.stored.get("manifest", self._declared)
 
     def _refuse_while_in_use(self, crd: Json) -> None:
         """Kubernetes deletes every object of a kind with its CRD. Those that this run is deleting anyway may go."""
