@@ -1,6 +1,7 @@
 """Stack config, read strictly and with its secrets kept secret."""
 
 import json
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -9,7 +10,7 @@ from pulumi.runtime import config as engine_config
 
 from rancher_providers.errors import InputError, suggestion
 
-from .stack_file import typed_config
+from .stack_file import Typed, typed_config
 from .yaml_numbers import is_respelt
 
 # Pulumi says only that a section holds a secret somewhere, so all of it but these is then treated as secret.
@@ -29,6 +30,10 @@ _NEVER_SECRET = {
     ),
 }
 
+_DATE = r"[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}([Tt ][0-9]{1,2}:[0-9:.]+(Z|[-+][0-9:]+)?)?"
+_SWITCH = r"[yYnN]|[Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF"
+_DOCUMENT = r"(\w+_)?values|config"
+
 
 class StackConfig:
     def __init__(self, namespace: str) -> None:
@@ -37,8 +42,8 @@ class StackConfig:
         self.given = {key.removeprefix(self._prefix) for key in keys if key.startswith(self._prefix)}
         self._typed = [each for each in typed_config(namespace) if each.path[0] in self.given]
         for each in self._typed:
-            if not each.quoted and is_respelt(each.text):
-                raise _respelt(".".join(each.path))
+            if not each.quoted:
+                _refuse_misread(each)
 
     def allow_only(self, known: Collection[str]) -> None:
         _refuse_unknown("Stack config", self.given, known)
@@ -120,6 +125,21 @@ def _hidden(arguments: dict[str, Any]) -> dict[str, Any]:
         return value if value is None or name in _NEVER_SECRET else pulumi.Output.secret(value)
 
     return {name: hide(name, value) for name, value in arguments.items()}
+
+
+def _refuse_misread(typed: Typed) -> None:
+    """Pulumi's YAML parser has been over the file, and does not read everything as Helm's and RKE2's would."""
+    where = ".".join(typed.path)
+    if is_respelt(typed.text):
+        raise _respelt(where)
+    if typed.path[1:] and re.fullmatch(_DATE, typed.text):
+        raise InputError(f"Stack config: `{where}` holds a date that would not arrive as typed; put it in quotes.")
+    is_in_document = any(re.fullmatch(_DOCUMENT, key) for key in typed.path[1:-1])
+    if is_in_document and not typed.is_key and re.fullmatch(_SWITCH, typed.text):
+        raise InputError(
+            f"Stack config: `{where}` would arrive as text, where a chart takes even `no` for true; "
+            "write `true` or `false`, or put it in quotes if it is text."
+        )
 
 
 def _respelt(where: str) -> InputError:

@@ -7,6 +7,8 @@ from pathlib import Path
 import pulumi
 import yaml
 
+from rancher_providers.schema.go_yaml import compose
+
 _SUFFIXES = (".yaml", ".yml", ".json")
 
 
@@ -18,6 +20,7 @@ class Typed:
     """From the config key, without its namespace, down to this."""
     text: str
     quoted: bool
+    is_key: bool
 
     @property
     def encrypted(self) -> bool:
@@ -44,20 +47,21 @@ def typed_config(namespace: str) -> list[Typed]:
 
 
 def _read(file: Path) -> dict[str, yaml.Node]:
-    return _members(yaml.compose(file.read_bytes(), yaml.CBaseLoader)) if file.is_file() else {}
+    documents = compose(yaml.CBaseLoader(file.read_bytes())) if file.is_file() else []
+    return _members(next(iter(documents), None))
 
 
 def _members(node: yaml.Node | None) -> dict[str, yaml.Node]:
     return {key.value: value for key, value in node.value} if isinstance(node, yaml.MappingNode) else {}
 
 
-def _scalars(path: tuple[str, ...], node: yaml.Node) -> Iterator[Typed]:
+def _scalars(path: tuple[str, ...], node: yaml.Node, *, is_key: bool = False) -> Iterator[Typed]:
     if isinstance(node, yaml.ScalarNode):
-        yield Typed(path, node.value, quoted=bool(node.style))
+        yield Typed(path, node.value, quoted=bool(node.style), is_key=is_key)
     elif isinstance(node, yaml.SequenceNode):
         for index, item in enumerate(node.value):
             yield from _scalars((*path, str(index)), item)
     else:
         for key, value in node.value:
             for part in (key, value):
-                yield from _scalars((*path, str(key.value)), part)
+                yield from _scalars((*path, str(key.value)), part, is_key=part is key)

@@ -54,8 +54,10 @@ def read_apps(tmp_path, monkeypatch):
         ({"Pulumi.yaml": "stackConfigDir: s", "s/Pulumi.dev.yaml": "config: {apps: {db: 0755}}"}, "`apps.db` holds"),
         ({}, "is not in Pulumi.dev.yaml to be checked"),
         ({"Pulumi.dev.yaml": "config: {apps: {db: {namespace: {secure: x}}}}"}, "`apps.db.namespace` cannot be kept"),
+        ({"Pulumi.dev.yaml": "config: {apps: {db: {values: {since: 2026-01-01}}}}"}, "since` holds a date"),
+        ({"Pulumi.dev.yaml": "config: {apps: {db: {values: {tls: no}}}}"}, "tls` would arrive as text"),
     ],
-    ids=["value", "key", "anchor", "project file", "another folder", "another source", "secret name"],
+    ids=["value", "key", "anchor", "project file", "another folder", "another source", "secret name", "date", "no"],
 )
 def test_what_would_not_arrive_as_it_was_given_is_refused(read_apps, files, expected):
     with pytest.raises(InputError, match=expected):
@@ -65,6 +67,12 @@ def test_what_would_not_arrive_as_it_was_given_is_refused(read_apps, files, expe
 def test_quoted_and_plain_numbers_and_those_of_other_packages_pass(read_apps):
     arrived = {"db": {"values": {"tag": "12.10", "share": 0.5}}}
     text = "config: {aws:x: 0755, own:apps: {db: {values: {tag: '12.10', share: 0.5}}}}"
+    assert read_apps(arrived, {"Pulumi.dev.yaml": text}) == arrived
+
+
+def test_an_anchor_may_be_defined_again_and_a_key_may_look_like_anything(read_apps):
+    arrived = {"db": {"values": {"a": "no", "b": 2, "on": 2, "5432": None}}}
+    text = "config: {apps: {db: {values: {a: &x 'no', b: &x 2, on: *x, 5432: null}}}}"
     assert read_apps(arrived, {"Pulumi.dev.yaml": text}) == arrived
 
 
