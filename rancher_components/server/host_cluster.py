@@ -1,6 +1,7 @@
 """What `RancherServer` puts on its cluster. Imported late, because pulumi-kubernetes is optional."""
 
 import base64
+import json
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,6 +9,8 @@ from urllib.parse import unquote
 
 import pulumi
 import pulumi_kubernetes as k8s
+
+from rancher_providers.schema.trees import leaves
 
 from ..component import Component
 from .chart import CERTIFICATE_SECRET, NAMESPACE
@@ -48,6 +51,7 @@ class HostCluster:
     ) -> k8s.helm.v3.Release:
         """Install a chart and wait until it is ready. The chart's name is also its role in the component."""
         location = pulumi.Output.from_input(repository).apply(lambda url: _locate(chart, url))
+        resolved = pulumi.Output.from_input(values)
         return k8s.helm.v3.Release(
             f"{self._name}-{chart}",
             name=chart,  # Not auto-named: Rancher finds its own Deployment by the name "rancher".
@@ -59,6 +63,8 @@ class HostCluster:
             ),
             version=version,
             values=values,
+            allow_null_values=pulumi.Output.unsecret(resolved.apply(_needs_nulls)),
+            value_yaml_files=pulumi.Output.unsecret(resolved.apply(_files_of_nulls)),
             timeout=self._timeout,
             opts=self._options(chart, depends_on=after),
         )
@@ -116,6 +122,22 @@ class _RancherSetting(pulumi.CustomResource):
 
     def __init__(self, name: str, opts: pulumi.ResourceOptions) -> None:
         super().__init__("kubernetes:management.cattle.io/v3:Setting", name, {"value": None}, opts)
+
+
+def _needs_nulls(values: Mapping[str, Any]) -> bool | None:
+    """The plugin would drop nulls and empty lists. The switch is left out otherwise, as setting it is an upgrade."""
+    return any(leaf in (None, []) for leaf in leaves(values)) or None
+
+
+def _files_of_nulls(values: Mapping[str, Any]) -> list[pulumi.Asset] | None:
+    """Pulumi drops a null from an argument, so the nulls alone go in a file. The plugin keeps them from 4.30 on."""
+
+    def nulls_in(mapping: Mapping[str, Any]) -> dict[str, Any]:
+        inner = {key: nulls_in(item) if isinstance(item, dict) else item for key, item in mapping.items()}
+        return {key: item for key, item in inner.items() if item is None or (isinstance(item, dict) and item)}
+
+    nulls = nulls_in(values)
+    return [pulumi.StringAsset(json.dumps(nulls))] if nulls else None
 
 
 def _locate(chart: str, repository: str) -> dict[str, pulumi.Input[str] | None]:

@@ -1,12 +1,15 @@
 """RancherServer through the real CLI, plugin and API server, with stand-in charts and the simulator as Rancher."""
 
 import base64
+import gzip
+import json
 import os
 from urllib.parse import urlsplit
 
 import pytest
 import trustme
 
+from rancher_components.server.host_cluster import _files_of_nulls
 from tests.kubernetes.rancher_stand_in import CATTLE_SYSTEM, RancherPod, chart_repository
 from tests.support.kube import kube_api_server
 from tests.support.tools import require
@@ -66,6 +69,12 @@ def helm_releases(kube):
     return {record["metadata"]["labels"]["name"] for record in records}
 
 
+def installed_values(kube):
+    with kube.client() as api:
+        record = api.get(f"{CATTLE_SYSTEM}/secrets/sh.helm.release.v1.rancher.v1").json()
+    return json.loads(gzip.decompress(base64.b64decode(base64.b64decode(record["data"]["release"]))))["config"]
+
+
 def changes(run):
     """Reading the CA is a step of every run, and changes nothing."""
     return {name: step for name, step in run.changes.items() if step != "read"}
@@ -115,11 +124,13 @@ def test_a_certificate_of_the_users_own_is_in_place_before_rancher_starts(server
         certificate=issued.cert_chain_pems[0].bytes().decode(),
         private_key=private_key,
         ca_certs=rancher_sim.ca_certs,  # The simulator serves its own certificate, not the one above.
+        values="extra: {cpu: null, 80: http, none: []}",
     )
 
     up = stack.up()
     assert up.changes["Project:web"] == "create"
     assert helm_releases(kube) == {"rancher"}
+    assert installed_values(kube)["extra"].items() >= {"80": "http", "none": []}.items()
     assert {"tls-rancher-provided", "tls-ca"} <= pod.secrets_at_start
     assert_hidden([private_key, private_key.splitlines()[1]], stack.state_text(), up.output)
     stack.preview("--expect-no-changes")
@@ -128,6 +139,13 @@ def test_a_certificate_of_the_users_own_is_in_place_before_rancher_starts(server
     with kube.client() as api:
         assert api.get(f"{CATTLE_SYSTEM}/secrets").json()["items"] == []
         assert api.get(CATTLE_SYSTEM).json()["status"]["phase"] == "Active"
+
+
+def test_only_the_nulls_of_the_values_go_in_a_file():
+    """The plugin that these tests run is older than 4.30, and drops them even from there."""
+    (file,) = _files_of_nulls({"password": "a", "limits": {"cpu": None, "memory": 1}, "other": {"a": {}}})
+    assert json.loads(file.text) == {"limits": {"cpu": None}}
+    assert _files_of_nulls({"password": "a"}) is None
 
 
 def test_a_kubernetes_version_that_the_chart_refuses_fails_the_preview(server_stack):
