@@ -11,8 +11,10 @@ from rancher_providers.errors import InputError, suggestion
 from rancher_providers.rancher2.access.role_binding import RoleBinding
 from rancher_providers.rancher2.api.formats import DNS_LABEL
 from rancher_providers.rancher2.objects.namespace import Namespace
-from rancher_providers.rancher2.objects.project import Project
+from rancher_providers.rancher2.objects.project import QUOTA, Project
 from rancher_providers.schema.formats import ListOf
+from rancher_providers.schema.quantities import amount
+from rancher_providers.schema.trees import dig
 from rancher_providers.sdk import inputs
 
 from .component import Adopt, Component
@@ -75,6 +77,8 @@ class Team(Component):
     ) -> None:
         subject = f'Team "{resource_name}"'
         namespaces = _namespace_names(subject, [] if namespaces is None else namespaces)
+        if not adopt and not (opts and opts.import_):  # Namespaces that exist may have shares of their own.
+            _check_room(subject, len(namespaces), resource_quota, namespace_default_resource_quota)
         grants = _grants(subject, {} if members is None else members)
         opts = pulumi.ResourceOptions() if opts is None else copy.copy(opts)
         imported, opts.import_ = opts.import_, None
@@ -139,6 +143,18 @@ def _namespace_names(subject: str, namespaces: object) -> list[str]:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f'{subject}: `namespaces` lists "{repeated[0]}" twice; keep one.')
     return names
+
+
+def _check_room(subject: str, count: int, whole: object, each: object) -> None:
+    limits = inputs.parse(subject, "resource_quota", QUOTA, inputs.known_part(whole))
+    shares = inputs.parse(subject, "namespace_default_resource_quota", QUOTA, inputs.known_part(each))
+    for key, share in shares.items() if isinstance(shares, dict) else ():
+        needed, room = amount(share), amount(dig(limits, key))
+        if needed and room is not None and needed * count > room:
+            raise InputError(
+                f"{subject}: {count} `namespaces` with {share} of {key!r} each do not fit in {limits[key]}; "
+                "raise `resource_quota`, or lower `namespace_default_resource_quota`."
+            )
 
 
 def _grants(subject: str, members: object) -> dict[str, dict[str, Any]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pulumi
 
-from rancher_providers.sdk.inputs import is_deferred
+from rancher_providers.sdk.inputs import as_output, is_deferred
 
 
 class Checks:
@@ -16,7 +16,7 @@ class Checks:
     def when_known(self, check: Callable[..., None], *arguments: Any) -> None:
         """Now if the arguments are plain values, else as soon as they are known. For config that is the preview."""
         if is_deferred(arguments):
-            self._waiting.append(pulumi.Output.all(*arguments).apply(lambda known: check(*known)))
+            self._waiting.append(as_output(arguments).apply(lambda known: check(*known)))
         else:
             check(*arguments)
 

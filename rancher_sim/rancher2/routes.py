@@ -23,6 +23,7 @@ _private: Router[Callable[..., Response | Deferred]] = Router()
 
 _LOCAL = "/k8s/clusters/local"
 _SUBTREE = re.compile(r"/(api|apis|v3|v3-public|v1-public|k8s/clusters/[^/]+(/v1)?)")
+_OTHER_CLUSTER = re.compile(r"/k8s/clusters/([^/]+)/api")
 _PUBLIC_SETTINGS = ("cacerts", "first-login", "ui-banners", "ui-issues", "ui-pl", "ui-brand", "ui-default-landing")
 
 
@@ -62,6 +63,11 @@ def _unauthorized(request: Request) -> Response:
         if "authorization" not in request.headers:
             return Response.text("not authorized\n", 401)
         return ApiError(401, "Unauthorized", "Unauthorized").as_kubernetes()
+    if (found := _OTHER_CLUSTER.match(request.path)) and found[1] != "local":
+        refusal = (
+            f'clusters.management.cattle.io "{found[1]}" is forbidden: User "system:unauthenticated" cannot get it'
+        )
+        return ApiError(403, "Forbidden", refusal).as_proxy()
     # Unlike any other error, it has no `code` and its `status` is a string.
     return Response.json({"type": "error", "status": "401", "message": "Unauthorized 401: must authenticate"}, 401)
 

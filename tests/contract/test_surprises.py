@@ -103,39 +103,40 @@ def test_an_object_in_a_cluster_that_does_not_exist_fails_at_once(make):
         make(rancher.ApiObject, type="project", body={"name": NAME, "clusterId": "c-nopes"})
 
 
-@pytest.mark.parametrize(
-    ("scope", "role"), [("project", "read-only"), ("cluster", "cluster-member"), (None, "user-base")]
-)
+@pytest.mark.parametrize(("scope", "role"), [("project", "read-only"), ("cluster", "cluster-member")])
 def test_an_external_user_is_bound_before_a_first_sign_in(make, admin, scope, role):
-    def its_users():
-        return [each for each in admin.list("/v3/users") if PRINCIPAL in each["principalIds"]]
+    place = make(rancher.Project, cluster_id="local").id if scope == "project" else "local"
+    args = {"role": role, "user_id": PRINCIPAL, "labels": {"ticket": "one"}, f"{scope}_id": place}
+    with pytest.raises(ProviderError, match="only after a first sign-in"):
+        make(rancher.RoleBinding, "global", role="user-base", user_id=PRINCIPAL)
 
-    place = {"cluster_id": "local"} if scope == "cluster" else {}
-    place |= {"project_id": make(rancher.Project, cluster_id="local").id} if scope == "project" else {}
-    args = {"role": role, "user_id": PRINCIPAL, "labels": {"ticket": "one"}, **place}
     forgotten, binding = (make(rancher.RoleBinding, **args) for _ in range(2))
+
     assert binding.id == forgotten.id
-
-    url = f"/v3/{scope}roletemplatebindings/{binding.id}" if scope else f"/v3/globalrolebindings/{binding.id}"
-    (user,) = eventually(its_users)
-    eventually(lambda: admin.get(url)["userId"] == user["id"])
-    assert admin.get(url)["labels"]["ticket"] == "one"
+    live = admin.get(f"/v3/{scope}roletemplatebindings/{binding.id}")
+    user = f"/v3/users/{live['userId']}"
+    assert (admin.get(user)["principalIds"][0], live["labels"]["ticket"]) == (PRINCIPAL, "one")
     assert binding.refresh().plan() == "same"
+    make(rancher.RoleBinding, "global", role="user-base", user_id=PRINCIPAL).delete()
     binding.delete()
-    assert admin.get(url) is None
-    admin.delete(user["links"]["self"])
-    eventually(lambda: not its_users())
+    assert admin.get(live["links"]["self"]) is None
+    admin.delete(user)
+    eventually(lambda: admin.get(user) is None)
 
 
-def test_a_binding_whose_role_has_gone_does_not_hold_up_a_destroy(make, admin):
-    project, role = make(rancher.Project, cluster_id="local"), make(rancher.RoleTemplate, context="project")
-    user = make(rancher.User, password="nobody signs in with this", enabled=False)
-    binding = make(rancher.RoleBinding, project_id=project.id, role=role.id, user_id=user.id, timeout=20)
-    eventually(lambda: admin.get(f"/v3/projectroletemplatebindings/{binding.id}")["userPrincipalId"])
-    role.delete()
+def test_a_bound_role_is_not_deleted_and_a_binding_without_its_role_is_gone(make, admin):
+    role = make(rancher.RoleTemplate, context="cluster")
+    binding = make(rancher.RoleBinding, cluster_id="local", role=role.id, group_id="github_team://1", timeout=20)
+    url = f"/v3/clusterroletemplatebindings/{binding.id}"
+    eventually(lambda: any(key.startswith("lifecycle.") for key in admin.get(url)["annotations"]))
+    with pytest.raises(ProviderError, match="would take the role from github_team://1"):
+        role.delete()
+    admin.delete(f"/v3/roletemplates/{role.id}")
+    eventually(lambda: role.refresh() is None)
 
     binding.delete()
 
+    assert admin.get(url)["removed"]
     assert binding.refresh() is None
 
 

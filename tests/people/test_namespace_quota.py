@@ -53,6 +53,22 @@ def test_a_default_quota_that_does_not_fit_is_not_done_until_there_is_room(provi
     assert web.update().plan() == "same"
 
 
+def test_a_namespace_from_a_manifest_has_to_fit_too(provider, project, monkeypatch):
+    monkeypatch.setattr(namespace_quota, "ROOM_SECONDS", 0)
+    notes = {"field.cattle.io/projectId": project.id, "field.cattle.io/resourceQuota": '{"limit":{"pods":"11"}}'}
+    manifest = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "web", "annotations": notes}}
+    provider.fail("exceeds project limit", rancher.Manifest, "web", cluster_id="local", manifest=manifest)
+
+
+def test_a_team_whose_namespaces_cannot_fit_is_refused_before_anything_is_made():
+    quotas = {
+        "resource_quota": {"limits_memory": "1Gi"},
+        "namespace_default_resource_quota": {"limits_memory": "513Mi"},
+    }
+    with pytest.raises(rancher.InputError, match="2 `namespaces` with 513Mi of 'limits_memory' each do not fit in 1Gi"):
+        rancher.Team("web", cluster_id="local", namespaces=["one", "two"], **quotas)
+
+
 def test_a_quota_needs_a_project():
     with pytest.raises(rancher.InputError, match="give `project_id` too"):
         rancher.Namespace.inputs_from("web", {"cluster_id": "local", "resource_quota": {"pods": 1}})

@@ -34,11 +34,15 @@ def test_what_is_made_in_a_new_cluster_waits_for_its_namespace(resource, args):
         assert 404 in [each.status for each in sim.requests if each.method == "POST"]
 
 
-def test_a_global_role_needs_a_first_sign_in_on_an_older_server():
-    with Simulator(version="v2.10.3", timing=Timing.instant()) as sim:
-        Direct.on(sim).fail(
-            "only after a first sign-in", rancher.RoleBinding, "a", role="user", user_id="github_user://7"
-        )
+def test_a_token_that_dies_on_the_way_to_another_cluster_gives_way_to_the_password(sim):
+    sim.rancher.join_automatically()
+    token = sim.admin_token()
+    provider = Direct.on(sim, token=token, username="admin", password=sim.rancher.password())
+    edge = provider.create(rancher.Cluster, "edge").id
+    sim.faults.before(lambda _: sim.rancher.revoke_tokens(token), path=f"^/k8s/clusters/{edge}/")
+
+    assert provider.create(rancher.Namespace, "shop", cluster_id=edge, timeout=5).id
+    assert 403 in [each.status for each in sim.requests]
 
 
 def test_a_webhook_that_keeps_failing_ends_the_run_with_its_text(provider, monkeypatch):

@@ -140,8 +140,9 @@ class Session:
             case 55 | 56:
                 wire.put(f"/v3/users/{self.ids['u-rvk2t']}", enabled=number == 56)
             case 69:
-                wire.ok("DELETE", f"/v3/roletemplates/{self.ids['rt-4c7hk']}")
-                self._settle()
+                for path in (f"/v3/roletemplates/{self.ids['rt-4c7hk']}", with_ids(request["path"], self.ids)):
+                    wire.ok("DELETE", path)
+                    self._settle()
 
     def _prepare_clusters(self, number: int, named: list[str]) -> None:
         sim, wire = self.sim, self.wire

@@ -2,8 +2,8 @@
 
 import re
 
-from ..schema.documents import load_yaml
 from ..schema.formats import Invalid
+from ..schema.go_yaml import load_yaml
 
 _SUBSTITUTED = re.compile(r"\$(?:\$|\{?([A-Za-z_]\w*))")
 _TEMPLATED = re.compile(r'\.Values(?:\.(\w+)|\s+["`]([\w.-]+)["`])')  # `.Values.A` or `index .Values "A"`.

@@ -71,6 +71,8 @@ def raise_for_status(response: "Response") -> None:
         )
     if status == 409 and code in ("Conflict", "AlreadyExists"):
         raise LookAgain(f"a conflict to clear ({text})")
+    if status == 403 and "system:unauthenticated" in text:  # How the proxy to another cluster refuses a dead token.
+        raise Unauthorized(text, status=401, code=code, body=body)
     raise {401: Unauthorized, 404: NotFound}.get(status, ApiError)(text, status=status, code=code, body=body)
 
 

@@ -33,3 +33,8 @@ class NodeConfig(Document):
         if config.get(_MODE_KEY) is not None:
             config[_MODE_KEY] = parse_part(_FileMode(), config[_MODE_KEY], _MODE_KEY)
         return config
+
+    def same(self, left: Any, right: Any) -> bool:
+        """A number that is on the server is not rewritten as text, which would reconfigure the nodes."""
+        is_respelt = {type(left), type(right)} in ({int, str}, {float, str})
+        return str(left) == str(right) if is_respelt else super().same(left, right)

@@ -103,10 +103,6 @@ class Bindings(Controller):
                 if old.get(field) and obj.get(field) != old[field]:
                     raise denied(f"{field}: field is immutable")
         elif self.kind is kinds.GLOBAL_BINDING:
-            if not self.world.since(2, 11):
-                obj.pop("userPrincipalName", None)
-            if not any(obj.get(field) for field in _SUBJECT_FIELDS):
-                raise denied("bindings must target either a userName or a groupPrincipalName")
             role = self.store.get(kinds.GLOBAL_ROLE, obj.get("globalRoleName") or "")
             owner = {key: role[key] for key in ("apiVersion", "kind")}
             obj["metadata"]["ownerReferences"] = [{**owner, "name": name_of(role), "uid": role["metadata"]["uid"]}]
@@ -117,7 +113,9 @@ class Bindings(Controller):
     def settle(self, obj: Json) -> None:
         mark_lifecycle(obj, "mgmt-auth-binding-controller")
         if obj.get("userPrincipalName") and not obj.get("userName"):
-            obj["userName"] = self._user_for(obj["userPrincipalName"])
+            user_id = self._user_for(obj["userPrincipalName"])
+            if self.kind is not kinds.GLOBAL_BINDING:  # There the webhook refuses the controller's own write.
+                obj["userName"] = user_id
         if self.kind is kinds.GLOBAL_BINDING:
             annotate(obj, {"authz.management.cattle.io/crb-name": f"cattle-globalrolebinding-{name_of(obj)}"})
             return
@@ -126,6 +124,11 @@ class Bindings(Controller):
         )
         if (user := self.store.find(kinds.USER, obj.get("userName") or "")) and not obj.get("userPrincipalName"):
             obj["userPrincipalName"] = user["principalIds"][0]
+
+    def finalize(self, obj: Json) -> bool:
+        """The webhook fails on a binding whose role has gone, so its finalizers are never taken off."""
+        role = obj.get("roleTemplateName")
+        return not (role and self.world.since(2, 15)) or bool(self.store.find(kinds.ROLE_TEMPLATE, role))
 
     def _admit_template_binding(self, obj: Json) -> None:
         target = "clusterName" if self.kind is kinds.CLUSTER_BINDING else "projectName"

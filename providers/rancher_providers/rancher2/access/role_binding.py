@@ -67,51 +67,45 @@ class _Binding(NormanKind, resource=RoleBinding):
         """Where Kubernetes keeps the binding."""
         return None
 
-    def subjects(self) -> list[Json]:
-        """The ways in which a binding may name the user or group. A new one uses the first."""
+    def subject(self) -> Json:
         if self.declared.get("group_id"):
-            return [{"groupPrincipalId": self.declared["group_id"]}]
+            return {"groupPrincipalId": self.declared["group_id"]}
         user = self.declared["user_id"].removeprefix("local://")
-        return [{"userPrincipalId" if "://" in user else "userId": user}]
+        return {"userPrincipalId" if "://" in user else "userId": user}
 
-    def grants(self) -> list[Json]:
-        return [{self.role_key: self.declared["role"], **subject, **self.place()} for subject in self.subjects()]
+    def grant(self) -> Json:
+        return {self.role_key: self.declared["role"], **self.subject(), **self.place()}
 
     def find(self) -> list[Json]:
-        found = [(grant, live) for grant in self.grants() for live in self.api.list(self.url(), grant)]
-        namesakes = list({live["id"]: live for grant, live in found if grant.items() <= live.items()}.values())
+        grant = self.grant()
+        found = [live for live in self.api.list(self.url(), grant) if grant.items() <= live.items()]
+        namesakes = [live for live in found if not self._is_void(live)]
         ours = [live for live in namesakes if live["id"] == self.op.import_id or self.op.recognises(self.mark_of(live))]
         return ours or namesakes[:1]  # Older servers accept duplicates, and any one of them will do.
 
+    def get(self, id_: str) -> Json | None:
+        live = super().get(id_)
+        return live if live and not self._is_void(live) else None
+
     def prove(self) -> None:
         self.check_place()
-        self._check_user(self.grants()[0])
+        self._check_user(self.grant())
         self._check_role()
 
     def create(self) -> Json:
-        grant = self.grants()[0]
+        grant = self.grant()
         self.check_place()
         self._check_user(grant)
         try:
-            return self.bind_external_user(grant) if "userPrincipalId" in grant else self.post(self.body() | grant)
+            return self._bind_external_user(grant) if "userPrincipalId" in grant else self.post(self.body() | grant)
         except ApiError as error:
             self._check_role()
             if f'"{self.declared["role"]}" not found' in str(error) and not self._role_cache.over():
                 raise NotYet("Rancher to notice the new role") from None
             raise
 
-    def bind_external_user(self, grant: Json) -> Json:
-        """`/v3` looks the user up with our own sign-in provider, and fails. Kubernetes has Rancher make the user."""
-        manifest = {
-            "apiVersion": _API_VERSION,
-            "kind": self.kind,
-            "metadata": patched(self.body() | {"generateName": self.prefix}, mark_patch(self.op.mark)),
-            **{f"{key.removesuffix('Id')}Name": value for key, value in grant.items()},
-        }
-        target = "/k8s/clusters/local" + kube_path(_API_VERSION, self.collection, self.namespace())
-        with self.once_its_place_is_set_up():
-            metadata = self.api.json("POST", target, manifest)["metadata"]
-        return self.api.json("GET", self.url(":".join(filter(None, (metadata.get("namespace"), metadata["name"])))))
+    def pending(self, live: Json) -> str | None:
+        return "Rancher to make the user" if live.get("userPrincipalId") and not live.get("userId") else None
 
     def write_mark(self, live: Json, mark: Mark | None) -> Json:
         if mark is None:  # The preview said "delete" or "replace", which reads as taking the access away.
@@ -123,6 +117,23 @@ class _Binding(NormanKind, resource=RoleBinding):
 
     def observe(self, live: Json) -> Json:
         return super().observe(live) | {"role": live[self.role_key]}
+
+    def _bind_external_user(self, grant: Json) -> Json:
+        """`/v3` looks the user up with our own sign-in provider, and fails. Kubernetes has Rancher make the user."""
+        manifest = {
+            "apiVersion": _API_VERSION,
+            "kind": self.kind,
+            "metadata": patched(self.body() | {"generateName": self.prefix}, mark_patch(self.op.mark)),
+            **{f"{key.removesuffix('Id')}Name": value for key, value in grant.items()},
+        }
+        target = "/k8s/clusters/local" + kube_path(_API_VERSION, self.collection, self.namespace())
+        with self.once_its_place_is_set_up():
+            metadata = self.api.json("POST", target, manifest)["metadata"]
+        return self.api.json("GET", self.url(f"{metadata['namespace']}:{metadata['name']}"))
+
+    def _is_void(self, live: Json) -> bool:
+        """Rancher never finishes deleting a binding whose role has gone. It grants nothing."""
+        return bool(self.removing(live)) and not self.api.get(path("v3", self.roles, live[self.role_key]))
 
     def _check_user(self, grant: Json) -> None:
         """Rancher accepts a binding for a user who does not exist, such as a username given as the id."""
@@ -174,20 +185,17 @@ class _ClusterBinding(_Binding):
 
 class _GlobalBinding(_Binding):
     collection, context = "globalrolebindings", "global"
-    kind, prefix = "GlobalRoleBinding", "grb-"
     roles, role_key = "globalroles", "globalRoleId"
 
-    def subjects(self) -> list[Json]:
-        """Before 2.11 only the id of the user who has a principal will do here."""
-        (subject,) = super().subjects()
-        principal = subject.get("userPrincipalId")
-        users = self.api.list("/v3/users") if principal else []
-        return [*({"userId": each["id"]} for each in users if principal in (each.get("principalIds") or [])), subject]
-
-    def bind_external_user(self, grant: Json) -> Json:
-        try:
-            return super().bind_external_user(grant)
-        except ApiError as error:
-            if "must target" not in str(error):
-                raise
-        raise InputError("On this Rancher, `user_id` can have a global role only after a first sign-in; bind a group.")
+    def subject(self) -> Json:
+        """Here a user principal stands for the user who has it: Rancher never completes a binding that has no user."""
+        subject = super().subject()
+        if not (principal := subject.get("userPrincipalId")):
+            return subject
+        for user in self.api.list("/v3/users"):
+            if principal in (user.get("principalIds") or []):
+                return {"userId": user["id"]}
+        raise InputError(
+            f"`user_id` {principal} can have a global role only after a first sign-in; bind a group, "
+            "or give this binding `depends_on` one that puts the user in a project or a cluster."
+        )

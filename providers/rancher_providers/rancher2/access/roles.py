@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...client.http import path
 from ...errors import InputError, listing
 from ...lifecycle import ownership
 from ...schema.fields import RESOURCE_NAME
@@ -59,15 +60,20 @@ class GlobalRole(_Role, token="rancher:GlobalRole"):
     )
 
 
-class _GlobalRole(NormanKind, resource=GlobalRole):
+class _RoleKind(NormanKind):
+    def refuse_while_bound(self, role_id: str, collection: str, role_key: str) -> None:
+        found = self.api.list(path("v3", collection), {role_key: role_id})
+        if bound := [each for each in found if each[role_key] == role_id and not self.removing(each)]:
+            holders = listing(str(each.get("userId") or each.get("groupPrincipalId")) for each in bound)
+            raise InputError(f"Deleting it would take the role from {holders}; delete those bindings first.")
+
+
+class _GlobalRole(_RoleKind, resource=GlobalRole):
     collection = "globalroles"
 
     def delete(self, live: Json) -> None:
         """Rancher would delete its bindings with it."""
-        found = self.api.list("/v3/globalrolebindings", {"globalRoleId": live["id"]})
-        if bound := [each for each in found if each["globalRoleId"] == live["id"] and not self.removing(each)]:
-            holders = listing(str(each.get("userId") or each.get("groupPrincipalId")) for each in bound)
-            raise InputError(f"Deleting it would take the role from {holders}; delete those bindings first.")
+        self.refuse_while_bound(live["id"], "globalrolebindings", "globalRoleId")
         super().delete(live)
 
 
@@ -85,10 +91,12 @@ class RoleTemplate(_Role, token="rancher:RoleTemplate"):
     )
 
 
-class _RoleTemplate(NormanKind, resource=RoleTemplate):
+class _RoleTemplate(_RoleKind, resource=RoleTemplate):
     collection = "roletemplates"
     identity = ("name", "context")
 
     def delete(self, live: Json) -> None:
+        """Its bindings would stay, and could then never be deleted."""
         ownership.refuse_while_needed(self.op, lambda args: args.get("role") == live["id"])
+        self.refuse_while_bound(live["id"], f"{self.declared['context']}roletemplatebindings", "roleTemplateId")
         super().delete(live)

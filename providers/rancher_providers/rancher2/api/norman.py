@@ -95,7 +95,8 @@ class NormanKind(RancherKind, ObjectKind):
         return None if settled else f"it to be active ({progress(live)})"
 
     def removing(self, live: Json) -> str | None:
-        return progress(live) if live.get("removed") or live.get("state") == "removing" else None
+        is_going = live.get("removed") or live.get("state") == "removing"
+        return progress(live) or "Rancher is cleaning up after it" if is_going else None  # A binding has no state.
 
 
 def own_user_id(api: Api) -> str:

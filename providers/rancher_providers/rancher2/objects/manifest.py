@@ -9,6 +9,7 @@ import pulumi
 from ...client.http import json_of
 from ...errors import InputError, NotFound, NotYet, Unavailable, listing
 from ...lifecycle import ownership
+from ...lifecycle.caching import cached
 from ...lifecycle.edits import Edit
 from ...lifecycle.operation import Operation
 from ...schema.documents import DOCUMENT
@@ -28,9 +29,11 @@ from ..api.provider import OnRancher
 from ..api.zeros import with_omitted_zeros
 from .manifest_format import MANIFEST, is_secret
 from .namespace import refuse_while_occupied
+from .namespace_quota import NamespaceQuota
 
 _CONDITION = Text(r"[\w./-]+(=(?i:true|false|unknown))?", "a condition, such as `Ready` or `Degraded=False`")
 _CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")
+_NAMESPACE = ("", "Namespace")
 _STRICT = "?fieldValidation=Strict"  # Otherwise a misspelt field is dropped, and shows as drift for ever.
 
 
@@ -146,7 +149,7 @@ class _Manifest(KubeKind, resource=Manifest):
 
     def delete(self, live: Json) -> None:
         """Sent once, because the CRD may go at any moment. The API's default would leave a Job's pods behind."""
-        if _identity(live)[:2] == ("", "Namespace"):
+        if _identity(live)[:2] == _NAMESPACE:
             refuse_while_occupied(self.op, self.cluster_id(), live["metadata"]["name"])
         elif _identity(live)[:2] == _CRD:
             self._refuse_while_in_use(live["spec"])
@@ -163,6 +166,8 @@ class _Manifest(KubeKind, resource=Manifest):
         return super().observe(live) | {"manifest": manifest}
 
     def pending(self, live: Json) -> str | None:
+        if _identity(live)[:2] == _NAMESPACE and (reason := self._quota.pending(live)):
+            return reason
         is_crd = _identity(live)[:2] == _CRD
         if not (wanted := self.declared.get("wait_for") or ("Established" if is_crd else None)):
             return None
@@ -175,6 +180,10 @@ class _Manifest(KubeKind, resource=Manifest):
         if str(found.get("status")).lower() == (status.lower() or "true"):
             return None
         return f"the condition {wanted} ({found.get('message') or found.get('reason') or 'not reported yet'})"
+
+    @cached
+    def _quota(self) -> NamespaceQuota:
+        return NamespaceQuota(self.kube)
 
     def _last_written(self) -> Json:
         return self._declared if self._is_written else self.stored.get("manifest", self._declared)
