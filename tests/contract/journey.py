@@ -11,7 +11,7 @@ class Journey:
 
     def __init__(self, directory, rows, target):
         self._rows = rows
-        self._admin = admin = target.admin()
+        self._admin = target.admin()
         self.runs, self.state, self.live = {}, {}, {}
         access_key, _, secret_key = target.token.partition(":")
         params = {
@@ -20,8 +20,15 @@ class Journey:
             "connection": target.connection | {"access_key": access_key, "secret_key": secret_key},
             "repositories": {"charts": target.charts, "git": target.git},
         }
-        self._stack = stack = Stack(directory / "owner", PROGRAM, stage="made", adopt=False, **params)
+        self._stack = Stack(directory / "owner", PROGRAM, stage="made", adopt=False, **params)
+        try:
+            self._travel(directory, params)
+        except AssertionError:
+            self._stack.run("destroy", "--yes", "--skip-preview", check=False)  # A real server is used again.
+            raise
 
+    def _travel(self, directory, params):
+        stack, rows, admin = self._stack, self._rows, self._admin
         self._record("create", stack.up())
         self._record("refresh", stack.refresh())
         self._record("no-op", stack.preview())

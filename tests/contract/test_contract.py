@@ -4,19 +4,18 @@ With RANCHER_TEST_URL, the rows of that server's generation run against it. `-k`
 """
 
 import functools
-import os
 
 import pytest
 
 from tests.contract.journey import Journey
 from tests.contract.row import all_rows
-from tests.support.target import REAL_URL, target
+from tests.support.target import REAL_GENERATION, REAL_URL, target
 
 GENERATIONS = {"rancher": 2, "cattle": 1}
 
 ROWS = all_rows()
 if REAL_URL:
-    ROWS = [row for row in ROWS if GENERATIONS[row.family] == int(os.environ.get("RANCHER_TEST_GENERATION", "2"))]
+    ROWS = [row for row in ROWS if GENERATIONS[row.family] == REAL_GENERATION]
 
 
 def each_row(where=lambda row: True):

@@ -3,7 +3,9 @@
 from tests.support.admin import eventually
 from tests.support.pulumi_cli import ROOT
 from tests.support.repositories import CHART
-from tests.support.target import target
+from tests.support.target import needs_rancher_2, target
+
+pytestmark = needs_rancher_2
 
 APP = "/k8s/clusters/local/apis/catalog.cattle.io/v1/namespaces/contract-root/apps/contract-root"
 CONFIG = {

@@ -9,7 +9,9 @@ from rancher_providers.rancher2.objects import namespace_quota
 from tests.people.pairs import pair
 from tests.support.admin import Admin, eventually
 from tests.support.direct import Direct, ProviderError
-from tests.support.target import target
+from tests.support.target import needs_rancher_2, target
+
+pytestmark = needs_rancher_2
 
 LOCAL = "/k8s/clusters/local"
 NAME = "contract-surprise"

@@ -4,11 +4,15 @@ import contextlib
 import os
 from dataclasses import dataclass
 
+import pytest
+
 from rancher_sim import Simulator
 from tests.support.admin import Admin, eventually
 from tests.support.repositories import SIMULATED_CHARTS, SIMULATED_GIT, serving
 
 REAL_URL = os.environ.get("RANCHER_TEST_URL")
+REAL_GENERATION = int(os.environ.get("RANCHER_TEST_GENERATION", "2"))
+needs_rancher_2 = pytest.mark.skipif(bool(REAL_URL) and REAL_GENERATION != 2, reason="the server is Rancher 1.6")
 _READY = {2: "/v3/projects", 1: "/v2-beta/externalhandlers"}
 
 
