@@ -68,6 +68,15 @@ def test_what_rancher_would_drop_or_misread_is_refused(args, message):
         rancher.Cluster.inputs_from("prod", {"kubernetes_version": NEW, **args})
 
 
+def test_a_number_that_is_on_the_server_is_left_until_its_value_changes(provider, sim):
+    port = "lb-server-port"
+    cluster = provider.create(rancher.Cluster, "prod", kubernetes_version=NEW, config={port: 6445})
+    sim.rancher.patch(KIND, "fleet-default/prod", {"spec": {"rkeConfig": {"machineGlobalConfig": {port: 6445}}}})
+    assert cluster.refresh().plan() == "same"
+    cluster.update(config={port: 6446})
+    assert rke(sim)["machineGlobalConfig"][port] == "6446"
+
+
 def test_a_null_in_chart_values_is_a_value_through_every_edit(provider, sim):
     cluster = provider.create(rancher.Cluster, "prod", kubernetes_version=NEW, chart_values={"dns": {"cpu": 1}})
     sim.rancher.patch(KIND, "fleet-default/prod", {"spec": {"rkeConfig": {"chartValues": {"theirs": {"a": 1}}}}})
