@@ -187,3 +187,25 @@ def test_a_namespace_is_done_only_when_its_quota_is_in_force(make, monkeypatch):
         first.up(resource_quota={"pods": 11})
 
     assert first.update(resource_quota={"pods": 4}).plan() == "same"
+
+
+def test_a_share_that_was_refused_and_taken_back_still_counts(make, monkeypatch):
+    monkeypatch.setattr(namespace_quota, "ROOM_SECONDS", 1)
+    quotas = {"resource_quota": {"pods": 10}, "namespace_default_resource_quota": {"pods": 5}}
+    project = make(rancher.Project, cluster_id="local", **quotas)
+    _, second = (make(rancher.Namespace, f"{NAME}-{number}", project_id=project.id) for number in (1, 2))
+    with pytest.raises(ProviderError, match="exceeds project limit"):
+        second.up(resource_quota={"pods": 6})
+
+    assert second.update(resource_quota=None).refresh().plan() == "same"
+
+    with pytest.raises(ProviderError, match="exceeds project limit"):
+        make(rancher.Namespace, f"{NAME}-3", project_id=project.id)
+
+
+def test_a_new_quota_has_to_fit_the_namespaces_that_are_there(make):
+    project = make(rancher.Project, cluster_id="local")
+    for number in (1, 2):
+        make(rancher.Namespace, f"{NAME}-{number}", project_id=project.id)
+    with pytest.raises(ProviderError, match="when applied to all namespaces"):
+        project.up(resource_quota={"pods": 10}, namespace_default_resource_quota={"pods": 6})

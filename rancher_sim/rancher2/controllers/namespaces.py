@@ -85,7 +85,7 @@ class Namespaces(Controller):
             return
         _write(obj, quota.NAMESPACE_QUOTA, {"limit": limit})
         others = [each for each in self.world.namespaces_of(id_of(project)) if name_of(each) != name_of(obj)]
-        used = quota.used_by([obj, *filter(_is_validated, others)])
+        used = quota.used_by([obj, *others])  # What the others ask for counts, whether or not they got it.
         over = quota.exceeded(used, quota.amounts(dig(project, "spec", "resourceQuota", "limit")))
         self._set_condition(obj, "ResourceQuotaValidated", over and f"Resource quota [{over}] exceeds project limit")
         if existing and not over:

@@ -54,8 +54,13 @@ class Project(Resource):
             raise ApiError(422, "MissingRequired", "both quotas must limit the same resources", field)
         if keys := quota.exceeded(default, total):
             raise _too_much("namespaceDefaultResourceQuota", f"exceeds resourceQuota on fields: {keys}")
-        if keys := quota.exceeded(quota.amounts(dig(old, "spec", "resourceQuota", "usedLimit")), total):
+        used = quota.amounts(dig(old, "spec", "resourceQuota", "usedLimit"))
+        if keys := quota.exceeded(used, total):
             raise _too_much("resourceQuota", f"is below the used limit on fields: {keys}")
+        count = len(self.world.namespaces_of(id_of(old))) if old else 0
+        if keys := quota.exceeded({key: each * count for key, each in default.items() if key not in used}, total):
+            problem = f"exceeds project limit on fields {keys} when applied to all namespaces in a project"
+            raise _too_much("namespaceDefaultResourceQuota", problem)
 
     def check_removal(self, obj: Json) -> None:
         if built_in_project_label("system") in labels_of(obj):

@@ -55,7 +55,6 @@ def test_a_project_secret_is_copied_updated_and_withdrawn(admin: Wire, project: 
 
 
 def test_typed_secrets_hide_their_private_half_only_in_norman(admin: Wire, project: Json) -> None:
-    add_namespace(admin, "web", project)
     issued = trustme.CA().issue_cert("web.example.test")
     pair = {"certs": issued.cert_chain_pems[0].bytes().decode(), "key": issued.private_key_pem.bytes().decode()}
     certificate = admin.post(project["links"]["certificates"], name="tls", **pair)
@@ -64,6 +63,7 @@ def test_typed_secrets_hide_their_private_half_only_in_norman(admin: Wire, proje
     certificate, credential = (admin.get(each["links"]["self"]) for each in (certificate, credential))
     assert (certificate["certs"], "key" in certificate) == (pair["certs"].strip(), False)
     assert credential["registries"] == {"registry.example.test": {"username": "reader"}}
+    add_namespace(admin, "web", project)
     assert admin.get(f"{NAMESPACES}/web/secrets/tls")["data"].keys() == {"tls.crt", "tls.key"}
     assert admin.get("/v1/secrets/web/pull")["_type"] == "kubernetes.io/dockerconfigjson"
     assert admin.status("POST", project["links"]["certificates"], {"name": "bad", **pair, "key": "no"}) == 422

@@ -83,7 +83,7 @@ class _Namespace(KubeKind, resource=Namespace):
         if "project_id" in edit.names:
             live = self.merge(live, in_project(edit.after.get("project_id")))
         if limits := edit.names & _LIMITS.keys():
-            live = self.merge(live, _limits(limits, edit.after))
+            live = self.merge(live, _limits(limits, self._with_whole_share(edit.after)))
         return super().update(live, edit)
 
     def delete(self, live: Json) -> None:
@@ -105,6 +105,11 @@ class _Namespace(KubeKind, resource=Namespace):
     @cached
     def _quota(self) -> NamespaceQuota:
         return NamespaceQuota(self.kube)
+
+    def _with_whole_share(self, args: Json) -> Json:
+        """Rancher adds up the annotations, and fills a gap in one only if the quota in force has to change."""
+        default = default_quota(self._quota.project(args["project_id"])) if args.get("project_id") else {}
+        return args | {"resource_quota": patched(default, args.get("resource_quota") or {})} if default else args
 
     def _check_project(self) -> None:
         """Kubernetes would accept any annotation, and Rancher ignores a key that the project does not limit."""
