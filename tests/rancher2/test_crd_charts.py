@@ -7,7 +7,7 @@ import pytest
 from rancher_components import App
 from rancher_sim import Simulator, Timing
 from tests.rancher2.test_app_installs import MONITORING, NAMESPACE, OLD, REGISTRY, in_cattle, shared
-from tests.support.direct import Direct
+from tests.support.direct import Direct, ProviderError
 
 CRDS = "rancher-monitoring-crd"
 AUTO_INSTALL, RELEASE_NAME = "catalog.cattle.io/auto-install", "catalog.cattle.io/release-name"
@@ -61,9 +61,29 @@ def test_the_crd_chart_of_another_stacks_app_is_not_ours_to_take(sim, provider):
 
 
 def test_a_declared_crd_chart_keeps_its_owner_through_an_upgrade_by_its_app(sim, provider):
-    provider.create(App, "crds", **MONITORING | {"chart": CRDS}, version=OLD)
+    provider.create(App, "crds", **MONITORING | {"chart": CRDS})
+    for chart in (CRDS, "rancher-monitoring"):
+        publish(sim, chart, {})
     provider.create(App, "main", **MONITORING)
+    assert releases(sim)[CRDS] == 2
     Direct.on(sim, stack="other").fail("managed by tests/test/crds", App, "crds", **MONITORING | {"chart": CRDS})
+
+
+def test_a_crd_chart_is_not_upgraded_past_its_declared_version(sim, provider):
+    crds = provider.create(App, "crds", **MONITORING | {"chart": CRDS}, version=OLD)
+    run = provider.new_run()
+    run.check(crds.inputs, crds.inputs)
+    with pytest.raises(ProviderError, match="which the program holds at 104"):
+        run.create(run.check({}, provider.inputs(App, "main", MONITORING, {})))
+    assert releases(sim) == {CRDS: 1}
+    run.create(run.check({}, provider.inputs(App, "main", MONITORING | {"version": OLD}, {})))
+    assert releases(sim) == {CRDS: 1, "rancher-monitoring": 1}
+
+
+def test_nor_is_it_downgraded_by_being_declared(sim, provider):
+    provider.create(App, "main", **MONITORING)
+    provider.fail("is installed at 107", App, "crds", **MONITORING | {"chart": CRDS}, version=OLD)
+    assert releases(sim)[CRDS] == 1
 
 
 @pytest.mark.parametrize(("was_installed", "name"), [(False, "metrics-crds"), (True, CRDS)])

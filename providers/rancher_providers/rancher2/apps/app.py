@@ -2,7 +2,7 @@
 
 import contextlib
 
-from ...errors import NotYet
+from ...errors import InputError, NotYet
 from ...lifecycle.caching import cached
 from ...lifecycle.edits import Edit
 from ...lifecycle.marks import ANNOTATION, Mark
@@ -10,7 +10,7 @@ from ...schema.addresses import Trimmed
 from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import FLAG, SECONDS, Text, Whole
 from ...schema.trees import Json, dig
-from ...schema.versions import SemanticVersion
+from ...schema.versions import SemanticVersion, is_older
 from ...sdk.fields import Bool, Doc, Int, Out, Str, arg, out
 from ...sdk.resource import Adoptable
 from ..api.formats import CLUSTER_ID, DNS_LABEL, DNS_NAME
@@ -94,6 +94,8 @@ class _App(KubeKind, resource=App):
         with self._turn(chart["name"]):
             spare = self._crds.installed(chart["name"]) if self._repo.is_crd_chart(chart["name"]) else None
             if spare and self._crds.is_spare(spare):
+                if is_older(chart["version"], has := chart_of(spare)["version"]):
+                    raise InputError(f"{chart['name']} is installed at {has} for another app; raise `version` to that.")
                 self._release = spare["metadata"]["name"]
                 return self._deploy(spare, chart, self.declared.get("values") or {})
             return self._deploy(None, chart, self.declared.get("values") or {})

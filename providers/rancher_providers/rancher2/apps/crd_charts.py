@@ -5,11 +5,12 @@ import hashlib
 import threading
 from collections.abc import Iterator
 
-from ...errors import NotYet, listing
+from ...errors import InputError, NotYet, listing
 from ...lifecycle.marks import ANNOTATION
 from ...lifecycle.operation import Operation
 from ...schema.trees import Json, dig, equal
 from ...schema.versions import is_older
+from ..api.kube import is_in_cluster
 from . import chart_annotations, helm, repos
 from .releases import Releases, chart_of, is_installed, mark_of, status
 
@@ -25,7 +26,7 @@ def needed_by(repo: repos.Repo, chart: Json) -> list[Json]:
 
 class CrdCharts:
     def __init__(self, releases: Releases, op: Operation) -> None:
-        self._releases, self._kube = releases, releases.kube
+        self._releases, self._kube, self._program = releases, releases.kube, op.program
         self._place = (releases.kube.cluster_id, releases.namespace)
         stack = op.waiter.urn.split("::")[:2]
         self._stack = hashlib.sha256("::".join([*stack, op.lineage]).encode()).hexdigest()[:12]
@@ -60,6 +61,8 @@ class CrdCharts:
             release = live["metadata"]["name"] if live else chart_annotations.crd_release_name(chart)
             if has_history := self._releases.await_operations(release):
                 live = self.installed(chart["name"])
+            if not live or is_older(chart_of(live)["version"], chart["version"]):
+                self._respect_pin(chart)
             installed = helm.installed_values(self._kube, live) if live else {}
             if live and mark_of(live):  # It is declared as an App, whose values are its own.
                 values, follows = installed, False
@@ -95,6 +98,17 @@ class CrdCharts:
                     if is_same and not _users(app, apps):
                         self._releases.await_operations(app["metadata"]["name"])
                         self._releases.uninstall(app["metadata"]["name"])
+
+    def _respect_pin(self, chart: Json) -> None:
+        """Otherwise the App that pins it would downgrade it after the next refresh."""
+        for args in list(self._program.values()):
+            is_here = args.get("namespace") == self._releases.namespace and is_in_cluster(args, self._kube.cluster_id)
+            pin = args.get("version") if is_here and args.get("chart") == chart["name"] else None
+            if pin and isinstance(pin, str) and is_older(pin, chart["version"]):
+                raise InputError(
+                    f"It needs {chart['name']} {chart['version']}, which the program holds at {pin}; "
+                    "raise that App's `version`, or lower this one's."
+                )
 
     @property
     def _put_off(self) -> dict[str, Json]:
