@@ -58,6 +58,13 @@ def test_an_export_declares_only_what_its_author_wrote(kind, written):
     assert [leaf for leaf in leaves(parsed) if leaf] == ["v1", kind, "a", "Ours"]
 
 
+def test_what_ranchers_own_api_adds_is_dropped_too():
+    added = {"id": "b/a", "type": "secret", "_type": "Opaque", "links": {"self": "u"}}
+    shown = {"fields": ["a"], "state": {"name": "active"}, "annotations": {"field.cattle.io/creatorId": "user-1"}}
+    parsed = MANIFEST.parse(manifest("Secret", added, **EXPORTED, **shown))
+    assert [leaf for leaf in leaves(parsed) if leaf] == ["v1", "Secret", "a", "Opaque"]
+
+
 def test_an_injected_ca_is_left_to_its_injector():
     webhooks = {"webhooks": [{"name": "a", "clientConfig": {"url": "u", "caBundle": "old"}}]}
     injected = manifest("Hook", webhooks, annotations={"cert-manager.io/inject-ca-from": "a/b"})

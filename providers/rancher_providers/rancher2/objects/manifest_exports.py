@@ -12,6 +12,7 @@ from ...schema.trees import Json, dig
 _SET_BY_THE_SERVER = (
     *("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"),
     *("deletionTimestamp", "deletionGracePeriodSeconds"),
+    *("fields", "relationships", "state"),  # Added by Rancher's `/v1` API, which its UI reads.
 )
 _CONTROLLERS_NAME = re.compile(
     rf"""(?x) {ANNOTATION}
@@ -32,6 +33,7 @@ _CONTROLLERS_NAME = re.compile(
 """The annotations, labels and finalizers that nobody writes by hand."""
 
 _RESTARTS = ("kubectl.kubernetes.io/restartedAt", "cattle.io/timestamp")
+_CREATOR = "field.cattle.io/creatorId"
 _JOB_LABELS = ("controller-uid", "job-name", "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-name")
 _ALLOCATED = ("clusterIP", "clusterIPs", "healthCheckNodePort")
 _TEMPLATE = ("spec", "template", "metadata")
@@ -43,12 +45,15 @@ def is_controllers(path: tuple[str, ...], key: str) -> bool:
         return key in (*_ALLOCATED, "volumeName", "claimRef")
     if path == (*_TEMPLATE, "annotations"):
         return key in _RESTARTS  # Removing one would restart the pods.
-    return path[:-1] == ("metadata",) and bool(_CONTROLLERS_NAME.fullmatch(key))
+    return path[:-1] == ("metadata",) and (key == _CREATOR or bool(_CONTROLLERS_NAME.fullmatch(key)))
 
 
 def drop_controllers_parts(manifest: Json) -> None:
     metadata, kind = manifest["metadata"], (manifest["apiVersion"], manifest["kind"])
     annotations = _names(metadata.get("annotations"))
+    if "id" in manifest and dig(manifest, "links", "self"):  # From `/v1`, which renames a Secret's own `type`.
+        _drop(manifest, (), "id", "type", "links", "actions")
+        manifest |= {"type": manifest.pop("_type")} if "_type" in manifest else {}
     if "pv.kubernetes.io/bound-by-controller" in annotations:
         _drop(manifest, ("spec",), "volumeName", "claimRef")
     if kind == ("batch/v1", "Job") and not dig(manifest, "spec", "manualSelector"):
@@ -61,6 +66,7 @@ def drop_controllers_parts(manifest: Json) -> None:
             _drop(manifest, holder, "caBundle")
     if metadata.get("uid") or metadata.get("resourceVersion"):  # In any other manifest, these were chosen.
         _drop(manifest, ("metadata",), "ownerReferences")  # An owner that is not there gets the object deleted.
+        _drop(manifest, ("metadata", "annotations"), _CREATOR)
         _drop(manifest, (*_TEMPLATE, "annotations"), *_RESTARTS)
         _drop(manifest, ("spec", "claimRef"), "uid", "resourceVersion")
         if kind == ("v1", "Service") and dig(manifest, "spec", "clusterIP") != "None":
