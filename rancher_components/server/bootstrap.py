@@ -7,7 +7,7 @@ import pulumi
 from rancher_providers.generated import lineage_from
 from rancher_providers.rancher2.access.admin import AdminSetup, AdminToken
 from rancher_providers.rancher2.api.provider import Provider
-from rancher_providers.schema.addresses import SERVER_URL
+from rancher_providers.schema.addresses import CERTIFICATES, SERVER_URL
 from rancher_providers.sdk import inputs
 
 from ..component import Component
@@ -66,6 +66,7 @@ class Bootstrap(Component):
     ) -> None:
         subject = f'Bootstrap "{resource_name}"'
         url = inputs.parse_input(subject, "url", SERVER_URL, url)
+        inputs.parse(subject, "ca_certs", CERTIFICATES, inputs.known_part(ca_certs))
         token_ttl = inputs.parse_input(subject, "token_ttl", AdminToken.ttl.format, token_ttl)
         super().__init__(TOKEN, resource_name, opts, routes=_ROUTES, replaceable=["token"])
         password, generated = admin_passwords(resource_name, password, self.unretained_child())

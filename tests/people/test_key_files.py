@@ -75,6 +75,12 @@ def test_a_key_that_cannot_work_is_refused_in_the_preview(resource, args, key, m
     assert key.splitlines()[1] not in str(raised.value)
 
 
+@pytest.mark.parametrize("text", [CERTS + CERTS[:200], CERTS[200:] + CERTS], ids=["its end", "its start"])
+def test_a_chain_with_a_part_lost_is_refused(text):
+    with pytest.raises(InputError, match="`certs` holds a certificate that is cut off"):
+        rancher.Certificate.inputs_from("tls", {"project_id": "c:p", "certs": text, "key": KEY})
+
+
 def test_rancher_reads_only_the_first_block_so_it_is_sent_only_the_key(admin, provider, project):
     path, key = f"/v3/project/{project.id}/certificates", PARAMETERS + rewritten(FORMATS.TraditionalOpenSSL)
     for files in ({"certs": CERTS, "key": key}, {"certs": CERTS + KEY, "key": KEY}):

@@ -109,8 +109,8 @@ def test_an_api_objects_secret_body_is_written_and_never_drifts(sim, provider, p
 def test_an_api_object_refuses_a_secret_edit_that_rancher_would_drop(provider):
     secret = {"username": "dev", "password": "a long password"}
     user = provider.create(rancher.ApiObject, "user", type="user", body={"name": "Dev"}, secret_body=secret)
-    with pytest.raises(ProviderError, match="cannot update 'username'"):
-        user.update(secret_body=secret | {"username": "other"})
+    with pytest.raises(ProviderError, match="cannot update 'password'"):
+        user.update(secret_body=secret | {"password": "another long one"})
 
 
 def test_an_api_object_names_the_nearest_type_and_field(provider, warnings):

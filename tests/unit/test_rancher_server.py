@@ -1,5 +1,6 @@
 """RancherServer on Pulumi's mocks: what it declares, and which arguments it refuses."""
 
+import asyncio
 import base64
 import json
 import subprocess
@@ -29,7 +30,12 @@ class Deployment(pulumi.runtime.Mocks):
         self.inputs = {}
         self.outputs = {}
         pulumi.runtime.set_mocks(self, preview=False)
-        pulumi.runtime.test(self._program)({"kubeconfig": "{}", "hostname": "rancher.example.test", **arguments})
+        try:
+            pulumi.runtime.test(self._program)({"kubeconfig": "{}", "hostname": "rancher.example.test", **arguments})
+        finally:  # A program that was refused leaves tasks, which would fail in the next one.
+            loop = asyncio.get_event_loop()
+            while tasks := asyncio.all_tasks(loop):
+                loop.run_until_complete(asyncio.gather(*tasks, return_exceptions=True))
 
     def _program(self, arguments):
         server = RancherServer(

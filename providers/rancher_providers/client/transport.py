@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import requests
 import urllib3
 from requests.adapters import HTTPAdapter
+from urllib3.exceptions import SSLError
 
 from ..errors import ApiError, InputError, LookAgain, Unavailable
 from ..lifecycle.waiting import Waiter
@@ -63,7 +64,7 @@ class Client:
                     f"The certificate of {self.url} is not trusted ({cause.verify_message}); "
                     "pass its CA as `ca_certs`, or `insecure=True` to skip the check."
                 )
-        root = next((cause for cause in reversed(causes) if isinstance(cause, OSError)), error)
+        root = next((each for each in reversed(causes) if isinstance(each, OSError | SSLError)), error)
         if _LOGIN_REFUSED.search(str(root)):  # Trying again could lock the user's account.
             problem = f"The proxy {self._proxy} refused the login; give the right one in {_variables(self.url)}"
             return ApiError(f"{problem}, or list Rancher in NO_PROXY.", status=407)

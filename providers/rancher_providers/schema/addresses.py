@@ -54,6 +54,8 @@ class Certificates(Pem):
             raise Invalid("holds a private key; give only the certificates.")
         # Bundles carry comments in any alphabet, which the TLS library refuses.
         blocks = re.findall(r"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----", text)
+        if blocks and len(blocks) < max(text.count(f"-{edge} CERTIFICATE-") for edge in ("BEGIN", "END")):
+            raise Invalid("holds a certificate that is cut off; copy each one whole.")
         try:
             pem = "".join(ssl.DER_cert_to_PEM_cert(ssl.PEM_cert_to_DER_cert(block)) for block in blocks)
             ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=pem)
