@@ -94,8 +94,11 @@ def test_duplicate_and_automatic_bindings_are_left_out(adopt):
         admin = Admin.of(sim)
         project = admin.post("/v3/projects", {"name": "web", "clusterId": "local"})
         grant = {"projectId": project["id"], "roleTemplateId": "project-owner"}
-        for subject in ({"groupPrincipalId": "github_team://1"},) * 2 + ({"userPrincipalId": "github_user://7"},):
-            admin.post("/v3/projectroletemplatebindings", grant | subject)
+        for _ in range(2):
+            admin.post("/v3/projectroletemplatebindings", grant | {"groupPrincipalId": "github_team://1"})
+        external = {"projectName": project["id"], "roleTemplateName": "project-owner", "metadata": {"name": "seven"}}
+        place = f"/k8s/clusters/local/apis/management.cattle.io/v3/namespaces/{project['backingNamespace']}"
+        admin.post(f"{place}/projectroletemplatebindings", external | {"userPrincipalName": "github_user://7"})
         done = adopt(sim)
     assert "It takes over: 1 Project, 2 RoleBindings." in done.out
     assert "binding web/github_team://1/project-owner: it duplicates " in done.out

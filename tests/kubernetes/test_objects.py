@@ -131,7 +131,7 @@ def test_an_object_is_stable_through_an_edit(site, manifest):
 def test_an_object_waits_for_its_crd_and_is_gone_only_by_discovery(site):
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(site.apply, obj("late.test/v1", "Mouse", "jerry", spec={"size": 1}))
-        eventually(lambda: any(request.path.endswith("/apis") for request in site.sim.requests))
+        eventually(lambda: any(request.path.endswith("/apis/") for request in site.sim.requests))
         definition = site.apply(crd("late.test", V1))
         mouse = waiting.result()
     assert mouse.id == f"{site.cluster_id}/Mouse.late.test/default/jerry"
