@@ -96,9 +96,16 @@ def test_duplicate_and_automatic_bindings_are_left_out(adopt):
         grant = {"projectId": project["id"], "roleTemplateId": "project-owner"}
         for _ in range(2):
             admin.post("/v3/projectroletemplatebindings", grant | {"groupPrincipalId": "github_team://1"})
-        external = {"projectName": project["id"], "roleTemplateName": "project-owner", "metadata": {"name": "seven"}}
+        external = {
+            "apiVersion": "management.cattle.io/v3",
+            "kind": "ProjectRoleTemplateBinding",
+            "metadata": {"name": "seven"},
+            "projectName": project["id"],
+            "roleTemplateName": "project-owner",
+            "userPrincipalName": "github_user://7",
+        }
         place = f"/k8s/clusters/local/apis/management.cattle.io/v3/namespaces/{project['backingNamespace']}"
-        admin.post(f"{place}/projectroletemplatebindings", external | {"userPrincipalName": "github_user://7"})
+        admin.post(f"{place}/projectroletemplatebindings", external)
         done = adopt(sim)
     assert "It takes over: 1 Project, 2 RoleBindings." in done.out
     assert "binding web/github_team://1/project-owner: it duplicates " in done.out
