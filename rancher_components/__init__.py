@@ -45,6 +45,7 @@ __all__ = [
     "Secret",
     "Setting",
     "SettingLookup",
+    "SnapshotLookup",
     "StorageClass",
     "Team",
     "Token",
@@ -66,6 +67,7 @@ if TYPE_CHECKING:
     from rancher_providers.rancher2.clusters.cluster import Cluster
     from rancher_providers.rancher2.clusters.machine_config import MachineConfig
     from rancher_providers.rancher2.clusters.pod_security import PodSecurityAdmissionTemplate
+    from rancher_providers.rancher2.clusters.snapshots import SnapshotLookup
     from rancher_providers.rancher2.objects.api_object import ApiObject
     from rancher_providers.rancher2.objects.certificate import Certificate
     from rancher_providers.rancher2.objects.config_map import ConfigMap

@@ -58,6 +58,7 @@ MODULES = {
     "rancher:Secret": "rancher2.objects.secret",
     "rancher:Setting": "rancher2.objects.setting",
     "rancher:SettingLookup": "rancher2.objects.lookups",
+    "rancher:SnapshotLookup": "rancher2.clusters.snapshots",
     "rancher:StorageClass": "rancher2.objects.storage_class",
     "rancher:Token": "rancher2.access.token",
     "rancher:User": "rancher2.access.user",

@@ -98,6 +98,7 @@ FLEET_WORKSPACE = _management("FleetWorkspace", "fleetworkspaces")
 
 PROVISIONING_CLUSTER = Kind("provisioning.cattle.io", "v1", "Cluster", "clusters", namespaced=True, guarded=True)
 ETCD_SNAPSHOT = Kind("rke.cattle.io", "v1", "ETCDSnapshot", "etcdsnapshots", namespaced=True)
+CONTROL_PLANE = Kind("rke.cattle.io", "v1", "RKEControlPlane", "rkecontrolplanes", namespaced=True)
 GIT_REPO = Kind("fleet.cattle.io", "v1alpha1", "GitRepo", "gitrepos", namespaced=True)
 MACHINE_DRIVERS = ("amazonec2", "azure", "digitalocean", "harvester", "linode", "vmwarevsphere")
 MACHINE_CONFIGS = {
@@ -130,6 +131,7 @@ LOCAL_ONLY_KINDS = (
     FLEET_WORKSPACE,
     PROVISIONING_CLUSTER,
     ETCD_SNAPSHOT,
+    CONTROL_PLANE,
     GIT_REPO,
     *MACHINE_CONFIGS.values(),
 )

@@ -2,44 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
-from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
 
 from rancher_sim.clock import Clock, Timing
 from rancher_sim.rancher2 import accounts, first_boot, kinds, routes
 from rancher_sim.rancher2.charts.library import Chart, InstallFailure
 from rancher_sim.rancher2.charts.releases import History
+from rancher_sim.rancher2.cluster_steering import ClusterSteering
 from rancher_sim.rancher2.controllers import CONTROLLERS
-from rancher_sim.rancher2.controllers.clusters import Clusters, provisioning_cluster_of
-from rancher_sim.rancher2.controllers.provisioning import NODE_ROLES
-from rancher_sim.rancher2.controllers.registration import RegistrationTokens
-from rancher_sim.rancher2.forwarding import ApiServer
+from rancher_sim.rancher2.node_steering import NodeSteering
 from rancher_sim.rancher2.objects import clone, merge_patch, name_of
-from rancher_sim.rancher2.store import Store
+from rancher_sim.rancher2.steering import name_and_namespace, steering
 from rancher_sim.rancher2.world import World
 from rancher_sim.web import Deferred, Json, Request, Response
 
 HOLD = "example.test/hold"
 """The finalizer that `hold_removal` adds."""
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
-
-def _steering(
-    method: Callable[Concatenate[Rancher, Arguments], Result],
-) -> Callable[Concatenate[Rancher, Arguments], Result]:
-    @wraps(method)
-    def under_lock(self: Rancher, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        with self._world.clock.current():
-            return method(self, *args, **kwargs)
-
-    return under_lock
-
-
-class Rancher:
+class Rancher(ClusterSteering, NodeSteering):
     """In these methods a `cluster` is its id or its name, a `kind` is a plural such as `projects` or
     `clusters.provisioning.cattle.io`, and an `object_id` is `name`, `namespace:name` or `namespace/name`.
     """
@@ -56,18 +38,18 @@ class Rancher:
 
     # Objects, in their Kubernetes form.
 
-    @_steering
+    @steering
     def objects(self, kind: str, cluster: str = "local", namespace: str | None = None) -> list[Json]:
         store, found = self._kind(kind, cluster)
         return [clone(obj) for obj in store.select(found, namespace)]
 
-    @_steering
+    @steering
     def get(self, kind: str, object_id: str, cluster: str = "local") -> Json | None:
         store, found = self._kind(kind, cluster)
-        obj = store.find(found, *_name_and_namespace(object_id))
+        obj = store.find(found, *name_and_namespace(object_id))
         return clone(obj) if obj else None
 
-    @_steering
+    @steering
     def patch(self, kind: str, object_id: str, patch: Json, cluster: str = "local") -> None:
         """Merge `patch` into an object, as a controller would: nothing is checked, and `status` is within reach."""
         store, found, obj = self._object(kind, object_id, cluster)
@@ -78,13 +60,13 @@ class Rancher:
         if "status" not in patch:
             store.resettle(found, obj)
 
-    @_steering
+    @steering
     def delete(self, kind: str, object_id: str, cluster: str = "local") -> None:
         """Begin removing an object, as someone else might."""
         store, found, obj = self._object(kind, object_id, cluster)
         store.discard(found, [obj])
 
-    @_steering
+    @steering
     def hold_removal(self, kind: str, object_id: str, cluster: str = "local") -> Callable[[], None]:
         """Add a finalizer that nothing removes. Returns the function that does."""
         store, found, obj = self._object(kind, object_id, cluster)
@@ -99,18 +81,18 @@ class Rancher:
 
     # Accounts.
 
-    @_steering
+    @steering
     def admin_token(self) -> str:
         token = accounts.issue_api_token(self._world, name_of(self._user("admin")), "made by the simulator", 0)
         self._own_tokens.add(name_of(token))
         return accounts.bearer(token)
 
-    @_steering
+    @steering
     def tokens(self) -> list[Json]:
         """Every token that a client has made and not deleted. Those from `admin_token` are left out."""
         return [token for token in self.objects("tokens") if name_of(token) not in self._own_tokens]
 
-    @_steering
+    @steering
     def expire_tokens(self, *tokens: str) -> None:
         """Let the given tokens (names or `name:secret`), or else all of `tokens()`, lapse now."""
         for token in self._chosen(tokens):
@@ -118,21 +100,21 @@ class Rancher:
                 draft["metadata"]["creationTimestamp"] = self._world.clock.timestamp(self._world.clock.now() - 2)
                 draft.update(ttl=1000, expiresAt=self._world.clock.timestamp(self._world.clock.now() - 1))
 
-    @_steering
+    @steering
     def revoke_tokens(self, *tokens: str) -> None:
         """Delete the given tokens, or else all of `tokens()`."""
         self._world.local.discard(kinds.TOKEN, self._chosen(tokens))
 
-    @_steering
+    @steering
     def password(self, username: str = "admin") -> str:
         return self._world.passwords[name_of(self._user(username))]
 
-    @_steering
+    @steering
     def set_password(self, password: str, username: str = "admin") -> None:
         """As in the UI. No token is revoked."""
         accounts.set_password(self._world, self._user(username), password)
 
-    @_steering
+    @steering
     def add_principal(self, provider: str, name: str, *, group: bool = False) -> str:
         """Put a user or group in an auth provider's directory, for searches to find. Returns the principal's id."""
         self._object("authconfigs", provider, "local")
@@ -140,53 +122,9 @@ class Rancher:
         self._world.directory.append((provider, principal_type, name))
         return f"{provider}_{principal_type}://{name}"
 
-    # Clusters.
-
-    @_steering
-    def connect_agent(self, cluster: str) -> None:
-        """Open, or mend, a cluster's tunnel. The cluster is active once it has settled."""
-        Clusters(self._world.local, kinds.CLUSTER).connect(self._cluster_id(cluster))
-
-    @_steering
-    def disconnect_agent(self, cluster: str) -> None:
-        Clusters(self._world.local, kinds.CLUSTER).disconnect(self._store(cluster).cluster_id)
-
-    @_steering
-    def break_proxy(self, cluster: str) -> None:
-        """Fail every request to the cluster, while it goes on calling itself active."""
-        self._world.clusters[self._store(cluster).cluster_id].tunnel_up = False
-
-    @_steering
-    def join_automatically(self, enabled: bool = True) -> None:
-        """From now on, have each new imported or custom cluster connect by itself."""
-        self._world.auto_join = enabled
-
-    @_steering
-    def register_node(self, cluster: str, roles: Iterable[str] = tuple(NODE_ROLES)) -> None:
-        """A custom cluster comes up once its nodes cover `etcd`, `controlplane` and `worker`."""
-        cluster_id, wanted = self._cluster_id(cluster), set(roles)
-        if unknown := wanted - NODE_ROLES.keys():
-            raise ValueError(f"unknown node role: {', '.join(sorted(unknown))}")
-        self._world.node_roles[cluster_id] |= wanted
-        if provisioning := provisioning_cluster_of(self._world, cluster_id):
-            self._world.local.resettle(kinds.PROVISIONING_CLUSTER, provisioning)
-
-    @_steering
-    def rotate_registration_token(self, cluster: str) -> None:
-        local = self._world.local
-        for token in local.select(kinds.REGISTRATION_TOKEN, self._cluster_id(cluster)):
-            local.apply(kinds.REGISTRATION_TOKEN, token, RegistrationTokens(local, kinds.REGISTRATION_TOKEN).rotate)
-
-    @_steering
-    def proxy_to(self, cluster: str, url: str, ca_certs: str, token: str) -> None:
-        """Connect the cluster and pass its plain Kubernetes requests, bar Rancher's own groups, to a real server."""
-        api_server = ApiServer(url, ca_certs, token)
-        self.connect_agent(cluster)
-        self._world.clusters[self._cluster_id(cluster)].api_server = api_server
-
     # Charts.
 
-    @_steering
+    @steering
     def publish_chart(
         self, name: str, version: str, values: Json | None = None, annotations: dict[str, str] | None = None
     ) -> None:
@@ -196,7 +134,7 @@ class Rancher:
         model = replace(model, annotations=model.annotations | (annotations or {}))
         library.charts.append(replace(model, version=version, values=values or model.values, kube_version=""))
 
-    @_steering
+    @steering
     def withdraw_support(self, name: str, version: str, *, by_helm: bool = False) -> None:
         """As if the cluster had outgrown a version: the next index hides it, and with `by_helm` Helm refuses it."""
         charts, never = self._world.library.charts, "< 1.0.0"
@@ -205,12 +143,12 @@ class Rancher:
                 annotations = chart.annotations | {"catalog.cattle.io/kube-version": never}
                 charts[number] = replace(chart, annotations=annotations, kube_version=never if by_helm else "")
 
-    @_steering
+    @steering
     def fail_install(self, chart: str, message: str = "context deadline exceeded", times: int | None = 1) -> None:
         """Fail the next `times` installs or upgrades of a chart: all of them if `None`, none if 0."""
         self._world.library.install_failures[chart] = InstallFailure(message, times)
 
-    @_steering
+    @steering
     def fail_repo(self, url: str, message: str | None = "no such host") -> None:
         """Fail every fetch of a chart or Fleet repository. A `message` of `None` mends it."""
         if message is None:
@@ -218,45 +156,19 @@ class Rancher:
         else:
             self._world.library.outages[url] = message
 
-    @_steering
+    @steering
     def require_repo_login(self, url: str, username: str, password: str) -> None:
         self._world.library.logins[url] = (username, password)
 
-    @_steering
+    @steering
     def fill_git_repo(self, url: str, folders: dict[str, str | None]) -> None:
         """Give Fleet only these folders, each with the Helm repository that it needs. Otherwise any path exists."""
         self._world.library.git_folders[url] = dict(folders)
 
-    @_steering
+    @steering
     def releases(self, namespace: str, name: str, cluster: str = "local") -> list[Json]:
         """Helm's record of each revision, oldest first. `config` holds the values it was given."""
         return History(self._store(cluster), namespace, name).revisions()
-
-    def _cluster_id(self, cluster: str) -> str:
-        for each in self._world.local.select(kinds.CLUSTER):
-            if cluster in (name_of(each), each["spec"]["displayName"]):
-                return name_of(each)
-        raise LookupError(f"no cluster {cluster!r}")
-
-    def _store(self, cluster: str) -> Store:
-        if cluster == "local":
-            return self._world.local
-        if connected := self._world.clusters.get(self._cluster_id(cluster)):
-            return connected.store
-        raise LookupError(f"cluster {cluster!r} has never connected")
-
-    def _kind(self, kind: str, cluster: str) -> tuple[Store, kinds.Kind]:
-        store = self._store(cluster)
-        for each in store.kinds.values():
-            if kind in (each.plural, each.resource):
-                return store, each
-        raise LookupError(f"cluster {cluster!r} serves no {kind!r}")
-
-    def _object(self, kind: str, object_id: str, cluster: str) -> tuple[Store, kinds.Kind, Json]:
-        store, found = self._kind(kind, cluster)
-        if obj := store.find(found, *_name_and_namespace(object_id)):
-            return store, found, obj
-        raise LookupError(f"no {object_id!r} among the {kind} of cluster {cluster!r}")
 
     def _user(self, username: str) -> Json:
         if user := accounts.find_user(self._world, username):
@@ -265,8 +177,3 @@ class Rancher:
 
     def _chosen(self, tokens: tuple[str, ...]) -> list[Json]:
         return [self._object("tokens", token.partition(":")[0], "local")[2] for token in tokens] or self.tokens()
-
-
-def _name_and_namespace(object_id: str) -> tuple[str, str]:
-    namespace, _, name = object_id.replace("/", ":").rpartition(":")
-    return name, namespace

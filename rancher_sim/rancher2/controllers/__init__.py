@@ -3,6 +3,7 @@
 from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.charts.repositories import ClusterRepos
 from rancher_sim.rancher2.controller import Controller
+from rancher_sim.rancher2.controllers import backups
 from rancher_sim.rancher2.controllers.clusters import Clusters
 from rancher_sim.rancher2.controllers.configuration import FleetWorkspaces, NodeDrivers, PodSecurityTemplates, Settings
 from rancher_sim.rancher2.controllers.fleet import GitRepos
@@ -39,4 +40,5 @@ CONTROLLERS: dict[kinds.Kind, type[Controller]] = {
     kinds.ROLE_TEMPLATE: RoleTemplates,
     **dict.fromkeys(kinds.BINDINGS, Bindings),
     **dict.fromkeys(kinds.MACHINE_CONFIGS.values(), MachineConfigs),
+    **backups.CONTROLLERS,
 }
