@@ -36,9 +36,11 @@ class Rke2Cluster(Component):
 
     :param nodes: The machines. Each has `address`, `user`, `private_key` and `roles` (`["server"]` or `["agent"]`),
         and may have `internal_address`, `port`, `name` (else its host name) and `host_key` (else pinned on contact).
-    :param version: The RKE2 release; `v1.35.7+rke2r1` if left out. It may rise by one minor version a run.
+    :param version: The RKE2 release, which may rise by one minor version a run. Left out, a new cluster gets
+        `v1.35.7+rke2r1`, and one that exists keeps what it has.
     :param cni: `canal` (if left out), `calico`, `cilium`, `flannel` or `none`; or `["multus", ...]`. It cannot change.
-    :param ingress: `ingress-nginx`, `traefik` or `none`. Left out, the release's default.
+    :param ingress: `ingress-nginx`, `traefik` or `none`. Left out, a new cluster gets Traefik, and one that exists
+        keeps what it has.
     :param tls_san: More names for the API's certificate.
     :param api_address: The host in the kubeconfig, such as a load balancer. Left out, the first server's address.
     :param bastion: A jump host: `address`, `user`, `private_key`, and perhaps `port` and `host_key`.
@@ -53,7 +55,7 @@ class Rke2Cluster(Component):
     kubeconfig: pulumi.Output[str]
     """The administrator's kubeconfig. Secret, and known in the preview of an update."""
     version: pulumi.Output[str]
-    """The declared release, known from the first preview on."""
+    """The release, known from the first preview on."""
     token: pulumi.Output[str]
     """The server token, without which no etcd snapshot can be restored. Secret."""
 
@@ -78,18 +80,19 @@ class Rke2Cluster(Component):
         subject = Rke2Nodes.subject(resource_name)
         machines = inputs.parse_input(subject, "nodes", ListOf(formats.NODE_WITH_KEY), nodes)
         jump = inputs.parse_input(subject, "bastion", formats.BASTION_WITH_KEY, bastion)
-        version = inputs.parse_input(
-            subject, "version", formats.VERSION, DEFAULT_VERSION if version is None else version
-        )
+        version = inputs.parse_input(subject, "version", formats.VERSION, version)
         super().__init__("rancher:index:Rke2Cluster", resource_name, opts, routes=_ROUTES, replaceable=_ROUTES)
 
+        # An update previews with its inputs alone, so an unpinned version is an input that the engine holds still.
+        is_unpinned = version is None
         cluster = Rke2Nodes(
             resource_name,
             nodes=_without_keys(machines),
             private_keys=_keys(machines),
             bastion=_without_keys(jump),
             bastion_key=_keys(jump),
-            version=version,
+            version=DEFAULT_VERSION if is_unpinned else version,
+            default_version=DEFAULT_VERSION if is_unpinned else None,
             cni=cni,
             ingress=ingress,
             tls_san=tls_san,
@@ -100,7 +103,7 @@ class Rke2Cluster(Component):
             restart=restart,
             lineage=lineage_from(GeneratedPassword(f"{resource_name}-lineage", opts=self.unretained_child()).value),
             timeout=timeout,
-            opts=self.child("nodes"),
+            opts=self.child("nodes", ignore_changes=["version"] if is_unpinned else None),
         )
         nodes = self.in_force("nodes", nodes, cluster.nodes)
         api_address = self.in_force("api_address", api_address, cluster.api_address)
@@ -108,7 +111,8 @@ class Rke2Cluster(Component):
         # From the arguments, so that a preview shows when the kubeconfig is about to point elsewhere.
         host = pulumi.Output.from_input(api_address).apply(lambda given: given or _first_server(nodes))
         self.kubeconfig = pulumi.Output.all(admin, host).apply(lambda both: _pointed_at(*both))
-        self.version = pulumi.Output.from_input(self.in_force("version", version, cluster.version))
+        pinned = pulumi.Output.from_input(self.in_force("version", version, cluster.version))
+        self.version = pinned.apply(lambda given: given or cluster.version)
         self.token = cluster.token
         self.register_outputs({"version": self.version})
 

@@ -65,6 +65,8 @@ def test_a_bad_node(edit, message):
         (nodes(SERVER | {"roles": "agent"}), "at least one"),
         (nodes(SERVER, SERVER | {"address": "NODE.example.test", "port": 22}), "more than once"),
         ({"version": "v1.33"}, "such as v1.33.4+rke2r1"),
+        ({"version": "v1.29.15+rke2r1", "ingress": "traefik"}, "leave it out, or use v1.30.3 or later"),
+        ({"config": {"ingress-controller": "traefik"}}, "use `ingress=`"),
         ({"cni": ["calico", "multus"]}, '"multus" followed by one'),
         ({"config": {"cni": "calico"}}, "use `cni=`"),
         ({"config": {"write-kubeconfig-mode": 0o640}}, "a file mode in quotes"),

@@ -5,6 +5,7 @@ another is down or joining; the token and the critical settings must match; and 
 """
 
 import json
+import re
 import secrets
 import shlex
 import shutil
@@ -196,6 +197,8 @@ class FakeRke2:
         try:
             if "no-such-flag" in str(config.get("kubelet-arg")):
                 raise Exit(f"unknown flag, with the settings {config}")  # As careless as a log can be.
+            if role == "server":
+                _check_ingress(service)
             service.cluster = self._homes.get(host) or self._enter(host, service)
         except Exit as error:
             service.fatal = str(error)
@@ -311,6 +314,13 @@ class FakeRke2:
                 "conditions": [{"type": "Ready", "status": "True" if ready else "Unknown"}],
             },
         }
+
+
+def _check_ingress(service):
+    """`IngressItems` in RKE2's source gained Traefik in v1.30.3."""
+    release = tuple(map(int, re.findall(r"\d+", service.version)[:3]))
+    if "traefik" in service.config.get("ingress-controller", []) and release < (1, 30, 3):
+        raise Exit("Invalid value traefik for --ingress-controller flag: must be one of ingress-nginx")
 
 
 def _kubeconfig(cluster):

@@ -13,7 +13,7 @@ from ..schema.formats import SECONDS, TEXT, ListOf
 from ..schema.trees import Json
 from ..sdk.fields import AnyMap, AnyMapList, Arg, Doc, Int, Out, Str, StrList, arg, out
 from ..sdk.resource import SelfConnecting
-from . import formats, refusals
+from . import defaults, formats, refusals
 from .fleet import Fleet
 from .keys import PRIVATE_KEY
 from .machine import Machine, in_parallel
@@ -21,7 +21,7 @@ from .rollout import Rollout
 from .settings import snapshot_config
 
 DEFAULT_VERSION = "v1.35.7+rke2r1"
-"""For every component. Raising it would upgrade each cluster that left its version out."""
+"""What a new cluster gets, in every component."""
 
 
 class Rke2Nodes(SelfConnecting, token="nodes:Rke2Nodes"):
@@ -32,9 +32,14 @@ class Rke2Nodes(SelfConnecting, token="nodes:Rke2Nodes"):
     private_keys: StrList = arg(ListOf(PRIVATE_KEY), "The SSH key of each node, in the same order.", secret=True)
     bastion: AnyMap = arg(formats.BASTION, "The jump host.", default=None)
     bastion_key: Str = arg(PRIVATE_KEY, "Its SSH key.", default=None, secret=True)
-    version: Str = arg(formats.VERSION, "The RKE2 release.", default=DEFAULT_VERSION)
+    version: Str = arg(formats.VERSION, "The RKE2 release.", default=None, sticky=True)
+    default_version: Str = arg(
+        formats.VERSION, "A new cluster's release. With it, `version` is only for previews.", default=None, diff=False
+    )
     cni: Arg[str | list[str], list[str]] = arg(formats.CNI, "The network plugin.", default=["canal"])
-    ingress: Arg[str | list[str], list[str]] = arg(formats.INGRESS, "The ingress controller.", default=None)
+    ingress: Arg[str | list[str], list[str]] = arg(
+        formats.INGRESS, "The ingress controller.", default=None, sticky=True
+    )
     tls_san: StrList = arg(formats.SUBJECT_NAMES, "More names for the API's certificate.", default=None)
     api_address: Str = arg(formats.HOST, "The host in the kubeconfig.", default=None)
     etcd_snapshots: AnyMap = arg(formats.SNAPSHOTS, "When and where etcd is saved.", default=None, secret=True)
@@ -57,6 +62,8 @@ class Rke2Nodes(SelfConnecting, token="nodes:Rke2Nodes"):
         cni = known.get("cni", ["canal"])
         if cni[-1] == "multus" or cni[:-1] not in ([], ["multus"]):
             raise InputError('`cni` must be one plugin, or "multus" followed by one.')
+        if not defaults.is_unpinned(known):
+            defaults.check_ingress(known.get("ingress", []), known["version"])
         for key in snapshot_config(known.get("etcd_snapshots", {})).keys() & known.get("config", {}).keys():
             raise InputError(f"`config` sets `{key}`, and so does `etcd_snapshots`; keep one.")
 
@@ -85,7 +92,7 @@ class _Rke2Nodes(ObjectKind, resource=Rke2Nodes):
 
     def __init__(self, op: Operation) -> None:
         super().__init__(op)
-        self._fleet = Fleet(op)
+        self._fleet = Fleet(op, DEFAULT_VERSION)
         self._rolled_out = False
         self._wiped = False
 
@@ -110,7 +117,7 @@ class _Rke2Nodes(ObjectKind, resource=Rke2Nodes):
         """Every node gets all that is declared, so a change by hand can only be previewed or refused."""
         for name in () if self.op.is_new or self.op.state.repair or self.op.state.unfinished else self.seen(live):
             field = Rke2Nodes.arguments.get(name)
-            if field and differs(field.format, edit.after.get(name) or None, self.declared.get(name) or None):
+            if field and differs(field.format, edit.after.get(name) or None, self._fleet.args.get(name) or None):
                 raise changed_outside(name)
         return self.create()
 
@@ -155,7 +162,14 @@ class _Rke2Nodes(ObjectKind, resource=Rke2Nodes):
         observed = {
             name: value for each in readings for name, value in each.items() if value != self.declared.get(name)
         }
-        return observed | self._credentials()
+        return observed | self._left_to_default() | self._credentials()
+
+    def _left_to_default(self) -> Json:
+        args = self._fleet.args
+        kept = {} if self.declared.get("ingress") else {"ingress": args["ingress"]}
+        if defaults.is_unpinned(self.declared):  # So that an upgrade made by hand is never undone.
+            kept["version"] = defaults.newest_version(self._fleet.datastores) or args["version"]
+        return kept
 
     def _credentials(self) -> Json:
         """Each server has a certificate of its own, so keep to the one we have while it may still be current."""
@@ -170,7 +184,7 @@ class _Rke2Nodes(ObjectKind, resource=Rke2Nodes):
 
     def _reading(self, machine: Machine) -> Json:
         """The arguments that can be read back from one node. Any other difference shows as a `fault`."""
-        reading: Json = {"version": machine.fact("version") or self.declared["version"]}
+        reading: Json = {"version": machine.fact("version") or self._fleet.args["version"]}
         reading["registries"] = machine.file("registries")
         if machine.role == "server":
             found = machine.file("config")

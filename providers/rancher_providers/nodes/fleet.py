@@ -6,7 +6,7 @@ from typing import Self
 from ..errors import Failed, InputError, TimedOut
 from ..lifecycle.operation import Operation
 from ..schema.trees import Json
-from . import refusals
+from . import defaults, refusals
 from .formats import NODE
 from .machine import Machine, in_parallel
 from .settings import NodeSettings, settings_for
@@ -23,8 +23,9 @@ DEAD_SECONDS = 20
 class Fleet:
     """As a context manager, it closes its connections; they open again on use."""
 
-    def __init__(self, op: Operation) -> None:
+    def __init__(self, op: Operation, default_version: str) -> None:
         self._op = op
+        self._default_version = default_version
         self._pins: dict[str, str] = op.memo.get("host_keys", {})
         self._names: dict[str, str] = op.memo.get("names", {})
         bastion = op.declared.get("bastion")
@@ -57,8 +58,13 @@ class Fleet:
     def former_names(self) -> set[str]:
         return set(self._names.values())
 
+    @property
+    def args(self) -> Json:
+        """The declared arguments, with a value for each that was left to default."""
+        return defaults.filled_in(self._op, self.datastores, self._default_version)
+
     def settings(self, machine: Machine) -> NodeSettings:
-        return settings_for(self._op.declared, machine.node, machine.name)
+        return settings_for(self.args, machine.node, machine.name)
 
     def is_settled(self, machine: Machine) -> bool:
         settings = self.settings(machine)

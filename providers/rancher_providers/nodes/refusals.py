@@ -3,6 +3,7 @@
 from ..errors import InputError
 from ..schema.fields import UNKNOWN
 from ..schema.trees import Json
+from .defaults import check_ingress
 
 # What RKE2 requires to be equal on all servers, so that no rolling change can reach it; and its defaults.
 _FIXED = {
@@ -48,8 +49,10 @@ def check_edit(stored: Json, declared: Json) -> None:
         check_fixed({"cni": stored["cni"]}, {"cni": declared["cni"]})
     if declared.get("config") is not UNKNOWN:
         check_fixed(stored.get("config", {}), declared.get("config", {}))
-    if declared["version"] is not UNKNOWN:
-        check_upgrade(stored["version"], declared["version"])
+    if (version := declared.get("version") or stored["version"]) is not UNKNOWN:
+        check_upgrade(stored["version"], version)
+        if declared.get("ingress") is not UNKNOWN:
+            check_ingress(declared.get("ingress", []), version)
 
 
 def _as_flag(value: object) -> str:

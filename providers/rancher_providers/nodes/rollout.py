@@ -20,6 +20,7 @@ class Rollout:
         self._op = op
         self._waiter = op.waiter
         self._fleet = fleet
+        self._version: str = fleet.args["version"]
         self._servers = [machine for machine in fleet.declared if machine.role == "server"]
         self._agents = [machine for machine in fleet.declared if machine.role == "agent"]
         # A machine that only changed its address is still there under its name.
@@ -105,7 +106,7 @@ class Rollout:
             self._waiter.warn(f"Not in `nodes`, so left as they are: {listing(sorted(strangers))}.")
 
     def _snapshot_before_upgrade(self) -> None:
-        if all(server.fact("version") not in ("", self._op.declared["version"]) for server in self._kube.servers):
+        if all(server.fact("version") not in ("", self._version) for server in self._kube.servers):
             self._kube.servers[0].do("save a snapshot of etcd", "snapshot")
 
     def _make_way_for(self, machine: Machine) -> None:
@@ -159,8 +160,7 @@ class Rollout:
         self._start(machine)
 
     def _install(self, machine: Machine) -> None:
-        version = self._op.declared["version"]
-        machine.do(f"install RKE2 {version}", "install_rke2", machine.role, version)
+        machine.do(f"install RKE2 {self._version}", "install_rke2", machine.role, self._version)
 
     def _start(self, machine: Machine) -> None:
         settings = self._fleet.settings(machine)
@@ -189,7 +189,7 @@ class Rollout:
         if machine.role == "server" and not Kube.is_serving(machine):
             raise NotYet(f"the API server and etcd on {machine}")
         node = self._kube.nodes().get(machine.name)
-        version = re.sub(r"-rc\d+", "", self._op.declared["version"])  # A candidate's kubelet reports the final name.
+        version = re.sub(r"-rc\d+", "", self._version)  # A candidate's kubelet reports the final name.
         # With no CNI of RKE2's, nodes turn Ready only after the program has used our kubeconfig to install one.
         if not (node and node.version == version and (node.ready or "none" in self._op.declared["cni"])):
             raise NotYet(f"the node {machine} to be Ready")

@@ -69,6 +69,12 @@ def snapshot_config(snapshots: Json) -> Json:
     return config
 
 
+def flag_items(value: object) -> list[str]:
+    """As RKE2 reads a flag with several values, where a list and text with commas are the same."""
+    items = [] if value is None else value if isinstance(value, list) else [value]
+    return [part.strip() for item in items for part in str(item).split(",") if part.strip()]
+
+
 def supervisor_url(server: Json) -> str:
     return https_url(server.get("internal_address") or server["address"], SUPERVISOR_PORT)
 
