@@ -14,6 +14,7 @@ from rancher_providers.schema.trees import leaves
 
 from ..component import Component
 from .chart import CERTIFICATE_SECRET, NAMESPACE
+from .chart_version import ChartVersion
 
 
 class HostCluster:
@@ -45,7 +46,7 @@ class HostCluster:
         *,
         namespace: str,
         repository: pulumi.Input[str],
-        version: pulumi.Input[str],
+        version: ChartVersion,
         values: pulumi.Input[Mapping[str, Any]],
         after: Sequence[pulumi.Resource] = (),
     ) -> k8s.helm.v3.Release:
@@ -61,12 +62,12 @@ class HostCluster:
             repository_opts=k8s.helm.v3.RepositoryOptsArgs(
                 repo=location["repo"], username=location["username"], password=location["password"]
             ),
-            version=version,
+            version=version.declared,
             values=values,
             allow_null_values=pulumi.Output.unsecret(resolved.apply(_needs_nulls)),
             value_yaml_files=pulumi.Output.unsecret(resolved.apply(_files_of_nulls)),
             timeout=self._timeout,
-            opts=self._options(chart, depends_on=after),
+            opts=self._options(chart, depends_on=after, ignore_changes=version.ignore_changes),
         )
 
     def store_certificate(

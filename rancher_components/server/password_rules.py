@@ -20,9 +20,9 @@ _FIRST_WITHOUT_BCRYPT = (2, 13)
 
 
 def check_password(checks: Checks, subject: str, password: Any, *, values: Any, version: Any) -> None:
-    """`values` and `version` are the chart's. Any of the three may hold Outputs."""
+    """`values` and `version` are the chart's. Any of the three may hold Outputs; `version` is None if unpinned."""
     checks.when_known(partial(_check_minimum, subject), password, _deciding_part(values))
-    checks.when_known(partial(_check_maximum, subject), password, version)
+    checks.when_known(partial(check_maximum, subject), password, version)
 
 
 def _deciding_part(values: Any) -> Any:
@@ -61,7 +61,7 @@ def _minimum(values: Mapping[str, Any]) -> int:
     return int(text) if re.fullmatch(r"[-+]?[0-9]{1,18}", text) else _DEFAULT_MINIMUM
 
 
-def _check_maximum(subject: str, password: Any, version: Any) -> None:
+def check_maximum(subject: str, password: Any, version: Any) -> None:
     password, version = (
         parse(subject, "password", PASSWORD, password),
         parse(subject, "version", chart.VERSION, version),

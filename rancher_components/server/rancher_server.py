@@ -19,8 +19,9 @@ from ..extras import require_extra
 from ..option_paths import Routes, same
 from . import chart
 from .bootstrap import Bootstrap
+from .chart_version import ChartVersion
 from .checks import Checks
-from .password_rules import check_password
+from .password_rules import check_maximum, check_password
 
 if TYPE_CHECKING:
     import pulumi_kubernetes as k8s
@@ -57,7 +58,7 @@ class RancherServer(Component):
     :param hostname: A DNS name, without scheme or port.
     :param port: The port on which clients reach the ingress. It changes only the URL.
     :param password: The password the admin should have, of 12 characters or more. Left out, one is generated.
-    :param version: One exact chart version.
+    :param version: One exact chart version. Left out, 2.15.0 for a new server, which then keeps whatever it has.
     :param kubernetes_version: The cluster's version, so that the preview can check it against the chart.
     :param cluster_identifier: Any text that changes only when the cluster is a new one.
     :param replicas: Rancher pods.
@@ -69,7 +70,7 @@ class RancherServer(Component):
     :param values: More chart values, as a mapping or YAML text. One that has its own argument is refused.
     :param repository: An `https://`, `http://` or `oci://` chart repository. A login inside it is kept secret.
     :param install_cert_manager: False if the cluster has cert-manager already. Cannot be an Output.
-    :param cert_manager_version: Rancher 2.15 needs 1.15 or newer.
+    :param cert_manager_version: Rancher 2.15 needs 1.15 or newer. Left out, v1.21.1, and then whatever it has.
     :param cert_manager_values: Merged over `crds.enabled: true`.
     :param cert_manager_repository: As `repository`.
     :param timeout: Seconds, for each release and for `Bootstrap`.
@@ -79,6 +80,8 @@ class RancherServer(Component):
     """The server's URL. Whatever uses it waits until the chart is ready."""
     ca_certs: pulumi.Output[str | None]
     """The CA to trust, as PEM; `None` under a public CA."""
+    version: pulumi.Output[str]
+    """The chart version that is installed."""
     initial_password: pulumi.Output[str]
     """The generated first password, which stops working once the server is bootstrapped. Secret."""
     password: pulumi.Output[str]
@@ -96,7 +99,7 @@ class RancherServer(Component):
         hostname: pulumi.Input[str],
         port: pulumi.Input[int] = 443,
         password: pulumi.Input[str] | None = None,
-        version: pulumi.Input[str] = RANCHER_VERSION,
+        version: pulumi.Input[str] | None = None,
         kubernetes_version: pulumi.Input[str] | None = None,
         cluster_identifier: pulumi.Input[str] | None = None,
         replicas: pulumi.Input[int] = 3,
@@ -108,7 +111,7 @@ class RancherServer(Component):
         values: pulumi.Input[Mapping[str, Any] | str] | None = None,
         repository: pulumi.Input[str] = RANCHER_REPOSITORY,
         install_cert_manager: bool = True,
-        cert_manager_version: pulumi.Input[str] = CERT_MANAGER_VERSION,
+        cert_manager_version: pulumi.Input[str] | None = None,
         cert_manager_values: pulumi.Input[Mapping[str, Any] | str] | None = None,
         cert_manager_repository: pulumi.Input[str] = CERT_MANAGER_REPOSITORY,
         timeout: pulumi.Input[int] = 900,
@@ -135,7 +138,8 @@ class RancherServer(Component):
         private_key = checked("private_key", chart.PRIVATE_KEY, private_key)
         ca_certs = checked("ca_certs", chart.CA_CERTS, ca_certs)
         checks.when_known(partial(chart.check_certificate, subject), certificate, private_key)
-        check_password(checks, subject, password, values=values, version=version)
+        wanted = ChartVersion.of(subject, "version", version, RANCHER_VERSION)
+        check_password(checks, subject, password, values=values, version=None)
         values = checked("values", chart.VALUES, values)
         repository = checked("repository", chart.REPOSITORY, repository)
         cert_manager_values = checked("cert_manager_values", DOCUMENT, cert_manager_values)
@@ -144,9 +148,15 @@ class RancherServer(Component):
         if is_deferred(install_cert_manager):
             raise InputError(f"{subject}: `install_cert_manager` must be a plain value, not an Output.")
         install_cert_manager = parse(subject, "install_cert_manager", FLAG, install_cert_manager)
-        if kubernetes_version is not None:
-            kubernetes_version = checked("kubernetes_version", chart.KUBERNETES_VERSION, kubernetes_version)
-            checks.when_known(chart.check_kubernetes_version, version, kubernetes_version)
+        kubernetes_version = checked("kubernetes_version", chart.KUBERNETES_VERSION, kubernetes_version)
+
+        def check_against(chart_version: pulumi.Input[str], by: Checks) -> None:
+            by.when_known(partial(check_maximum, subject), password, chart_version)
+            if kubernetes_version is not None:
+                by.when_known(chart.check_kubernetes_version, chart_version, kubernetes_version)
+
+        if wanted.is_pinned:
+            check_against(wanted.declared, checks)
 
         super().__init__(
             "rancher:index:RancherServer",
@@ -170,7 +180,9 @@ class RancherServer(Component):
                     "cert-manager",
                     namespace="cert-manager",
                     repository=cert_manager_repository,
-                    version=cert_manager_version,
+                    version=ChartVersion.of(
+                        subject, "cert_manager_version", cert_manager_version, CERT_MANAGER_VERSION
+                    ),
                     values=_merged({"crds": {"enabled": True}}, cert_manager_values),
                 )
             )
@@ -183,14 +195,17 @@ class RancherServer(Component):
             "rancher",
             namespace=chart.NAMESPACE,
             repository=repository,
-            version=version,
+            version=wanted,
             # Added last and still wrapped, so that it does not turn the other values into secrets.
             values=_merged(our_values, values).apply(lambda rest: {**rest, "bootstrapPassword": self.initial_password}),
             after=prerequisites,
         )
 
-        # Whatever uses the URL waits for the release. Of a release's outputs only the id stays known while it previews
-        # an upgrade; an unknown URL would make every resource on this Rancher preview a change.
+        self.version, late_checks = wanted.installed(release.id, release.version), Checks()
+        check_against(self.version, late_checks)
+
+        # Whatever uses the URL waits for the release. Its id stays known while it previews an upgrade, unlike its
+        # status; an unknown URL would make every resource on this Rancher preview a change.
         self.url = pulumi.Output.all(hostname, port, release.id).apply(lambda known: chart.server_url(*known[:2]))
         if source == "rancher":
             ca_certs = cluster.read_ca(release)
@@ -204,7 +219,7 @@ class RancherServer(Component):
             password=password,
             server_url=self.url,  # The ingress serves no other name, so agents must follow a new `hostname`.
             timeout=timeout,
-            opts=self.child("bootstrap"),
+            opts=late_checks.holding_back(self.child("bootstrap")),
         )
         self.password, self.token, self.provider = bootstrap.password, bootstrap.token, bootstrap.provider
         self.register_outputs({"url": self.url, "ca_certs": self.ca_certs})

@@ -15,13 +15,16 @@ from tests.support.kube import kube_api_server
 from tests.support.tools import require
 
 PROGRAM = """
+    from rancher_components.server import rancher_server
     from rancher_providers.generated import GeneratedPassword
 
     # Stands for a cluster made in the same run: its kubeconfig is unknown until it exists.
     kubeconfig = GeneratedPassword("cluster").id.apply(lambda _: p.kubeconfig)
+    # As another release of this package would have them.
+    rancher_server.RANCHER_VERSION, rancher_server.CERT_MANAGER_VERSION = p.defaults
     server = rancher.RancherServer("r", kubeconfig=kubeconfig, version=p.version, **p.arguments)
     rancher.Project("web", cluster_id="local", opts=pulumi.ResourceOptions(provider=server.provider))
-    for output in ("url", "ca_certs", "initial_password", "password", "token"):
+    for output in ("url", "version", "ca_certs", "initial_password", "password", "token"):
         pulumi.export(output, getattr(server, output))
 """
 
@@ -42,7 +45,7 @@ def pod(kube, rancher_sim):
 @pytest.fixture
 def server_stack(new_stack, tmp_path, rancher_sim):
     plugins = require("pulumi-resource-kubernetes").parent
-    offered = {"rancher": ["2.14.4", "2.15.0"], "cert-manager": ["v1.0.0"]}
+    offered = {"rancher": ["2.12.3", "2.14.4", "2.15.0"], "cert-manager": ["v1.0.0", "v1.1.0"]}
     with chart_repository(tmp_path / "charts", offered) as repository:
 
         def make(kubeconfig, **arguments):
@@ -51,12 +54,12 @@ def server_stack(new_stack, tmp_path, rancher_sim):
                 "port": urlsplit(rancher_sim.url).port,
                 "repository": repository,
                 "cert_manager_repository": repository,
-                "cert_manager_version": "v1.0.0",
                 "timeout": 120,
             }
             helm_home = {f"HELM_{kind}_HOME": str(tmp_path / "helm") for kind in ("CACHE", "CONFIG", "DATA")}
             env = {**helm_home, "KUBECONFIG": os.devnull}  # Never a developer's own cluster.
-            stack = new_stack(PROGRAM, env=env, kubeconfig=kubeconfig, version="2.14.4", arguments=arguments)
+            stack = new_stack(PROGRAM, env=env, kubeconfig=kubeconfig, version=None, arguments=arguments)
+            stack.set(defaults=["2.12.3", "v1.0.0"])
             stack.env["PATH"] += os.pathsep + str(plugins)
             return stack
 
@@ -87,7 +90,7 @@ def assert_hidden(secrets, *texts):
 
 
 def test_from_an_unknown_kubeconfig_to_a_project_and_back(server_stack, kube, pod, rancher_sim):
-    stack = server_stack(kube.kubeconfig, kubernetes_version="v1.34.3")
+    stack = server_stack(kube.kubeconfig, kubernetes_version="v1.33.3")
 
     planned = changes(stack.preview())
     assert {"Release:r-cert-manager", "Release:r-rancher", "Project:web"} <= set(planned)
@@ -104,11 +107,26 @@ def test_from_an_unknown_kubeconfig_to_a_project_and_back(server_stack, kube, po
     assert_hidden(secrets, stack.state_text(), up.output)
 
     stack.refresh()
-    stack.preview("--expect-no-changes")
+    stack.set(defaults=["2.15.0", "v1.1.0"])
+    stack.up("--expect-no-changes")
+    assert stack.outputs()["version"] == "2.12.3"
 
-    stack.set(version="2.15.0")
+    # The new default would accept both edits. The first of them also previews an upgrade of the release.
+    arguments = stack.params["arguments"]
+    stack.set(arguments=arguments | {"kubernetes_version": "v1.34.0", "replicas": 1})
+    assert "The Rancher 2.12.3 chart refuses kubernetes_version v1.34.0" in stack.preview(fails=True).output
+    stack.set(arguments=arguments | {"password": "x" * 73})
+    refused = stack.up(fails=True)
+    assert "over the 72 bytes that Rancher 2.12.3 takes" in refused.output
+    assert changes(refused) == {}
+
+    stack.set(arguments=arguments, version="2.14.4")
     assert changes(stack.preview()) == {"Release:r-rancher": "update"}
     assert changes(stack.up()) == {"Release:r-rancher": "update"}
+
+    stack.set(arguments=arguments | {"replicas": 1}, version=None)
+    assert changes(stack.up()) == {"Release:r-rancher": "update"}
+    assert stack.outputs()["version"] == "2.14.4"
 
     order = list(stack.destroy().steps)
     assert order.index("Project:web") < order.index("AdminToken:r") < order.index("Release:r-rancher")
@@ -151,5 +169,5 @@ def test_only_the_nulls_of_the_values_go_in_a_file():
 def test_a_kubernetes_version_that_the_chart_refuses_fails_the_preview(server_stack):
     output = server_stack("no cluster yet", kubernetes_version="v1.36.1+rke2r1").preview(fails=True).output
 
-    assert "The Rancher 2.14.4 chart refuses kubernetes_version v1.36.1+rke2r1" in output
+    assert "The Rancher 2.12.3 chart refuses kubernetes_version v1.36.1+rke2r1" in output
     assert "Traceback" not in output

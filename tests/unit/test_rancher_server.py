@@ -295,6 +295,12 @@ def test_refuses_a_bad_output_once_it_is_known():
         Deployment(kubernetes_version=lambda: pulumi.Output.from_input("1.40"))
 
 
+@pytest.mark.parametrize("argument", ["version", "cert_manager_version"])
+def test_an_output_cannot_leave_the_version_to_helm(argument):
+    with pytest.raises(InputError, match=f"`{argument}` is an Output that holds None"):
+        Deployment(**{argument: lambda: pulumi.Output.from_input(None)})
+
+
 def test_a_bad_private_key_is_not_quoted():
     with pytest.raises(InputError, match="`private_key` must be PEM text") as refusal:
         Deployment(certificate=CERTIFICATE, private_key="marker-secret")
