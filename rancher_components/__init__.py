@@ -35,6 +35,7 @@ __all__ = [
     "Project",
     "ProjectLookup",
     "Provider",
+    "RancherBackup",
     "RancherError",
     "RancherServer",
     "RegistrySecret",
@@ -81,6 +82,7 @@ if TYPE_CHECKING:
     from rancher_providers.rancher2.objects.setting import Setting
     from rancher_providers.rancher2.objects.storage_class import StorageClass
 
+    from .backup.rancher_backup import RancherBackup
     from .clusters.rke2 import Rke2Cluster
 else:
 
@@ -92,6 +94,10 @@ else:
             from .clusters.rke2 import Rke2Cluster
 
             return Rke2Cluster
+        if name == "RancherBackup":
+            from .backup.rancher_backup import RancherBackup
+
+            return RancherBackup
         return _kinds.kind_of(f"rancher:{name}").resource
 
     def __dir__() -> list[str]:

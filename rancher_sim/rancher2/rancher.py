@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from rancher_sim.clock import Clock, Timing
 from rancher_sim.rancher2 import accounts, first_boot, kinds, routes
+from rancher_sim.rancher2.charts.buckets import Bucket
 from rancher_sim.rancher2.charts.library import Chart, InstallFailure
 from rancher_sim.rancher2.charts.releases import History
 from rancher_sim.rancher2.cluster_steering import ClusterSteering
@@ -169,6 +170,13 @@ class Rancher(ClusterSteering, NodeSteering):
     def releases(self, namespace: str, name: str, cluster: str = "local") -> list[Json]:
         """Helm's record of each revision, oldest first. `config` holds the values it was given."""
         return History(self._store(cluster), namespace, name).revisions()
+
+    # Backups.
+
+    @steering
+    def bucket(self, name: str) -> Bucket:
+        """An S3 bucket, to read or to steer. Any name exists and lets anyone in until you say otherwise."""
+        return self._world.library.buckets[name]
 
     def _user(self, username: str) -> Json:
         if user := accounts.find_user(self._world, username):

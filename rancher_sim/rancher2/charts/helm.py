@@ -146,6 +146,9 @@ class Deployment:
         for old in earlier:
             if old["info"]["status"] == "deployed":
                 step.history.record(old, "superseded", old["info"]["description"])
+                _remove_objects(self._store, old, but=step.chart.objects)
+        for kind, obj in step.chart.objects:
+            self._store.ensure(kind, obj)
         step.history.record(release, "deployed", "Upgrade complete" if earlier else "Install complete")
         step.history.prune(self._history_max)
         self.operation.log += [f"NAME: {step.history.name}", "STATUS: deployed", f"REVISION: {release['version']}"]
@@ -204,6 +207,7 @@ def uninstall(store: Store, app: Json, body: Json) -> Operation:
         if _missing_crds(store, release["chart"]["metadata"].get("annotations", {})):
             operation.finish("failed to delete release: resource mapping not found; ensure CRDs are installed first")
             return
+        _remove_objects(store, release)
         if body.get("keepHistory"):
             history.record(release, "uninstalled", "Uninstallation complete")
         else:
@@ -214,6 +218,12 @@ def uninstall(store: Store, app: Json, body: Json) -> Operation:
 
     store.world.clock.after(0, begin)
     return operation
+
+
+def _remove_objects(store: Store, release: Json, but: tuple[tuple[kinds.Kind, Json], ...] = ()) -> None:
+    for kind, obj in store.world.library.objects_of(release):
+        if (kind, obj) not in but:
+            store.discard(kind, [store.find(kind, name_of(obj))])
 
 
 def _missing_crds(store: Store, annotations: Json) -> str | None:

@@ -4,11 +4,20 @@ from __future__ import annotations
 
 import hashlib
 import re
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 
+from rancher_sim.rancher2.charts.buckets import Bucket
+from rancher_sim.rancher2.kinds import CRD, Kind
+from rancher_sim.rancher2.objects import new_object
 from rancher_sim.web import Json
 
 AUTO_INSTALL = "catalog.cattle.io/auto-install"
+BACKUP_CHART = "rancher-backup"
+BACKUP_NAMESPACE = "cattle-resources-system"
+BACKUP, RESOURCE_SET, RESTORE = (
+    Kind("resources.cattle.io", "v1", name, f"{name.lower()}s") for name in ("Backup", "ResourceSet", "Restore")
+)
 
 
 def crd_charts(annotations: Json) -> list[str]:
@@ -22,6 +31,8 @@ class Chart:
     values: Json = field(default_factory=dict)
     annotations: dict[str, str] = field(default_factory=dict)
     kube_version: str = ""
+    objects: tuple[tuple[Kind, Json], ...] = ()
+    """Those of its objects that the simulator has a use for. They have no namespace."""
 
     def metadata(self) -> Json:
         """The content of `Chart.yaml`."""
@@ -67,10 +78,18 @@ class ChartLibrary:
         self.git_folders: dict[str, dict[str, str | None]] = {}
         """By git URL, its folders, each with the Helm repository that its chart comes from, if any."""
         self.install_failures: dict[str, InstallFailure] = {}
+        self.buckets: defaultdict[str, Bucket] = defaultdict(Bucket)
+        """By name, where the backup chart's operator uploads to."""
 
     def snapshot(self) -> tuple[Chart, ...]:
         """Every chart as of now, newest first."""
         return tuple(sorted(self.charts, key=lambda chart: (_numbers(chart.version), chart.is_stable), reverse=True))
+
+    def objects_of(self, release: Json) -> tuple[tuple[Kind, Json], ...]:
+        wanted = release["chart"]["metadata"]
+        return next(
+            each.objects for each in self.charts if (each.name, each.version) == (wanted["name"], wanted["version"])
+        )
 
     def fetch_error(self, url: str, login: tuple[str, str] | None) -> str | None:
         if url in self.logins and login != self.logins[url]:
@@ -109,18 +128,40 @@ def _built_in_charts() -> list[Chart]:
         *_monitoring("103.2.0+up57.0.3", ">= 2.8.0-0 < 2.9.0-0"),
         *_monitoring("104.1.0+up57.0.3", ">= 2.9.0-0"),
         *_monitoring("107.1.0+up69.8.2", ">= 2.12.0-0"),
+        *_backup("103.0.4+up4.0.4", ">= 2.8.0-0 < 2.9.0-0", ""),
+        *_backup("104.0.2+up5.0.2", ">= 2.9.0-0 < 2.11.0-0", ""),
+        *_backup("106.0.0+up7.0.0", ">= 2.11.0-0 < 2.12.0-0", "", "-basic", "-full"),
+        *_backup("107.0.0+up8.0.0", ">= 2.12.0-0 < 2.15.0-0", "-basic", "-full"),
+        *_backup("110.0.0+up11.0.0", ">= 2.15.0-0", "-basic", "-full"),
     ]
 
 
 def _monitoring(version: str, rancher_versions: str) -> tuple[Chart, Chart]:
-    common = {"catalog.cattle.io/certified": "rancher", "catalog.cattle.io/namespace": "cattle-monitoring-system"}
+    main, crds = _with_crd_chart("rancher-monitoring", "cattle-monitoring-system", version, rancher_versions)
+    return replace(main, values={"grafana": {"enabled": True}}), crds
+
+
+def _backup(version: str, rancher_versions: str, *set_suffixes: str) -> tuple[Chart, Chart]:
+    main, crds = _with_crd_chart(BACKUP_CHART, BACKUP_NAMESPACE, version, rancher_versions)
+    sets = tuple((RESOURCE_SET, new_object(f"rancher-resource-set{suffix}")) for suffix in set_suffixes)
+    definitions = tuple((CRD, _definition(kind)) for kind in (BACKUP, RESOURCE_SET, RESTORE))
+    return replace(main, values={"debug": False}, objects=sets), replace(crds, objects=definitions)
+
+
+def _with_crd_chart(name: str, namespace: str, version: str, rancher_versions: str) -> tuple[Chart, Chart]:
+    common = {"catalog.cattle.io/certified": "rancher", "catalog.cattle.io/namespace": namespace}
     main = {
-        AUTO_INSTALL: "rancher-monitoring-crd=match",
-        "catalog.cattle.io/release-name": "rancher-monitoring",
+        AUTO_INSTALL: f"{name}-crd=match",
+        "catalog.cattle.io/release-name": name,
         "catalog.cattle.io/rancher-version": rancher_versions,
     }
-    companion = {"catalog.cattle.io/hidden": "true", "catalog.cattle.io/release-name": "rancher-monitoring-crd"}
-    return (
-        Chart("rancher-monitoring", version, {"grafana": {"enabled": True}}, common | main),
-        Chart("rancher-monitoring-crd", version, {}, common | companion),
+    companion = {"catalog.cattle.io/hidden": "true", "catalog.cattle.io/release-name": f"{name}-crd"}
+    return Chart(name, version, {}, common | main), Chart(f"{name}-crd", version, {}, common | companion)
+
+
+def _definition(kind: Kind) -> Json:
+    names = {"kind": kind.name, "plural": kind.plural}
+    versions = [{"name": kind.version, "served": True, "storage": True}]
+    return new_object(
+        kind.resource, spec={"group": kind.group, "scope": "Cluster", "names": names, "versions": versions}
     )

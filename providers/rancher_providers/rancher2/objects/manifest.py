@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 import pulumi
 
 from ...client.http import json_of
-from ...errors import InputError, NotFound, NotYet, Unavailable, listing
+from ...errors import Failed, InputError, NotFound, NotYet, Unavailable, listing
 from ...lifecycle import ownership
 from ...lifecycle.caching import cached
 from ...lifecycle.edits import Edit
 from ...lifecycle.operation import Operation
+from ...lifecycle.waiting import Grace
 from ...schema.documents import DOCUMENT
 from ...schema.fields import UNKNOWN
 from ...schema.formats import TEXTS, Text
@@ -30,6 +31,9 @@ from ..api.zeros import with_omitted_zeros
 from .manifest_format import MANIFEST, is_secret
 from .namespace import refuse_while_occupied
 from .namespace_quota import NamespaceQuota
+
+FAILING_SECONDS = 45
+"""How long a controller may retry before `fail_on` is taken as its verdict."""
 
 _CONDITION = Text(r"[\w./-]+(=(?i:true|false|unknown))?", "a condition, such as `Ready` or `Degraded=False`")
 _CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")
@@ -68,6 +72,9 @@ class Manifest(OnRancher, Adoptable, token="rancher:Manifest"):
         MANIFEST, "One object. Another kind, namespace or name replaces it.", replaces=_is_another_object
     )
     wait_for: Str = arg(_CONDITION, "A condition to wait for, such as `Ready` or `Degraded=False`.", default=None)
+    fail_on: Str = arg(
+        _CONDITION, "A condition that fails `up` with its message once it has lasted 45 seconds.", default=None
+    )
     _identity: StrList = arg(TEXTS, "Derived from `manifest`.", default=None, diff=False)
     name: Out[str] = out("The object's name.", wire="metadata.name")
     namespace: Out[str] = out("Its namespace; empty for a kind that has none.", wire="metadata.namespace")
@@ -87,6 +94,7 @@ class _Manifest(KubeKind, resource=Manifest):
         self._declared: Json = self.declared["manifest"]
         self._served: Served | None = None
         self._has_sent = self._is_written = False
+        self._failing: Grace | None = None
         if is_secret(self._declared):
             op.waiter.redact.add([(text, BASE64.from_wire(text)) for text in self._declared.get("data", {}).values()])
 
@@ -168,18 +176,24 @@ class _Manifest(KubeKind, resource=Manifest):
     def pending(self, live: Json) -> str | None:
         if _identity(live)[:2] == _NAMESPACE and (reason := self._quota.pending(live)):
             return reason
-        is_crd = _identity(live)[:2] == _CRD
+        if failure := self.fault(live):
+            self._failing = self._failing or Grace(self.op.waiter, FAILING_SECONDS)
+            if self._failing.over():
+                raise Failed(f"It is failing: {failure}")
+            return f"its controller to retry: {failure}"
+        self._failing, is_crd = None, _identity(live)[:2] == _CRD
         if not (wanted := self.declared.get("wait_for") or ("Established" if is_crd else None)):
             return None
-        type_, _, status = wanted.partition("=")
-        conditions = dig(live, "status", "conditions") or []
-        spelt = {str(each.get("type")).lower(): each.get("type") for each in conditions}
-        found, generation = condition(conditions, spelt.get(type_.lower(), type_)), live["metadata"].get("generation")
+        (found, holds), generation = _condition(live, wanted), live["metadata"].get("generation")
         if any(dig(each, "observedGeneration") not in (None, generation) for each in (found, live.get("status"))):
             return "its controller to take up the change"
-        if str(found.get("status")).lower() == (status.lower() or "true"):
+        return None if holds else f"the condition {wanted} ({_message(found) or 'not reported yet'})"
+
+    def fault(self, live: Json) -> str | None:
+        if not (unwanted := self.declared.get("fail_on")):
             return None
-        return f"the condition {wanted} ({found.get('message') or found.get('reason') or 'not reported yet'})"
+        found, holds = _condition(live, unwanted)
+        return self.op.waiter.redact(_message(found) or f"it has the condition {unwanted}") if holds else None
 
     @cached
     def _quota(self) -> NamespaceQuota:
@@ -222,6 +236,19 @@ class _Manifest(KubeKind, resource=Manifest):
     def _not_served(self) -> NotYet:
         hint = f"it has only {self._served.api_version}" if self._served else "is its CRD installed?"
         return NotYet(f"the cluster to serve {self._declared['kind']} in {self._declared['apiVersion']} ({hint})")
+
+
+def _condition(live: Json, expression: str) -> tuple[Json, bool]:
+    """The condition that `Type` or `Type=Status` names, and whether it has that status."""
+    type_, _, status = expression.partition("=")
+    conditions = dig(live, "status", "conditions") or []
+    spelt = {str(each.get("type")).lower(): each.get("type") for each in conditions}
+    found = condition(conditions, spelt.get(type_.lower(), type_))
+    return found, str(found.get("status")).lower() == (status.lower() or "true")
+
+
+def _message(found: Json) -> str:
+    return str(found.get("message") or found.get("reason") or "")
 
 
 def _without_namespace(manifest: Json) -> Json:

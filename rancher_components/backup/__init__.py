@@ -1,0 +1,1 @@
+"""Backing Rancher up with its backup operator."""

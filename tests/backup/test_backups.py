@@ -1,0 +1,189 @@
+"""RancherBackup and the simulator's operator, with no CLI in between."""
+
+import base64
+import contextlib
+from functools import partial
+
+import pulumi
+import pytest
+import trustme
+
+import rancher_components as rancher
+from rancher_providers import generated
+from rancher_providers.lifecycle import waiting
+from rancher_providers.rancher2.objects import manifest
+from rancher_sim import Simulator, Timing
+from tests.faults.engine import Engine
+from tests.faults.steering import FAULTS
+from tests.faults.test_sweeps import struck, sweep
+from tests.support.direct import ProviderError
+
+LOGIN = {"access_key": "me", "secret_key": "first"}
+DAY = 86400
+
+
+@pytest.fixture(autouse=True)
+def little_patience(monkeypatch):
+    monkeypatch.setattr(waiting, "SHORTEST_PAUSE", 0.001)
+    monkeypatch.setattr(manifest, "FAILING_SECONDS", 0.1)
+
+
+class Site:
+    def __init__(self, sim):
+        self.sim, self.engine, self.token = sim, Engine(), sim.admin_token()
+        self.bucket = sim.rancher.bucket("backups")
+
+    def up(self, **by_name):
+        def program():
+            opts = pulumi.ResourceOptions(provider=rancher.Provider("p", url=self.sim.url, token=self.token))
+            for name, arguments in by_name.items():
+                rancher.RancherBackup(name, **{"s3": {"bucket": "backups"}, "timeout": 30} | arguments, opts=opts)
+
+        self.engine.up(program)
+
+    @property
+    def schedule(self):
+        (found,) = (each for each in self.sim.rancher.objects("backups") if "schedule" in each["spec"])
+        return found
+
+    def pass_days(self, count):
+        for _ in range(count):
+            self.sim.clock.advance(DAY)
+
+
+@contextlib.contextmanager
+def new_site(version=None):
+    with Simulator(timing=Timing.instant(), plain_http=True, version=version) as sim:
+        yield Site(sim)
+
+
+@pytest.fixture
+def site():
+    with new_site() as site:
+        yield site
+
+
+@pytest.mark.parametrize(
+    ("version", "resource_set"),
+    [("v2.9.3", "rancher-resource-set"), ("v2.11.3", "rancher-resource-set-full"), (None, "rancher-resource-set-full")],
+)
+def test_each_release_gets_the_set_that_holds_secrets(version, resource_set):
+    with new_site(version) as site:
+        site.up(nightly={})
+
+        assert site.schedule["spec"]["resourceSetName"] == resource_set
+        assert site.schedule["spec"]["storageLocation"] == {
+            "s3": {"bucketName": "backups", "endpoint": "s3.amazonaws.com"}
+        }
+        assert all(file.encryption for file in site.bucket.files.values())
+
+
+def test_a_bucket_as_people_type_it(site):
+    ca = trustme.CA().cert_pem.bytes().decode()
+    typed = {"bucket": "backups\n", "folder": "/a/b/", "endpoint": "https://minio.test:9000/", "region": None}
+    site.bucket.logins = [("me", "first")]
+
+    site.up(nightly={"s3": typed | {"ca_certs": ca, "insecure": "false", "accessKey": "me", "secretKey": "first\n"}})
+
+    sent = site.schedule["spec"]["storageLocation"]["s3"]
+    assert sent.pop("credentialSecretName").startswith("nightly-")
+    assert sent == {
+        "bucketName": "backups",
+        "folder": "a/b",
+        "endpoint": "minio.test:9000",
+        "endpointCA": base64.b64encode(ca.encode()).decode(),
+        "credentialSecretNamespace": "cattle-resources-system",
+    }
+
+
+def test_up_waits_for_a_slow_first_backup(site):
+    site.bucket.upload_seconds = 0.3
+
+    site.up(nightly={})
+
+    assert site.schedule["status"]["filename"] in site.bucket.files
+
+
+def test_a_missing_bucket_fails_with_the_operators_reason_until_it_is_there(site):
+    site.bucket.exists = False
+    with pytest.raises(ProviderError, match=r"s3 bucket \[backups\] not found"):
+        site.up(nightly={})
+
+    site.bucket.exists = True
+    site.sim.clock.advance(2)
+    site.up(nightly={})
+    assert site.schedule["status"]["filename"] in site.bucket.files
+
+
+def test_a_wrong_new_credential_fails_and_the_schedule_runs_on(site):
+    site.bucket.logins = [("me", "first"), ("me", "second")]
+    site.up(nightly={"s3": {"bucket": "backups", **LOGIN}, "retention": 2})
+
+    with pytest.raises(ProviderError, match="Access Denied"):
+        site.up(nightly={"s3": {"bucket": "backups", **LOGIN, "secret_key": "typo"}, "retention": 2})
+    before = list(site.bucket.files)
+    site.pass_days(1)
+    assert site.schedule["status"]["filename"] in site.bucket.files.keys() - before
+
+    site.up(nightly={"s3": {"bucket": "backups", **LOGIN, "secret_key": "second"}, "retention": 2})
+    site.bucket.logins = [("me", "second")]
+    site.pass_days(2)
+    assert len(site.bucket.files) == 2
+    assert not any(file.startswith("check-") for file in site.bucket.files)
+    assert len(site.sim.rancher.objects("backups")) == 2
+
+
+def test_a_new_schedule_counts_at_once(site):
+    site.up(nightly={"schedule": "@yearly"})
+    site.up(nightly={"schedule": "@every 1h"})
+    before = set(site.bucket.files)
+
+    site.sim.clock.advance(3601)
+
+    assert len(site.bucket.files.keys() - before) == 1
+
+
+def test_a_schedule_that_has_begun_to_fail_shows_after_a_refresh(site):
+    site.up(nightly={})
+    site.bucket.logins = []
+    site.pass_days(1)
+
+    site.engine.refresh()
+    with pytest.raises(ProviderError, match="Access Denied"):
+        site.up(nightly={})
+
+
+def test_retention_spares_a_backup_whose_name_ends_alike(site):
+    site.up(nightly={"retention": 1}, db_nightly={"retention": 3})
+
+    site.pass_days(4)
+
+    assert sorted(file.partition("-")[0] for file in site.bucket.files) == ["db", "db", "db", "nightly"]
+
+
+def test_two_cannot_ask_for_different_operators(site):
+    with pytest.raises(rancher.InputError, match='"weekly": `values` is for the operator, which is shared'):
+        site.up(nightly={}, weekly={"values": {"debug": True}})
+
+
+def test_a_fault_at_each_request(site, monkeypatch):
+    monkeypatch.setattr(generated._GeneratedPassword, "obtain", lambda _: {"value": "the same in every life"})
+    first = {"s3": {"bucket": "backups", **LOGIN}}
+    second = {"s3": {"bucket": "backups", **LOGIN, "secret_key": "second"}, "schedule": "@weekly"}
+    specs = []
+
+    def phase(**by_name):
+        site.up(**by_name)
+        specs.append([each["spec"] for each in site.sim.rancher.objects("backups")])
+
+    def attempt(strike, number):
+        specs.clear()
+        counts, hits = struck(site.sim, phases, strike, number)
+        return counts | {"backups": list(specs)}, hits
+
+    phases = {"create": partial(phase, nightly=first), "update": partial(phase, nightly=second), "delete": phase}
+    attempt(None, 0)  # The first life leaves the CRD chart and the namespace.
+    expected, _ = attempt(None, 0)
+    assert [len(each) for each in expected["backups"]] == [2, 2, 0]
+    for name in ("502", "reply lost"):
+        sweep(partial(attempt, FAULTS[name]), expected)
