@@ -52,6 +52,13 @@ class World:
     passwords: dict[str, str] = field(default_factory=dict, repr=False)
     node_roles: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """By cluster id, the roles that its registered nodes cover."""
+    obstacles: dict[tuple[str, str], str] = field(default_factory=dict)
+    """By a cluster's id and a step of its planner, `hang` or `fail`. By its name and `cloud`, an error or none."""
+    carried_out: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """By cluster id, what its planner has done."""
+    unlisted_releases: set[str] = field(default_factory=set)
+    cloud: dict[str, Json] = field(default_factory=dict)
+    """The clusters in EKS, AKS and GKE, by name."""
     directory: list[tuple[str, str, str]] = field(default_factory=list)
     """Who the external auth providers know of: provider, `user` or `group`, and name."""
     library: ChartLibrary = field(default_factory=ChartLibrary)

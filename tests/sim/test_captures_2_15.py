@@ -173,6 +173,7 @@ class Session:
                 credential = f"cattle-global-data:{self.ids[named[0]]}"
                 self._make_cluster("pooled", {"machinePools": [pool | roles]}, cloudCredentialSecretName=credential)
             case 120 | 131 | 135:
+                sim.rancher.obstruct_cloud({120: "eks-one", 131: "aks-one", 135: "gke-one"}[number])  # No operator ran.
                 self._make(named[0], "cloudcredentials", amazonec2credentialConfig={"accessKey": "key"})
             case 121:
                 self.ids[named[0]] = self.ids["c-mjgmx"]

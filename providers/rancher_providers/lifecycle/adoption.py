@@ -28,8 +28,10 @@ def as_if_stored(kind: ObjectKind, existing: Json) -> Json:
     for name, field in kind.resource.arguments.items():
         if name in observed and field.is_in(kind.declared):
             stored[name] = our_part(field.format, edits.or_empty(field, observed[name]), kind.declared[name])
-        elif name not in observed and name in kind.declared and (field.replaces or name in edits.OUR_OWN):
-            stored[name] = kind.declared[name]  # These identify the object, so they are how it was found.
+        elif (
+            name not in observed and name in kind.declared and (field.replaces or field.fires or name in edits.OUR_OWN)
+        ):
+            stored[name] = kind.declared[name]  # These are how it was found, or are never written by a create.
     return stored
 
 

@@ -60,7 +60,7 @@ class _Creation:
         ownership.note_server(self._op)
         try:
             live = self._op.waiter.until(self._attempt)
-            live = reading.await_ready(kind, live)
+            live = reading.await_ready(kind, kind.finish_create(live))
             outcome = reading.written(kind, live)
             remember(kind, live)
         except Exception as error:

@@ -5,6 +5,7 @@ from . import edits
 from .edits import Edit
 from .kind import Kind
 from .marks import Mark
+from .operation import Operation
 
 
 class ObjectKind(Kind):
@@ -37,6 +38,18 @@ class ObjectKind(Kind):
     def body(self) -> Json:
         """What a create sends."""
         return edits.body(self.resource, self.declared)
+
+    def finish_create(self, live: Json) -> Json:
+        """The second step of a create that needs two. It also follows an adoption and a lost reply."""
+        return live
+
+    @classmethod
+    def needs_checking(cls, op: Operation) -> bool:
+        """Whether a preview of this update is to read the object for `check_update`."""
+        return False
+
+    def check_update(self, live: Json | None) -> None:
+        """Raise `InputError` for an update that must not be made. `live` is None if the server could not be asked."""
 
     def uid_of(self, live: Json) -> str:
         """What tells the object from a later one with the same id."""

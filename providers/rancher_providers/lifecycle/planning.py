@@ -61,11 +61,21 @@ def check(resource: type[Schema], op: Operation, planned: Plan) -> None:
     """Refuse an edit that must not be made."""
     if planned.replaces and resource.irreplaceable:
         raise InputError(
-            f"This change of `{planned.replaces[0]}` would delete it with all that runs in it; undo the edit, or "
-            f"to rebuild it, set `delete_before_replace=True` and run `pulumi up --replace '{op.waiter.urn}'`."
+            f"This change of `{_culprit(resource, op, planned)}` would delete it with all that runs in it; undo the "
+            f"edit, or to rebuild it, set `delete_before_replace=True` and run `pulumi up --replace '{op.waiter.urn}'`."
         )
     if not planned.replaces:
         resource.check_edit(op.stored, op.declared)
+
+
+def _culprit(resource: type[Schema], op: Operation, planned: Plan) -> str:
+    """The first path whose change alone would replace the object."""
+    name = planned.replaces[0]
+    for path in [change.path for change in planned.changes if change.path[0] == name]:
+        alone = paths.with_part_of(resource.record, op.stored, op.declared, path)
+        if holds(resource.arguments[name].replaces, op.stored, alone):
+            return paths.path_text(path)
+    return name
 
 
 def ignoring(resource: type[Schema], ignored: Iterable[Sequence[Key]], target: Json, source: Json) -> Json:

@@ -152,6 +152,11 @@ class Grace:
         self._ends = self._ends or time.monotonic() + self._seconds
         return time.monotonic() >= self._ends or self._waiter.remaining == 0
 
+    def outlasted_by(self, problem: object) -> bool:
+        """For a problem that comes and goes: the clock starts anew after each time that there is none."""
+        self._ends = self._ends if problem else None
+        return bool(problem) and self.over()
+
 
 def _reason(state: tenacity.RetryCallState) -> NotYet:
     error = state.outcome.exception() if state.outcome else None

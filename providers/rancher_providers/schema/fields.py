@@ -36,6 +36,8 @@ class Field:
     """False for an argument whose change alone is no reason to update."""
     goes_with: tuple[str, ...] = ()
     """The arguments whose edit also writes this one, which the preview then lists."""
+    fires: bool = False
+    """Whether a new value makes an update do something once. A create or an adoption only records it."""
     name: str = ""
 
     def __set_name__(self, owner: type, name: str) -> None:

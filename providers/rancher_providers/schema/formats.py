@@ -229,6 +229,26 @@ class ListOf(Format):
         return self.item
 
 
+class NamedList(ListOf):
+    """Records that are matched by their `name`, so their order means nothing."""
+
+    partial = True
+
+    def __init__(self, item: Format, plural: str) -> None:
+        super().__init__(item, ordered=False)
+        self._plural = plural
+
+    def key_of(self, index: int, item: Any) -> Key:
+        return Item(item["name"])
+
+    def parse(self, value: Any) -> list[Any]:
+        items = super().parse(value)
+        names = [item["name"] for item in items if item is not UNKNOWN and item["name"] is not UNKNOWN]
+        if len({*names}) < len(names):
+            raise Invalid(f"has two {self._plural} of one name; rename one.")
+        return items
+
+
 class _Keyed(Format):
     """A mapping of which we own only the declared keys."""
 

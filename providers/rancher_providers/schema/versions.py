@@ -5,6 +5,7 @@ from typing import Any
 
 import semver
 
+from ..errors import InputError
 from .addresses import Trimmed
 
 
@@ -29,6 +30,19 @@ def is_older(version: str, than: str) -> bool:
     if left is None or right is None:
         return False
     return _build(left) < _build(right) if left == right else left < right
+
+
+def minor_of(version: str) -> int:
+    """Of a Kubernetes version, in any distribution's spelling."""
+    return int(re.findall(r"[0-9]+", version)[1])
+
+
+def check_step(argument: str, old: str, new: str) -> None:
+    """Kubernetes is upgraded one minor version at a time, and never downgraded."""
+    if minor_of(new) < minor_of(old):
+        raise InputError(f"`{argument}` cannot go back from {old} to {new}; keep to v1.{minor_of(old)} or later.")
+    if minor_of(new) > minor_of(old) + 1:
+        raise InputError(f"`{argument}` cannot skip from {old} to {new}; upgrade to v1.{minor_of(old) + 1} first.")
 
 
 def is_stable(version: str) -> bool:

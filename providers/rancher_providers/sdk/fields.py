@@ -51,10 +51,10 @@ def arg(
     sticky: bool = False,
     diff: bool = True,
     goes_with: tuple[str, ...] = (),
+    fires: bool = False,
 ) -> Any:
-    return Arg(
-        format_, doc, secret, wire, True, default, replaces or delete_first, delete_first, sticky, diff, goes_with
-    )
+    replaces = replaces or delete_first
+    return Arg(format_, doc, secret, wire, True, default, replaces, delete_first, sticky, diff, goes_with, fires)
 
 
 def out(

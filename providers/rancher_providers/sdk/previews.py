@@ -12,6 +12,7 @@ from ..lifecycle.operation import UNKNOWN_ID, Operation
 from ..lifecycle.planning import Plan
 from ..schema import paths
 from ..schema.fields import UNKNOWN, holds
+from ..schema.formats import Key
 from .bags import Bag
 from .proofs import prove_successor
 from .run import Run
@@ -40,8 +41,10 @@ def diff(run: Run, op: Operation, id_: str, olds: Bag, news: Bag) -> Diff:
     if plan.replaces:
         _check_replacement(run, op, id_, news, plan)
         run.predecessors[news.urn] = op.as_predecessor()
-    elif op.state.repair or op.state.unfinished:
-        op.waiter.inform(f"Due for an update: {op.state.repair or f'its last {op.state.unfinished} did not finish'}.")
+    else:
+        _check_update(run, op, id_, news)
+        if due := op.state.repair or (op.state.unfinished and f"its last {op.state.unfinished} did not finish"):
+            op.waiter.inform(f"Due for an update: {due}.")
     mark_changes = issubclass(news.kind, ObjectKind) and op.mark != Mark.parse(op.state.mark)
     turns_secret = (news.secret - olds.secret) & op.stored.keys()
     return _answer(op, news, plan, bool(op.state.repair or op.state.unfinished or mark_changes or turns_secret))
@@ -61,6 +64,21 @@ def _glance(run: Run, op: Operation, id_: str, olds: Bag, news: Bag) -> None:
             kind = variant(glance)
             if (live := ownership.locate(kind, id_)) and may_hide_fault:
                 op.state.repair = kind.fault(live) or op.state.repair
+
+
+def _check_update(run: Run, op: Operation, id_: str, news: Bag) -> None:
+    """What is not known yet counts as unchanged here. `up` asks for the diff again once it is."""
+    variant = news.kind.variant(op.stored)
+    if not issubclass(variant, ObjectKind) or not variant.needs_checking(op):
+        return
+    unknown: list[list[Key]] = [[name] for name, value in op.declared.items() if value is UNKNOWN]
+    declared = {name: op.stored.get(name) if value is UNKNOWN else value for name, value in op.declared.items()}
+    known = {name: value for name, value in declared.items() if value is not None}
+    kind = variant(replace(op, declared=known, ignored=op.ignored + unknown, waiter=run.glancing(news).waiter))
+    with contextlib.suppress(TimedOut, NotYet, ApiError), run.connected(kind.op):
+        kind.check_update(ownership.locate(kind, id_))
+        return
+    kind.check_update(None)
 
 
 def _with_other_replacements(op: Operation, id_: str, olds: Bag, news: Bag, plan: Plan) -> Plan:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.controller import Controller
+from rancher_sim.rancher2.controllers.clouds import provider_of
+from rancher_sim.rancher2.controllers.hosted import Operator
 from rancher_sim.rancher2.controllers.projects import make_creator_owner, system_namespace
 from rancher_sim.rancher2.objects import (
     CREATOR,
@@ -37,6 +39,8 @@ class Clusters(Controller):
         self.set_conditions(obj, "True", "CreatorMadeOwner")
 
     def settle(self, obj: Json) -> None:
+        if operator := self.operator(obj):
+            self.later(self.world.settle_time, obj, operator.reconcile)
         if condition_status(obj, "SystemProjectCreated"):
             return
         cluster_id, spec = name_of(obj), obj["spec"]
@@ -52,13 +56,19 @@ class Clusters(Controller):
         if provisioning_cluster_of(self.world, cluster_id) is None:
             mirror = new_object(cluster_id, spec["fleetWorkspaceName"], spec={}, status={"clusterName": cluster_id})
             self.store.ensure(kinds.PROVISIONING_CLUSTER, mirror)
-        if provider := next((each for each in ("eks", "aks", "gke") if f"{each}Config" in spec), None):
-            self.set_conditions(obj, "Unknown", "Provisioned", message=f"Waiting on {provider} crd to be initialized")
-        elif cluster_id not in self.world.clusters:
+        if provider := provider_of(obj):
+            message = f"Waiting on {provider.name} crd to be initialized"
+            self.set_conditions(obj, "Unknown", "Provisioned", message=message)
+            return
+        if cluster_id not in self.world.clusters:
             self.set_conditions(obj, "Unknown", "Pending", "Provisioned")
             self.set_conditions(obj, "Unknown", "Waiting", message="Waiting for API to be available")
         if self.world.auto_join or cluster_id == "local":
             self.world.clock.after(self.world.settle_time, lambda: self.connect(cluster_id))
+
+    def operator(self, obj: Json) -> Operator | None:
+        provider = provider_of(obj)
+        return Operator(self.store, provider, self.connect) if provider else None
 
     def lingers(self, obj: Json) -> bool:
         return True
@@ -66,6 +76,8 @@ class Clusters(Controller):
     def finalize(self, obj: Json) -> bool:
         """The cluster is gone before its projects are."""
         self.world.clusters.pop(name_of(obj), None)
+        if operator := self.operator(obj):
+            operator.remove(obj)
         self.store.discard(kinds.PROVISIONING_CLUSTER, [provisioning_cluster_of(self.world, name_of(obj))])
         self.store.discard(kinds.NAMESPACE, [self.store.find(kinds.NAMESPACE, name_of(obj))])
         return True
@@ -99,13 +111,16 @@ class Clusters(Controller):
         cluster_id = name_of(cluster)
         if (store := self.world.store_of(cluster_id)) is None:
             return
-        self.set_conditions(cluster, "True", "Waiting", "Ready", "Connected", "Updated")
-        label(cluster, {"provider.cattle.io": "rke2"})
-        status = section(cluster, "status")
-        status.update(provider="rke2", nodeCount=1, apiEndpoint="https://10.43.0.1:443")
+        self.set_conditions(cluster, "True", "Waiting", "Ready", "Connected")
+        hosted, status = provider_of(cluster), section(cluster, "status")
+        label(cluster, {"provider.cattle.io": hosted.name if hosted else "rke2"})
+        status.update(provider=hosted.name if hosted else "rke2", nodeCount=1, apiEndpoint="https://10.43.0.1:443")
         status.update(agentImage=f"rancher/rancher-agent:{self.world.version}")
-        status.update(version=dict(KUBERNETES_BUILD), capacity=_NODE_SIZE, allocatable=_NODE_SIZE)
-        status["driver"] = "imported" if cluster_id.startswith("c-m-") else "rke2"
+        status.update(version=status.get("version") or dict(KUBERNETES_BUILD))
+        status.update(capacity=_NODE_SIZE, allocatable=_NODE_SIZE)
+        if not hosted:
+            self.set_conditions(cluster, "True", "Updated")
+            status["driver"] = "imported" if cluster_id.startswith("c-m-") else "rke2"
         if status["driver"] == "rke2":
             strategy = {"serverConcurrency": 1, "workerConcurrency": 1}
             config = {"kubernetesVersion": KUBERNETES_VERSION, "rke2upgradeStrategy": strategy}

@@ -8,8 +8,10 @@ from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.controller import Controller
 from rancher_sim.rancher2.controllers import provisioning_spec
 from rancher_sim.rancher2.controllers.clusters import Clusters
+from rancher_sim.rancher2.controllers.planner import Planner, Waiting
 from rancher_sim.rancher2.controllers.provisioning_checks import check_spec
 from rancher_sim.rancher2.controllers.provisioning_spec import machine_pools
+from rancher_sim.rancher2.controllers.snapshots import restore_spec
 from rancher_sim.rancher2.errors import denied
 from rancher_sim.rancher2.objects import (
     CREATOR,
@@ -53,6 +55,7 @@ class ProvisioningClusters(Controller):
             annotate(obj, {CREATOR: user})
         if spec.get("rkeConfig") is None:
             return
+        provisioning_spec.drop_unknown_fields(obj)
         check_spec(self.store, obj, old)
         provisioning_spec.restore_driver_schemas(obj, old)
         provisioning_spec.apply_pod_security(obj)
@@ -68,6 +71,9 @@ class ProvisioningClusters(Controller):
         if "clusterName" not in status:
             status.update(clusterName=f"c-m-{random_suffix(8)}", fleetWorkspaceName=namespace_of(obj))
             self._create_management_cluster(obj)
+        asked = dig(obj, "spec", "rkeConfig", "etcdSnapshotRestore")
+        if asked and asked != Planner(self.store, obj).status().get("etcdSnapshotRestore"):
+            restore_spec(self.store, obj)
         if status["clusterName"] != name_of(obj):
             self._copy_to_management_cluster(obj)
         # The rewrite above is itself a new generation, once saved.
@@ -83,6 +89,9 @@ class ProvisioningClusters(Controller):
 
     def finalize(self, obj: Json) -> bool:
         self.store.discard(kinds.CLUSTER, [self._management_cluster(obj)])
+        for kind in (kinds.CONTROL_PLANE, kinds.ETCD_SNAPSHOT):
+            found = self.store.select(kind, namespace_of(obj))
+            self.store.discard(kind, [each for each in found if dig(each, "spec", "clusterName") == name_of(obj)])
         for kind in kinds.MACHINE_CONFIGS.values():
             configs = self.store.select(kind, namespace_of(obj))
             self.store.discard(kind, [config for config in configs if _owner_uid(config) == obj["metadata"]["uid"]])
@@ -117,6 +126,10 @@ class ProvisioningClusters(Controller):
             return
         if problem := self._claim_machine_configs(obj):
             self.set_conditions(obj, "False", "Updated", "Ready", message=problem)
+        elif waiting := self._plan(obj, cluster):
+            self.set_conditions(obj, "Unknown", "Updated", "Ready", message=waiting.message)
+            if not waiting.is_stuck:
+                self.later(self.world.settle_time, obj, self._provision)
         elif condition_status(cluster, "Connected") == "True":
             status.update(ready=True, agentDeployed=True, clientSecretName=f"{name_of(obj)}-kubeconfig")
             self.set_conditions(obj, "True", "Provisioned", "Updated", "Ready", "Connected")
@@ -128,6 +141,16 @@ class ProvisioningClusters(Controller):
             self.set_conditions(obj, "Unknown", "Provisioned", "Updated", "Ready", message=_NO_NODES)
             with self.store.editing(kinds.CLUSTER, cluster) as draft:
                 section(draft, "status")["nodeCount"] = len(self._roles(obj))
+
+    def _plan(self, obj: Json, cluster: Json) -> Waiting | None:
+        """Nothing is carried out on a cluster that has never been up."""
+        if obj["spec"].get("rkeConfig") is None or "version" not in cluster["status"]:
+            return None
+        if waiting := Planner(self.store, obj).advance():
+            return waiting
+        with self.store.editing(kinds.CLUSTER, cluster) as draft:
+            draft["status"]["version"]["gitVersion"] = obj["spec"].get("kubernetesVersion", "")
+        return None
 
     def _roles(self, obj: Json) -> set[str]:
         pools = [pool for pool in machine_pools(obj) if pool.get("quantity", 1)]
@@ -167,6 +190,7 @@ class ProvisioningClusters(Controller):
                 label(draft, labels_of(obj))
                 annotate(draft, annotations_of(obj))
                 draft["spec"]["description"] = annotations_of(obj).get("field.cattle.io/description", "")
+                draft["spec"]["enableNetworkPolicy"] = obj["spec"].get("enableNetworkPolicy", False)
                 draft["spec"]["agentEnvVars"] = obj["spec"].get("agentEnvVars", [])
                 if registry := self._registry(dig(obj, "spec", "rkeConfig") or {}):
                     draft["spec"]["clusterSecrets"] = {"privateRegistryURL": registry}

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.controllers.provisioning_spec import machine_pools
+from rancher_sim.rancher2.controllers.snapshots import OPERATIONS
 from rancher_sim.rancher2.errors import denied, invalid, webhook_crash
 from rancher_sim.rancher2.objects import dig, name_of, namespace_of
 from rancher_sim.rancher2.store import Store
 from rancher_sim.web import Json
 
-_OPERATIONS = ("etcdSnapshotCreate", "etcdSnapshotRestore", "rotateCertificates", "rotateEncryptionKeys")
-
 
 def check_spec(store: Store, cluster: Json, old: Json | None) -> None:
     config, old_config = cluster["spec"]["rkeConfig"], dig(old, "spec", "rkeConfig")
-    if any(type(dig(config, each, "generation") or 0) is not int for each in _OPERATIONS):
+    if any(type(dig(config, each, "generation") or 0) is not int for each in OPERATIONS):
         raise webhook_crash(cluster)
     for index, pool in enumerate(machine_pools(cluster)):
         if problem := _autoscaling_problem(pool):

@@ -11,7 +11,22 @@ from rancher_sim.web import Json
 
 _API_SERVER_ARGUMENTS = "kube-apiserver-arg"
 _ADMISSION_FLAG = "admission-control-config-file="
-_FREE_FORM = ("machineGlobalConfig", "chartValues", "config", "labels", "matchLabels", "machineDeploymentLabels")
+_FREE_FORM = (
+    "machineGlobalConfig",
+    "chartValues",
+    "config",
+    "labels",
+    "matchLabels",
+    "machineDeploymentLabels",
+    "machineDeploymentAnnotations",
+)
+_POINTERS = ("enableNetworkPolicy",)
+_SPEC_FIELDS = (
+    *("cloudCredentialSecretName", "kubernetesVersion", "clusterAPIConfig", "rkeConfig", "localClusterAuthEndpoint"),
+    *("agentEnvVars", "clusterAgentDeploymentCustomization", "fleetAgentDeploymentCustomization"),
+    *("webhookDeploymentCustomization", "defaultPodSecurityAdmissionConfigurationTemplateName"),
+    *("defaultClusterRoleForProjectMembers", "enableNetworkPolicy", "redeploySystemAgentGeneration"),
+)
 _ZEROED_DRAIN = {
     **dict.fromkeys(("enabled", "force", "deleteEmptyDirData", "disableEviction"), False),
     **dict.fromkeys(("gracePeriod", "timeout", "skipWaitForDeleteTimeoutSeconds"), 0),
@@ -26,6 +41,10 @@ def driver_schema(pool: Json) -> str:
     """A pool's `dynamicSchemaSpec`."""
     field = {"type": "string", "create": True, "update": True, "description": dig(pool, "machineConfigRef", "kind")}
     return json.dumps({"resourceFields": dict.fromkeys(("region", "instanceType", "sshUser"), field)})
+
+
+def drop_unknown_fields(cluster: Json) -> None:
+    cluster["spec"] = {key: value for key, value in cluster["spec"].items() if key in _SPEC_FIELDS}
 
 
 def restore_driver_schemas(cluster: Json, old: Json | None) -> None:
@@ -85,5 +104,5 @@ def _without_zero_values(value: Any) -> Any:
     return {
         key: item if key in (*_FREE_FORM, "upgradeStrategy", "fileSources") else _without_zero_values(item)
         for key, item in value.items()
-        if item is not False and item not in ("", None, [])
+        if (item is not False or key in _POINTERS) and item not in ("", None, [])
     }

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from rancher_sim.rancher2 import accounts, kinds
 from rancher_sim.rancher2.controllers.provisioning_spec import machine_pools
 from rancher_sim.rancher2.controllers.registration import revealed_status
-from rancher_sim.rancher2.errors import ApiError, missing, not_allowed
+from rancher_sim.rancher2.errors import ApiError, denied, missing, not_allowed
 from rancher_sim.rancher2.norman import hosted
 from rancher_sim.rancher2.norman.fields import Field, Struct, string_map
 from rancher_sim.rancher2.norman.resource import NAME, Actions, Resource, check_dns_label
@@ -17,7 +17,21 @@ from rancher_sim.rancher2.summary import Summary
 from rancher_sim.web import Json, Response
 
 GLOBAL_DATA = "cattle-global-data"
-_SECRET_CREDENTIAL_FIELDS = ("secretKey", "clientSecret", "accessToken", "password", "token", "kubeconfigContent")
+_SECRET_CREDENTIAL_FIELDS = (
+    "secretKey",
+    "clientSecret",
+    "accessToken",
+    "password",
+    "token",
+    "kubeconfigContent",
+    "authEncodedJson",
+)
+_AGENTS = ("clusterAgentDeploymentCustomization", "fleetAgentDeploymentCustomization")
+_AGENT = Struct(
+    "agentDeploymentCustomization",
+    dict.fromkeys(("appendTolerations", "overrideAffinity", "schedulingCustomization"))
+    | {"overrideResourceRequirements": Struct("resourceRequirements", dict.fromkeys(("limits", "requests")))},
+)
 
 
 class Cluster(Resource):
@@ -31,6 +45,8 @@ class Cluster(Resource):
         Field("fleetWorkspaceName", "spec.fleetWorkspaceName"),
         Field("rke2Config", "spec.rke2Config", dict),
         Field("importedConfig", "spec.importedConfig", dict),
+        Field("defaultClusterRoleForProjectMembers", "spec.defaultClusterRoleForProjectMembers", reference=True),
+        *(Field(name, f"spec.{name}", _AGENT) for name in _AGENTS),
         Field("clusterSecrets", "spec.clusterSecrets", Struct("clusterSecrets", {}), computed=True),
         Field("windowsWorkerCount", "status.windowsWorkerCount", default=0, computed=True),
         Field(
@@ -57,6 +73,8 @@ class Cluster(Resource):
         for other in self.store.select(self.kind):
             if name_of(other) != name_of(obj) and other["spec"]["displayName"].lower() == name:
                 raise ApiError(422, "NotUnique", field="Cluster name")
+        if dig(old, "spec", "fleetWorkspaceName") and not obj["spec"].get("fleetWorkspaceName"):
+            raise denied("once set, field FleetWorkspaceName cannot be made empty")
         hosted.take_config(self.store, obj, body)
 
     def check_removal(self, obj: Json) -> None:

@@ -1,9 +1,10 @@
-"""What Rancher accepts and stores of EKS, AKS and GKE clusters. No operator acts on it."""
+"""What Rancher accepts and stores of EKS, AKS and GKE clusters."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.errors import ApiError, bad_body
@@ -73,7 +74,7 @@ _PROVIDERS = {
 def take_config(store: Store, cluster: Json, body: Json) -> None:
     """An update keeps the fields that it does not name, and replaces a list or a map whole."""
     for key, provider in _PROVIDERS.items():
-        if not isinstance(sent := body.get(key), dict):
+        if not isinstance(sent := _untyped(body.get(key)), dict):
             continue
         namespace, _, name = (sent.get(provider.credential) or "").rpartition(":")
         if name and not store.find(kinds.SECRET, name, namespace):
@@ -91,11 +92,26 @@ def take_config(store: Store, cluster: Json, body: Json) -> None:
 
 
 def shown_config(cluster: Json) -> Json:
-    shown = {key: clone(cluster["spec"][key]) for key in _PROVIDERS if key in cluster["spec"]}
-    for key, config in shown.items():
-        config["type"] = f"/v3/schemas/{key[:3]}ClusterConfigSpec"
-        for group in config.get("nodeGroups") or []:
-            group["type"] = "/v3/schemas/nodeGroup"
-        for pool in config.get("nodePools") or []:
-            pool["type"] = "/v3/schemas/aksNodePool" if key == "aksConfig" else "/v3/schemas/gkeNodePoolConfig"
+    status, shown = cluster.get("status") or {}, dict[str, Any]()
+    for key in _PROVIDERS.keys() & cluster["spec"]:
+        shown[key], own = _typed(key, cluster["spec"][key]), f"{key[:3]}Status"
+        if applied := dig(status, "appliedSpec", key):
+            shown["appliedSpec"] = {key: _typed(key, applied), "type": "/v3/schemas/clusterSpec"}
+            shown[own] = status[own] | {"upstreamSpec": _typed(key, status[own]["upstreamSpec"])}
     return shown
+
+
+def _typed(key: str, config: Json) -> Json:
+    config = clone(config) | {"type": f"/v3/schemas/{key[:3]}ClusterConfigSpec"}
+    for group in config.get("nodeGroups") or []:
+        group["type"] = "/v3/schemas/nodeGroup"
+    for pool in config.get("nodePools") or []:
+        pool["type"] = "/v3/schemas/aksNodePool" if key == "aksConfig" else "/v3/schemas/gkeNodePoolConfig"
+    return config
+
+
+def _untyped(sent: Any) -> Any:
+    """Without the labels that a client has copied from a reply."""
+    if isinstance(sent, dict):
+        return {key: _untyped(item) for key, item in sent.items() if not str(item).startswith("/v3/schemas/")}
+    return list(map(_untyped, sent)) if isinstance(sent, list) else sent

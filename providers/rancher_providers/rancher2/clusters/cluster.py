@@ -1,4 +1,4 @@
-"""Clusters: imported, of the user's own nodes, or of machine pools."""
+"""Clusters: imported, hosted, of the user's own nodes, or of machine pools."""
 
 import re
 from collections.abc import Mapping
@@ -6,21 +6,27 @@ from typing import Any
 
 import pulumi
 
-from ...errors import InputError, listing
-from ...lifecycle import ownership
+from ...errors import InputError
 from ...lifecycle.kind import Kind
 from ...schema.fields import RESOURCE_NAME, UNKNOWN
-from ...schema.formats import SECONDS, TEXT
+from ...schema.formats import SCALAR, SECONDS, TEXT
 from ...schema.trees import Json
 from ...sdk import inputs
 from ...sdk.fields import AnyMap, AnyMapList, Doc, Int, Str, StrMap, arg
 from ..api.formats import DNS_LABEL, DNS_NAME, NORMAN_TEXT
-from ..api.kube import is_in_cluster
-from ..api.norman import NormanKind, NormanObject
+from ..api.norman import NormanObject
 from . import cluster_formats as formats
+from . import management, provisioning
+from .agents import AGENT, ENVIRONMENT
 from .cluster_config import CHART_VALUES, GLOBAL_CONFIG, SELECTOR_CONFIG
-from .provisioning import ProvisioningKind, is_spec
+from .hosted import clouds
+from .hosted.kind import HostedKind
+from .hosted.settings import Cloud
+from .pools import POOLS, check_etcd_stays, check_pools
 from .registration import BuiltInProject, Registration
+from .restoring import RESTORE
+from .spec import SPEC, refuse_covered
+from .workspaces import WORKSPACE_NAME, changes_workspace
 
 _RKE = "spec.rkeConfig"
 
@@ -40,16 +46,18 @@ def _changes_who_makes_nodes(stored: Json, declared: Json) -> bool:
     return ("machine_pools" in stored) != ("machine_pools" in declared)
 
 
-def _etcd_pools(args: Json) -> set[str]:
-    return {
-        pool["name"] for pool in args.get("machine_pools", []) if "etcd" in pool["roles"] and pool.get("quantity", 1)
-    }
+def _moves_provisioned(stored: Json, declared: Json) -> bool:
+    return _is_provisioned(stored, declared) and changes_workspace(stored, declared)
+
+
+def _hosted(cloud: Cloud, doc: str) -> Any:
+    return arg(cloud, doc, default=None, replaces=clouds.needs_rebuild, delete_first=True)
 
 
 class Cluster(NormanObject, token="rancher:Cluster"):
-    """A cluster: imported; or with `kubernetes_version`, RKE2 or K3s on your own nodes or on `machine_pools`.
+    """A cluster: imported; hosted; or with `kubernetes_version`, RKE2 or K3s on your own nodes or on `machine_pools`.
 
-    Only one with pools is waited for on create, since the others need `registration_command` or `node_command` first.
+    A create waits for one that is hosted or has pools; the others need `registration_command` or `node_command` first.
     Its id is what `cluster_id` takes elsewhere. The outputs that others key on stay known in the preview of an edit.
     """
 
@@ -57,7 +65,7 @@ class Cluster(NormanObject, token="rancher:Cluster"):
 
     name: Str = arg(
         DNS_LABEL,
-        "The name. Only an imported cluster can be renamed.",
+        "The name. An RKE2 or K3s cluster cannot be renamed.",
         default=RESOURCE_NAME,
         wire="name",
         replaces=_is_provisioned,
@@ -76,7 +84,7 @@ class Cluster(NormanObject, token="rancher:Cluster"):
         formats.CNI, "RKE2's network plugin; Rancher picks calico.", default=None, delete_first=True, sticky=True
     )
     machine_pools: AnyMapList = arg(
-        formats.POOLS,
+        POOLS,
         "Machines for Rancher to make. A cluster cannot gain its first pool or lose its last.",
         default=None,
         wire=f"{_RKE}.machinePools",
@@ -84,7 +92,20 @@ class Cluster(NormanObject, token="rancher:Cluster"):
         delete_first=True,
     )
     cloud_credential_id: Str = arg(
-        formats.CREDENTIAL_ID, "For the pools that name none.", default=None, wire="spec.cloudCredentialSecretName"
+        formats.CREDENTIAL_ID,
+        "For a hosted cluster, and for the pools that name none.",
+        default=None,
+        wire="spec.cloudCredentialSecretName",
+    )
+    eks: AnyMap = _hosted(clouds.EKS, "An Amazon EKS cluster to make, or with `imported` to register.")
+    aks: AnyMap = _hosted(clouds.AKS, "The same for Azure AKS.")
+    gke: AnyMap = _hosted(clouds.GKE, "The same for Google GKE.")
+    fleet_workspace: Str = arg(
+        WORKSPACE_NAME,
+        "`fleet-default` if left out. An RKE2 or K3s cluster cannot move.",
+        default=None,
+        replaces=_moves_provisioned,
+        delete_first=True,
     )
     config: Doc = arg(
         GLOBAL_CONFIG, "Keys of `config.yaml`, for all nodes.", default=None, wire=f"{_RKE}.machineGlobalConfig"
@@ -125,7 +146,27 @@ class Cluster(NormanObject, token="rancher:Cluster"):
         formats.AUTHORIZED_ENDPOINT, "Access that bypasses Rancher.", default=None, wire="spec.localClusterAuthEndpoint"
     )
     agent_env: StrMap = arg(
-        formats.ENVIRONMENT, "Variables for the agents, such as `HTTPS_PROXY`.", default=None, wire="spec.agentEnvVars"
+        ENVIRONMENT, "Variables for the agents, such as `HTTPS_PROXY`.", default=None, wire="spec.agentEnvVars"
+    )
+    cluster_agent: AnyMap = arg(
+        AGENT, "How Rancher's agent is scheduled.", default=None, wire="spec.clusterAgentDeploymentCustomization"
+    )
+    fleet_agent: AnyMap = arg(
+        AGENT, "The same for Fleet's agent.", default=None, wire="spec.fleetAgentDeploymentCustomization"
+    )
+    spec: Doc = arg(SPEC, "Any field of Rancher's spec that has no argument, spelt as in its YAML.", default=None)
+    snapshot: Str = arg(
+        SCALAR, "Each new text takes an etcd snapshot, ahead of the rest of the same edit.", default=None, fires=True
+    )
+    restore: AnyMap = arg(
+        RESTORE,
+        'Each new value restores a snapshot. `include` is `"etcd"` if left out, `"kubernetes_version"` or `"all"`.',
+        default=None,
+        fires=True,
+    )
+    certificate_rotation: Str = arg(SCALAR, "Each new text rotates the certificates.", default=None, fires=True)
+    encryption_key_rotation: Str = arg(
+        SCALAR, "Each new text rotates the key that encrypts secrets.", default=None, fires=True
     )
     timeout: Int = arg(SECONDS, "Seconds that one create, update or delete may take.", default=1800)
 
@@ -139,26 +180,42 @@ class Cluster(NormanObject, token="rancher:Cluster"):
 
     @classmethod
     def validate(cls, args: Json) -> None:
-        version, name = args.get("kubernetes_version"), args.get("name")
-        if version is None:
-            if misplaced := [each for each in args if is_spec(cls.arguments[each])]:
-                raise InputError(f"`{misplaced[0]}` needs `kubernetes_version`; without it the cluster is imported.")
-        elif isinstance(name, str) and re.fullmatch(r".|local|c-[a-z0-9]{5}", name):
+        forms = [name for name in ("kubernetes_version", "eks", "aks", "gke") if name in args]
+        if len(forms) > 1:
+            inside = f"; a hosted cluster's version goes inside `{forms[1]}`" if "kubernetes_version" in forms else ""
+            raise InputError(f"give only one of `{forms[0]}` and `{forms[1]}`{inside}.")
+        if "kubernetes_version" in args:
+            cls._validate_provisioned(args)
+        else:
+            cls._validate_managed(args)
+
+    @classmethod
+    def _validate_provisioned(cls, args: Json) -> None:
+        if isinstance(name := args.get("name"), str) and re.fullmatch(r".|local|c-[a-z0-9]{5}", name):
             raise InputError("`name` must have two characters or more, and be neither `local` nor like `c-abcde`.")
-        elif "cni" in args and version is not UNKNOWN and "+k3s" in version:
+        if "cni" in args and "+k3s" in str(args["kubernetes_version"]):
             raise InputError("`cni` is for RKE2; for K3s, set `flannel-backend` in `config`.")
+        refuse_covered(args.get("spec"), provisioning.covered_fields(cls))
+        check_pools(args)
+
+    @classmethod
+    def _validate_managed(cls, args: Json) -> None:
+        cloud = clouds.cloud_of(args)
+        allowed = (*management.SHARED_ARGUMENTS, *(["cloud_credential_id"] if cloud else []))
+        misplaced = [name for name in args if provisioning.is_spec(cls.arguments[name]) and name not in allowed]
+        if isinstance(spec := args.get("spec"), dict):
+            misplaced += [f"spec.{key}" for key in ("rkeConfig", "kubernetesVersion") if key in spec]
+        if misplaced and cloud:
+            raise InputError(f"`{misplaced[0]}` is for RKE2 and K3s clusters; leave it out with `{cloud.argument}`.")
+        if misplaced:
+            raise InputError(f"`{misplaced[0]}` needs `kubernetes_version`; without it the cluster is imported.")
+        refuse_covered(spec, management.covered_fields(cls))
+        if cloud:
+            clouds.check_arguments(cloud, args)
 
     @classmethod
     def check_edit(cls, stored: Json, declared: Json) -> None:
-        if (
-            declared.get("machine_pools") is not UNKNOWN
-            and (old := _etcd_pools(stored))
-            and not old & _etcd_pools(declared)
-        ):
-            raise InputError(
-                f"`machine_pools` would remove every etcd machine at once ({listing(sorted(old))}); "
-                "add the new pool in one run, and remove the old one in the next."
-            )
+        check_etcd_stays(stored, declared)
 
     def add_children(self, resource_name: str) -> None:
         child = pulumi.ResourceOptions(parent=self, protect=False)
@@ -202,21 +259,17 @@ class Cluster(NormanObject, token="rancher:Cluster"):
         return self._registration.insecure_node_command
 
 
-class _ImportedCluster(NormanKind, resource=Cluster):
-    collection = "clusters"
-    in_every_put = ("name",)
-
+class _ImportedCluster(management.ManagementKind, resource=Cluster):
     @classmethod
     def variant(cls, args: Json) -> type[Kind]:
-        return _ProvisionedCluster if args.get("kubernetes_version") else cls
-
-    def delete(self, live: Json) -> None:
-        ownership.refuse_while_needed(self.op, lambda args: is_in_cluster(args, live["id"]))
-        super().delete(live)
-
-    def pending(self, live: Json) -> str | None:
-        return None
+        if args.get("kubernetes_version"):
+            return _ProvisionedCluster
+        return _HostedCluster if clouds.cloud_of(args) else cls
 
 
-class _ProvisionedCluster(ProvisioningKind):
+class _HostedCluster(HostedKind):
+    resource = Cluster
+
+
+class _ProvisionedCluster(provisioning.ProvisioningKind):
     resource = Cluster

@@ -1,18 +1,13 @@
 """The structured arguments of an RKE2 or K3s `Cluster`."""
 
 import re
-from typing import Any
+from typing import Any, ClassVar
 
 from ...schema.addresses import CERTIFICATES, Certificates
 from ...schema.formats import (
     FLAG,
-    SCALAR,
     TEXT,
     TEXTS,
-    Choice,
-    Invalid,
-    Item,
-    Key,
     ListOf,
     MapOf,
     Record,
@@ -21,33 +16,13 @@ from ...schema.formats import (
     Text,
     Whole,
 )
-from ...schema.trees import UNKNOWN, Json, holds_unknown
+from ...schema.trees import Json
 from ...schema.versions import SemanticVersion
-from ..api.formats import DNS_LABEL, DNS_NAME, LABELS, Base64
-
-ROLES = {"etcd": "etcdRole", "controlplane": "controlPlaneRole", "worker": "workerRole"}
+from ..api.formats import DNS_NAME, Base64
 
 VERSION = SemanticVersion(r"v1\.[0-9]+\.[0-9]+(-\w+)?\+(rke2r|k3s)[0-9]+", "a whole release, such as `v1.33.4+rke2r1`")
 CNI = Text(r"(multus,)?(calico|canal|cilium|flannel|none)", "calico, canal, cilium, flannel or none, or `multus,<one>`")
 CREDENTIAL_ID = Text(r"(cattle-global-data:)?[-.a-z0-9]+", "a CloudCredential's `.id`")
-
-
-def machine_config_kind(driver: str) -> str:
-    return f"{driver.capitalize()}Config"
-
-
-class _ConfigId(Text):
-    """`<driver>/<name>` in a program, a reference on the wire."""
-
-    def __init__(self) -> None:
-        super().__init__(r"[a-z0-9]+/[-.a-z0-9]+", "a MachineConfig's `.id`, such as `amazonec2/workers`")
-
-    def to_wire(self, value: Any) -> Json:
-        driver, name = value.split("/")
-        return {"kind": machine_config_kind(driver), "name": name}
-
-    def from_wire(self, value: Any) -> str:
-        return f"{value.get('kind', '').removesuffix('Config').lower()}/{value.get('name')}"
 
 
 class Duration(Whole):
@@ -61,7 +36,7 @@ class Duration(Whole):
         return int(sum(float(number) * units[unit] for number, unit in re.findall(r"([0-9.]+)(ms|[hms])", value)))
 
 
-class _Share(Scalar):
+class Share(Scalar):
     """A count or a percentage. Some fields want a count as a number, others as text."""
 
     def __init__(self, *, numeric: bool = False) -> None:
@@ -82,78 +57,31 @@ class _CaBundle(Base64, Certificates):
 CA_BUNDLE = _CaBundle()
 
 
-class _Quantity(Size):
-    empty = 1
-    stays = True  # Removing it would shrink the pool to one machine.
+class _Drain(Record):
+    """Rancher takes an option that is left out for zero, which kills pods at once and hangs on an `emptyDir`."""
 
+    _AS_IN_THE_UI: ClassVar[Json] = {
+        "delete_empty_dir_data": True,
+        "grace_period": -1,
+        "ignore_daemon_sets": True,
+        "timeout": 120,
+    }
 
-class _Pool(Record):
     def __init__(self) -> None:
-        effect = Choice("NoSchedule", "PreferNoSchedule", "NoExecute")
-        timeouts = ("drain_before_delete_timeout", "node_startup_timeout", "unhealthy_node_timeout")
+        flags = ("enabled", "force", "ignore_daemon_sets", "delete_empty_dir_data", "disable_eviction")
+        hooks = ListOf(Record({"annotation": TEXT}, required=("annotation",)))
         super().__init__(
             {
-                "name": DNS_LABEL,
-                "machine_config_id": _ConfigId(),
-                "roles": ListOf(Choice(*ROLES), ordered=False),
-                "quantity": _Quantity(),
-                "cloud_credential_id": CREDENTIAL_ID,
-                "labels": LABELS,
-                "taints": ListOf(Record({"key": TEXT, "value": SCALAR, "effect": effect}, required=("key", "effect"))),
-                "paused": FLAG,
-                "rolling_update": Record(dict.fromkeys(("max_surge", "max_unavailable"), _Share(numeric=True))),
-                "drain_before_delete": FLAG,
-                **dict.fromkeys(timeouts, Duration(0, "seconds")),
-                "max_unhealthy": _Share(),
-            },
-            required=("name", "machine_config_id", "roles"),
-            wire={"machine_config_id": "machineConfigRef", "cloud_credential_id": "cloudCredentialSecretName"},
+                **dict.fromkeys(flags, FLAG),
+                "grace_period": Whole(-1, "seconds"),
+                **dict.fromkeys(("timeout", "skip_wait_for_delete_timeout_seconds"), Whole(0, "seconds")),
+                **dict.fromkeys(("pre_drain_hooks", "post_drain_hooks"), hooks),
+            }
         )
 
     def parse(self, value: Any) -> Json:
-        pool = super().parse(value)
-        if holds_unknown(pool["roles"]):
-            return pool
-        return pool | {"roles": [role for role in ROLES if role in pool["roles"]]}
-
-    def to_wire(self, value: Any) -> Json:
-        pool = super().to_wire(value)
-        roles = pool.pop("roles", [])
-        return pool | {ROLES[role]: True for role in roles}
-
-    def from_wire(self, value: Any) -> Json:
-        return super().from_wire({**value, "roles": [role for role, flag in ROLES.items() if value.get(flag)]})
-
-
-class _Pools(ListOf):
-    """Matched by name, so their order means nothing."""
-
-    partial = True
-
-    def key_of(self, index: int, item: Any) -> Key:
-        return Item(item["name"])
-
-    def parse(self, value: Any) -> list[Json]:
-        pools = super().parse(value)
-        if not pools:
-            raise Invalid("must hold at least one pool; leave it out for a cluster of your own nodes.")
-        names = [pool["name"] for pool in pools if pool is not UNKNOWN and pool["name"] is not UNKNOWN]
-        if len({*names}) < len(names):
-            raise Invalid("has two pools of one name; rename one.")
-        if any(pool is UNKNOWN or holds_unknown(pool["roles"]) for pool in pools):
-            return pools
-        staffed = {role for pool in pools if pool.get("quantity", 1) for role in pool["roles"]}
-        if missing := [role for role in ROLES if role not in staffed]:
-            raise Invalid(f"leaves the cluster with no {missing[0]} machine; give that role to a pool of 1 or more.")
-        return pools
-
-
-class _Variables(MapOf):
-    def to_wire(self, value: Any) -> Any:
-        return [{"name": name, "value": text} for name, text in value.items()]
-
-    def from_wire(self, value: Any) -> Json:
-        return {each["name"]: each.get("value", "") for each in value}
+        options = super().parse(value)
+        return self._AS_IN_THE_UI | options if options.get("enabled") else options
 
 
 _S3 = Record(
@@ -176,22 +104,12 @@ _REGISTRY = Record(
         "insecure": "insecureSkipVerify",
     },
 )
-_DRAIN = Record(
-    {
-        **dict.fromkeys(("enabled", "force", "ignore_daemon_sets", "delete_empty_dir_data", "disable_eviction"), FLAG),
-        "grace_period": Whole(-1, "seconds"),
-        **dict.fromkeys(("timeout", "skip_wait_for_delete_timeout_seconds"), Whole(0, "seconds")),
-    }
-)
-
-POOLS = _Pools(_Pool(), ordered=False)
-ENVIRONMENT = _Variables(SCALAR)
 ETCD = Record({"disable_snapshots": FLAG, "snapshot_schedule_cron": TEXT, "snapshot_retention": Size(1), "s3": _S3})
 REGISTRIES = Record({"mirrors": MapOf(_MIRROR), "configs": MapOf(_REGISTRY)})
 UPGRADE_STRATEGY = Record(
     {
-        **dict.fromkeys(("control_plane_concurrency", "worker_concurrency"), _Share()),
-        **dict.fromkeys(("control_plane_drain_options", "worker_drain_options"), _DRAIN),
+        **dict.fromkeys(("control_plane_concurrency", "worker_concurrency"), Share()),
+        **dict.fromkeys(("control_plane_drain_options", "worker_drain_options"), _Drain()),
     }
 )
 AUTHORIZED_ENDPOINT = Record({"enabled": FLAG, "fqdn": TEXT, "ca_certs": CERTIFICATES})

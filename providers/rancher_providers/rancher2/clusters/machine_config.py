@@ -28,10 +28,11 @@ from ...schema.trees import Json, merge_patch, patched
 from ...sdk.fields import Bool, Doc, Int, Str, StrList, StrMap, arg
 from ..api.discovery import locate
 from ..api.formats import DNS_NAME
-from ..api.kube import KubeKind, KubeObject
-from .cluster_formats import machine_config_kind
-from .provisioning import MACHINE_CONFIG_API, WORKSPACE, machine_config_url
+from ..api.kube import ClusterApi, KubeKind, KubeObject, kube_path
+from .pools import ConfigId, machine_config_kind
+from .workspaces import WORKSPACE_NAME, Workspace, changes_workspace, workspace_of
 
+MACHINE_CONFIG_API = "rke-machine-config.cattle.io/v1"
 EC2 = "amazonec2"
 DRIVER = Text(r"[a-z0-9]+", "a driver's name in lower case, such as `amazonec2`, `azure` or `vmwarevsphere`")
 DRIVER_FIELD = Text(r"(?!(apiVersion|kind|metadata)$)[a-z][A-Za-z0-9]*", "a driver's field, in camelCase")
@@ -40,6 +41,14 @@ _CREDENTIAL = re.compile(r"(?i)(password|secret|secretkey|token|apikey|keyconten
 
 DRIVER_SECONDS = 30
 """How long to allow for a driver that is only just being activated."""
+
+
+def machine_config_url(config: ConfigId) -> str:
+    return kube_path(MACHINE_CONFIG_API, f"{config.driver}configs", config.workspace, config.name)
+
+
+def is_driver_active(local: ClusterApi, driver: str) -> bool:
+    return locate(local, MACHINE_CONFIG_API, machine_config_kind(driver)) is not None
 
 
 class _Gigabytes(Size):
@@ -89,6 +98,9 @@ class MachineConfig(KubeObject, token="rancher:MachineConfig"):
 
     name: Str = arg(DNS_NAME, "The config's name.", default=RESOURCE_NAME, replaces=True)
     driver: Str = arg(DRIVER, "The node driver, which must be active.", default=EC2, replaces=True)
+    fleet_workspace: Str = arg(
+        WORKSPACE_NAME, "That of its cluster; `fleet-default` if left out.", default=None, replaces=changes_workspace
+    )
     config: Doc = arg(
         _DriverFields(), "Any driver's fields, spelt as in Rancher's YAML. Secret if one is a credential.", default=None
     )
@@ -137,25 +149,27 @@ class _MachineConfig(KubeKind, resource=MachineConfig):
         super().__init__(op)
         self._driver: str = self.declared["driver"]
         self._activation = Grace(op.waiter, DRIVER_SECONDS)
+        self._workspace = Workspace(self.api, workspace_of(self.declared))
 
     def cluster_id(self) -> str:
         return "local"
 
     def namespace(self) -> str:
-        return WORKSPACE
+        return self._workspace.name
 
     def url(self, *name: str) -> str:
-        return machine_config_url(self._driver, *name)
+        return kube_path(MACHINE_CONFIG_API, f"{self._driver}configs", self.namespace(), *name)
 
     def id_of(self, live: Json) -> str:
-        return f"{self._driver}/{live['metadata']['name']}"
+        return str(ConfigId(self.namespace(), self._driver, live["metadata"]["name"]))
 
     def get(self, id_: str) -> Json | None:
-        return super().get(id_) if self._driver_is_active() else None
+        return super().get(id_) if is_driver_active(self.kube, self._driver) else None
 
     def create(self) -> Json:
-        if self._driver_is_active():
-            return super().create()
+        if is_driver_active(self.kube, self._driver):
+            with self._workspace.once_it_exists():
+                return super().create()
         if self._activation.over():
             raise InputError(f"Rancher has no active node driver {self._driver}; check `driver`, or activate it.")
         raise NotYet(f"the node driver {self._driver} to be active")
@@ -178,6 +192,3 @@ class _MachineConfig(KubeKind, resource=MachineConfig):
     def observe(self, live: Json) -> Json:
         # Other drivers use some of EC2's field names, with other types.
         return super().observe(live if self._driver == EC2 else {"metadata": live["metadata"]}) | {"config": live}
-
-    def _driver_is_active(self) -> bool:
-        return locate(self.kube, MACHINE_CONFIG_API, machine_config_kind(self._driver)) is not None

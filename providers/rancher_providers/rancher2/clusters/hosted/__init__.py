@@ -1,0 +1,1 @@
+"""EKS, AKS and GKE clusters, which Rancher makes or registers through an operator for each cloud."""
