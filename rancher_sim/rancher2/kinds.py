@@ -99,6 +99,8 @@ FLEET_WORKSPACE = _management("FleetWorkspace", "fleetworkspaces")
 PROVISIONING_CLUSTER = Kind("provisioning.cattle.io", "v1", "Cluster", "clusters", namespaced=True, guarded=True)
 ETCD_SNAPSHOT = Kind("rke.cattle.io", "v1", "ETCDSnapshot", "etcdsnapshots", namespaced=True)
 CONTROL_PLANE = Kind("rke.cattle.io", "v1", "RKEControlPlane", "rkecontrolplanes", namespaced=True)
+MACHINE = Kind("cluster.x-k8s.io", "v1beta2", "Machine", "machines", namespaced=True, other_versions=("v1beta1",))
+MACHINE_BEFORE_2_14 = Kind("cluster.x-k8s.io", "v1beta1", "Machine", "machines", namespaced=True)
 GIT_REPO = Kind("fleet.cattle.io", "v1alpha1", "GitRepo", "gitrepos", namespaced=True)
 MACHINE_DRIVERS = ("amazonec2", "azure", "digitalocean", "harvester", "linode", "vmwarevsphere")
 MACHINE_CONFIGS = {
@@ -132,6 +134,7 @@ LOCAL_ONLY_KINDS = (
     PROVISIONING_CLUSTER,
     ETCD_SNAPSHOT,
     CONTROL_PLANE,
+    MACHINE,
     GIT_REPO,
     *MACHINE_CONFIGS.values(),
 )
