@@ -1,6 +1,7 @@
 """A security group whose rules are resources of their own, so that other components can add theirs."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import pulumi
 import pulumi_aws as aws
@@ -26,10 +27,13 @@ class Firewall:
         ).id
         self.rules: list[pulumi.Resource] = []
 
-    def admit_ranges(self, port: int, cidrs: Iterable[str]) -> None:
+    def admit_ranges(self, port: int, cidrs: Iterable[str]) -> list[pulumi.Resource]:
         # Named by content: AWS refuses a duplicate, which renumbering the rules would make for a moment.
-        for cidr in dict.fromkeys(cidrs):
-            self.rules.append(admit(self._scope.child(f"{port}-from-{cidr}"), self.id, port, cidr=cidr))
+        rules = [
+            admit(self._scope.child(f"{port}-from-{each}"), self.id, port, cidr=each) for each in dict.fromkeys(cidrs)
+        ]
+        self.rules += rules
+        return rules
 
     def admit_group(self, port: int | None, label: str, group_id: pulumi.Input[str]) -> None:
         self.rules.append(admit(self._scope.child(f"{port or 'all'}-from-{label}"), self.id, port, group=group_id))
@@ -55,6 +59,7 @@ def admit(
     *,
     cidr: pulumi.Input[str] | None = None,
     group: pulumi.Input[str] | None = None,
+    **options: Any,
 ) -> pulumi.Resource:
     """One TCP port, or with `port=None` everything."""
     return aws.vpc.SecurityGroupIngressRule(
@@ -66,5 +71,5 @@ def admit(
         cidr_ipv4=cidr,
         referenced_security_group_id=group,
         tags=scope.tags,
-        opts=scope.tagged(),
+        opts=scope.tagged(**options),
     )

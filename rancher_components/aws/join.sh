@@ -9,6 +9,10 @@ if [[ -s $folder/ca.pem ]]; then
   export CURL_CA_BUNDLE=$folder/ca.pem
 fi
 
+# The command labels the node with this, so that it can be found in Rancher and drained before its instance goes.
+INSTANCE_ID=$(cloud-init query v1.instance_id)
+export INSTANCE_ID
+
 # Rancher may be restarting, or its firewall may not admit this node yet.
 for _ in {1..120}; do
   # Without pipefail, a failed download would pipe nothing into sh and pass for success.

@@ -1,7 +1,5 @@
 """A network load balancer that passes TCP through to the nodes, where TLS ends."""
 
-from collections.abc import Sequence
-
 import pulumi
 import pulumi_aws as aws
 
@@ -34,9 +32,8 @@ class LoadBalancer:
         self.dns_name = self._balancer.dns_name
         self.forwarding: list[pulumi.Resource] = []
 
-    def forward(self, label: str, port: int, node_port: int, clients: Sequence[str]) -> None:
-        """Pass `port` on to the nodes, for the ranges in `clients`."""
-        self.firewall.admit_ranges(port, clients)
+    def forward(self, label: str, port: int, node_port: int) -> None:
+        """Pass `port` on to the nodes, for whoever `firewall` admits."""
         self._machines.firewall.admit_group(node_port, "balancer", self.firewall.id)
         scope = self._scope.child(label)
         group = aws.lb.TargetGroup(

@@ -67,6 +67,7 @@ class Machines:
         scope: Scope,
         network: Network,
         hardware: Hardware,
+        key: KeyPair,
         *,
         admin_cidrs: Sequence[str],
         ssh_port: int,
@@ -85,12 +86,11 @@ class Machines:
         self.firewall.admit_ranges(ssh_port, admin_cidrs)
         self.firewall.admit_ranges(KUBERNETES_API, admin_cidrs)
 
-        self.key = KeyPair(scope.name, opts=scope.parent.unretained_child())
         # EC2 cannot change an instance's key name, so this one ties the nodes' lives to their cluster's.
         owner = self.firewall.id if cluster_id is None else cluster_id
         self._key_name = owner.apply(lambda unique: f"rancher-{digest(unique, 16)}")
         self._imported_key = aws.ec2.KeyPair(
-            shared.name, key_name=self._key_name, public_key=self.key.public_key, tags=shared.tags, opts=scope.tagged()
+            shared.name, key_name=self._key_name, public_key=key.public_key, tags=shared.tags, opts=scope.tagged()
         )
         iam = scope.options("tagged", ignore_changes=["namePrefix"])
         # RKE2 needs nothing from AWS, so the role may do nothing until someone adds a policy.
@@ -127,6 +127,7 @@ class Machines:
                 "instance",
                 # Each waits for the one before, so that a new instance type does not stop them all at once.
                 depends_on=[self._imported_key, *self.firewall.rules, *self.instances[-1:]],
+                delete_before_replace=False,  # A node must be running to be drained, and to hand etcd to its successor.
                 ignore_changes=[*_ONLY_AT_LAUNCH, *scope.kept_name("volumeTags")],
                 additional_secret_outputs=None if user_data is None else ["userData"],
             ),

@@ -7,6 +7,7 @@ import pulumi
 import pulumi_aws as aws
 
 from rancher_providers.nodes.formats import SUBJECT_NAMES
+from rancher_providers.nodes.key_pair import KeyPair
 from rancher_providers.rancher2.api.provider import Provider
 from rancher_providers.schema.ports import PORT
 
@@ -16,11 +17,12 @@ from ..server.checks import Checks
 from ..server.password_rules import check_password
 from ..server.rancher_server import RANCHER_VERSION, RancherServer
 from .arguments import ANYWHERE, CIDRS, HOSTNAME, TAGS, ZONE_ID, Arguments, OneOf
+from .defaults import fixed_default
 from .firewall import HTTP, HTTPS, KUBERNETES_API, SSH
 from .load_balancer import LoadBalancer
 from .machines import MACHINE_ROUTES, Hardware, Machines
 from .network import choose_network, given_network
-from .scope import Scope, after
+from .scope import Resources, Scope, after
 from .site import Site
 
 _OUR_RKE2_ARGS = ("nodes", "version", "api_address")
@@ -45,7 +47,7 @@ class RancherOnAws(Component):
 
     :param admin_cidrs: The ranges that may reach SSH and the Kubernetes API. Pulumi must run in one of them.
     :param nodes: 1, or 3 to survive the loss of a node or a zone.
-    :param web_cidrs: Who may reach Rancher besides `admin_cidrs` and the clusters' nodes; anyone if left out.
+    :param web_cidrs: Who may reach Rancher besides `admin_cidrs` and the clusters' nodes; nobody if left out.
     :param hostname: Rancher's DNS name. Left out, the load balancer's own.
     :param zone_id: The Route 53 zone in which to make `hostname`.
     :param lets_encrypt_email: Get the certificate for `hostname` from Let's Encrypt, not from Rancher's own CA.
@@ -127,7 +129,7 @@ class RancherOnAws(Component):
         if not admins:
             raise check.error("`admin_cidrs` must hold the address that Pulumi runs from, which installs over SSH.")
         nodes = check.plain("nodes", OneOf(1, 3), nodes)
-        web: list[str] = check.plain("web_cidrs", CIDRS, [ANYWHERE] if web_cidrs is None else web_cidrs)
+        web: list[str] | None = check.plain("web_cidrs", CIDRS, web_cidrs)
         hostname = check.input("hostname", HOSTNAME, hostname)
         zone_id = check.input("zone_id", ZONE_ID, zone_id)
         ssh_port = check.plain("ssh_port", PORT, ssh_port)
@@ -157,20 +159,28 @@ class RancherOnAws(Component):
         network = choose_network(
             scope, check, existing, vpc_cidr=vpc_cidr, zones=zones, instance_type=hardware.instance_type
         )
-        machines = Machines(scope, network, hardware, admin_cidrs=admins, ssh_port=ssh_port)
+        key = KeyPair(resource_name, opts=self.unretained_child())
+        machines = Machines(scope, network, hardware, key, admin_cidrs=admins, ssh_port=ssh_port)
         addresses = [_fixed_address(scope, machines, number) for number in range(1, nodes + 1)]
 
         balancer = LoadBalancer(scope, network, machines)
-        visitors = web if ANYWHERE in web else [*admins, *web]
-        balancer.forward("https", port, HTTPS, visitors)
+        balancer.forward("https", port, HTTPS)
+        balancer.forward("http", HTTP, HTTP)
+        balancer.forward("api", KUBERNETES_API, KUBERNETES_API)
+        balancer.firewall.admit_ranges(KUBERNETES_API, admins)
+        visitors = _visitors(scope, key, admins, web)
         # Port 80 only redirects, and answers Let's Encrypt, whose addresses are not published.
-        balancer.forward("http", HTTP, HTTP, visitors if lets_encrypt_email is None else [ANYWHERE])
-        balancer.forward("api", KUBERNETES_API, KUBERNETES_API, admins)
-        self._site = Site(network, admins, None if ANYWHERE in web else balancer.firewall.id, port)
+        for_visitors = visitors.apply(
+            lambda cidrs: [
+                *balancer.firewall.admit_ranges(port, cidrs),
+                *balancer.firewall.admit_ranges(HTTP, cidrs if lets_encrypt_email is None else [ANYWHERE]),
+            ]
+        )
+        is_open = visitors.apply(lambda cidrs: ANYWHERE in cidrs)
+        self._site = Site(self, network, admins, balancer.firewall.id, port, is_open)
         own_nodes = [
-            rule
+            self._site.admit(scope.child(f"server-{number}"), address)
             for number, address in enumerate(addresses, start=1)
-            for rule in self._site.admit(scope.child(f"server-{number}"), address)
         ]
         if hostname is None:
             hostname = balancer.dns_name.apply(str.lower)
@@ -182,7 +192,13 @@ class RancherOnAws(Component):
             advice.apply(lambda text: pulumi.log.info(text, self))
 
         # Everything on Rancher goes through this cluster, so every way in outlives all of it.
-        ways_in = [*machines.firewall.rules, *balancer.firewall.rules, *balancer.forwarding, *own_nodes]
+        ways_in: Resources = [
+            *machines.firewall.rules,
+            *balancer.firewall.rules,
+            *balancer.forwarding,
+            for_visitors,
+            *own_nodes,
+        ]
         cluster = Rke2Cluster(
             resource_name,
             nodes=[
@@ -191,7 +207,7 @@ class RancherOnAws(Component):
                     "internal_address": instance.private_ip,
                     "user": ssh_user,
                     "port": ssh_port,
-                    "private_key": machines.key.private_key,
+                    "private_key": key.private_key,
                     "roles": ["server"],
                 }
                 for address, instance in zip(addresses, machines.instances, strict=True)
@@ -225,10 +241,18 @@ class RancherOnAws(Component):
         self.cluster_id = pulumi.Output.from_input("local")
         self.load_balancer_hostname = balancer.dns_name
         self.node_addresses = pulumi.Output.all(*addresses)
-        self.ssh_private_key = machines.key.private_key
+        self.ssh_private_key = key.private_key
         self.vpc_id, self.subnet_ids = network.vpc_id, network.subnet_ids
         self.security_group_id, self.node_role = machines.firewall.id, machines.role.name
         self.register_outputs({"url": self.url, "load_balancer_hostname": self.load_balancer_hostname})
+
+
+def _visitors(scope: Scope, key: KeyPair, admins: list[str], web: list[str] | None) -> pulumi.Output[list[str]]:
+    """The ranges that may reach Rancher. A stack that an earlier release left open stays so until `web` is given."""
+    default = fixed_default(scope.child("web"), key, today="admins", formerly="anyone", is_overridden=web is not None)
+    if web is None:
+        return default.apply(lambda who: [ANYWHERE] if who == "anyone" else admins)
+    return pulumi.Output.from_input(web if ANYWHERE in web else [*admins, *web])
 
 
 def _fixed_address(scope: Scope, machines: Machines, number: int) -> pulumi.Output[str]:

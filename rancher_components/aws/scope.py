@@ -2,9 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import pulumi
 
@@ -50,14 +50,23 @@ class Scope:
         return f"rancher-{re.sub(r'[^A-Za-z0-9]+', '-', self.name)[:29]}-"
 
 
-def after(resources: Iterable[pulumi.Resource], value: pulumi.Input[str]) -> pulumi.Output[str]:
+Resources: TypeAlias = Sequence[pulumi.Resource | pulumi.Output[list[pulumi.Resource]]]
+"""An Output among them holds resources that may or may not exist, and must be known in every preview."""
+
+
+def flattened(resources: Resources) -> pulumi.Output[list[pulumi.Resource]]:
+    groups = [each if isinstance(each, pulumi.Output) else [each] for each in resources]
+    return pulumi.Output.all(*groups).apply(lambda known: [resource for group in known for resource in group])
+
+
+def after(resources: Resources, value: pulumi.Input[str]) -> pulumi.Output[str]:
     """`value`, such that whatever uses it is made after `resources` and removed before them.
 
     It goes by URN, which unlike an id is known while a resource is only planned. So a new node or firewall rule does
     not turn `value` unknown and make its users preview a replacement.
     """
-    everything = pulumi.Output.all(value, *(resource.urn for resource in resources))
-    return everything.apply(lambda resolved: str(resolved[0]))
+    urns: pulumi.Output[Any] = flattened(resources).apply(lambda known: pulumi.Output.all(*(r.urn for r in known)))
+    return pulumi.Output.all(value, urns).apply(lambda resolved: str(resolved[0]))
 
 
 def digest(text: str, length: int) -> str:

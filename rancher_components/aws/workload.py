@@ -5,8 +5,8 @@ from typing import Any
 
 import pulumi
 
+from rancher_providers.nodes.key_pair import KeyPair
 from rancher_providers.rancher2.clusters.cluster import Cluster
-from rancher_providers.rancher2.clusters.registration import Registration
 from rancher_providers.schema.addresses import CERTIFICATES
 from rancher_providers.schema.formats import Whole
 from rancher_providers.sdk.options import PACKAGE
@@ -14,9 +14,10 @@ from rancher_providers.sdk.options import PACKAGE
 from ..clusters.rke2 import DEFAULT_VERSION
 from ..component import Component
 from ..option_paths import same
-from . import user_data
 from .arguments import CIDRS, TAGS, Arguments, OneOf
 from .firewall import HTTP, HTTPS, SSH
+from .ingress import with_ingress
+from .joining import Joining
 from .machines import MACHINE_ROUTES, Hardware, Machines
 from .network import choose_network, given_network
 from .rancher import RancherOnAws
@@ -33,7 +34,8 @@ class WorkloadCluster(Component):
     :param name: The cluster's name in Rancher; the Pulumi name if left out.
     :param nodes: 1, 3 or 5 nodes that run etcd, the control plane and workloads.
     :param workers: More nodes, which run only workloads.
-    :param kubernetes_version: The RKE2 release; Rancher must offer it.
+    :param kubernetes_version: The RKE2 release; Rancher must offer it. Left out, a new cluster gets this package's
+        default, and one that exists keeps what it has.
     :param cni: The network plugin; Rancher's default if left out. A change is refused unless the cluster is rebuilt.
     :param admin_cidrs: The ranges that may reach the nodes' SSH and Kubernetes API.
     :param web_cidrs: The ranges that may reach the nodes' ingress on ports 80 and 443; none if left out.
@@ -46,7 +48,8 @@ class WorkloadCluster(Component):
     :param vpc_cidr: The range of a new VPC; 10.0.0.0/16 if left out.
     :param zones: The zones of a new VPC; three that offer `instance_type` if left out.
     :param tags: Tags for everything in AWS that takes them.
-    :param cluster_args: More arguments for `Cluster`.
+    :param cluster_args: More arguments for `Cluster`. A new cluster gets Traefik unless `config` names an
+        `ingress-controller`.
     """
 
     cluster_id: pulumi.Output[str]
@@ -78,7 +81,7 @@ class WorkloadCluster(Component):
         name: pulumi.Input[str] | None = None,
         nodes: int = 1,
         workers: int = 0,
-        kubernetes_version: pulumi.Input[str] = DEFAULT_VERSION,
+        kubernetes_version: pulumi.Input[str] | None = None,
         cni: pulumi.Input[str] | None = None,
         admin_cidrs: Sequence[str] | None = None,
         web_cidrs: Sequence[str] = (),
@@ -104,8 +107,11 @@ class WorkloadCluster(Component):
         ca: pulumi.Input[str | None] = check.input("ca_certs", CERTIFICATES, ca_certs)
         hardware = Hardware.checked(check, instance_type, disk_size, ami)
         existing = given_network(check, vpc_id, subnet_ids)
-        ours: dict[str, Any] = {"name": name, "kubernetes_version": kubernetes_version, "cni": cni}
+        version = DEFAULT_VERSION if kubernetes_version is None else kubernetes_version
+        version = check.input("kubernetes_version", Cluster.arguments["kubernetes_version"].format, version)
+        ours: dict[str, Any] = {"name": name, "kubernetes_version": version, "cni": cni}
         cluster_args = check.passed_on("cluster_args", cluster_args, Cluster, reserved=[*ours, "machine_pools"])
+        config = check.input("cluster_args['config']", Cluster.arguments["config"].format, cluster_args.get("config"))
         site = rancher._site if rancher else None
         if rancher and site:
             admins = site.admin_cidrs if admins is None else admins
@@ -116,37 +122,28 @@ class WorkloadCluster(Component):
         super().__init__("rancher:aws:WorkloadCluster", resource_name, opts, routes=_ROUTES, replaceable=["cluster"])
         scope = Scope(resource_name, self, check.input("tags", TAGS, tags))
         self.provider = rancher.provider if rancher else self.get_provider(f"{PACKAGE}:dynamic:Resource")
-        cluster = Cluster(resource_name, **ours, **cluster_args, opts=scope.options("cluster", provider=self.provider))
+        key = KeyPair(resource_name, opts=self.unretained_child())
+        is_adopted = check.input("cluster_args['adopt']", Cluster.arguments["adopt"].format, cluster_args.get("adopt"))
+        cluster_args["config"] = with_ingress(scope, key, config, version=version, is_adopted=is_adopted)
+        unpinned = ["kubernetes_version"] if kubernetes_version is None else []
+        options = scope.options("cluster", provider=self.provider, ignore_changes=unpinned)
+        cluster = Cluster(resource_name, **ours, **cluster_args, opts=options)
         network = choose_network(
             scope, check, existing, vpc_cidr=vpc_cidr, zones=zones, instance_type=hardware.instance_type
         )
-        machines = Machines(scope, network, hardware, admin_cidrs=admins or [], ssh_port=SSH, cluster_id=cluster.id)
+        machines = Machines(
+            scope, network, hardware, key, admin_cidrs=admins or [], ssh_port=SSH, cluster_id=cluster.id
+        )
         machines.firewall.admit_ranges(HTTP, web)
         machines.firewall.admit_ranges(HTTPS, web)
 
-        ways_to_rancher = []
-        lookup = self.unretained_child(provider=self.provider)
-        for label, count, roles in (("server", nodes, user_data.SERVER), ("worker", workers, user_data.WORKER)):
-            for number in range(1, count + 1):
-                node = scope.child(f"{label}-{number}")
-                # Read when the node is added. The cluster's own copy may hold a token that has since been rotated.
-                command = Registration(node.name, cluster_id=cluster.id, opts=lookup).node_command
-                instance = machines.launch(label, number, _joining(command, roles, ca))
-                if site:
-                    ways_to_rancher += site.admit(node, instance.public_ip)
-
-        needed_by_apps = [*machines.instances, *ways_to_rancher]
+        joining = Joining(scope, machines, cluster, provider=self.provider, site=site, ca_certs=ca)
+        needed_by_apps = joining.launch(servers=nodes, workers=workers)
         self.cluster_id = after(needed_by_apps, cluster.id)
         self.system_project_id = after(needed_by_apps, cluster.system_project_id)
         self.default_project_id = after(needed_by_apps, cluster.default_project_id)
         self.node_addresses = pulumi.Output.all(*(instance.public_ip for instance in machines.instances))
-        self.ssh_private_key = machines.key.private_key
+        self.ssh_private_key = key.private_key
         self.vpc_id, self.subnet_ids = network.vpc_id, network.subnet_ids
         self.security_group_id, self.node_role = machines.firewall.id, machines.role.name
         self.register_outputs({"cluster_id": self.cluster_id})
-
-
-def _joining(command: pulumi.Output[str], roles: Sequence[str], ca: pulumi.Input[str | None]) -> pulumi.Output[str]:
-    return pulumi.Output.secret(
-        pulumi.Output.all(command, roles, ca).apply(lambda known: user_data.join_cluster(*known))
-    )

@@ -20,7 +20,7 @@ NODE_COMMAND = (
 
 # The outputs of resources that are not AWS's.
 _OUTPUTS = {
-    "KeyPair": {"public_key": "ssh-ed25519 AAAA", "private_key": key_pair()[0]},
+    "KeyPair": {"public_key": "ssh-ed25519 AAAA", "private_key": key_pair()[0], "defaults_are_recorded": True},
     "Rke2Nodes": {"admin_kubeconfig": "clusters: [{cluster: {server: 'https://127.0.0.1:6443'}}]"},
     "GeneratedPassword": {"value": "generated"},
     "Setting": {"value": RANCHER_CA},

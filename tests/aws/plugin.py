@@ -23,6 +23,7 @@ class Held:
     name: str
     inputs: dict
     computed: dict
+    id: str
 
 
 class AwsPlugin(provider_pb2_grpc.ResourceProviderServicer):
@@ -84,7 +85,7 @@ class AwsPlugin(provider_pb2_grpc.ResourceProviderServicer):
         inputs = _dict(request.properties)
         with self._lock:
             id_, computed = self.account.create(types, inputs)
-            held = self.held[id_] = Held(kind_of(types), name, inputs, computed)
+            held = self.held[id_] = Held(kind_of(types), name, inputs, computed, id_)
         self.on_create(held)
         return provider_pb2.CreateResponse(id=id_, properties=_struct(inputs | computed))
 

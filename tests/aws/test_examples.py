@@ -11,20 +11,13 @@ import yaml
 from tests.aws.account import Account
 from tests.aws.plugin import AwsPlugin
 from tests.aws.test_user_data import files_of
+from tests.aws.workload_nodes import WorkloadNodes, join_token
 from tests.compatibility.released_state import swap_in_released_state
 from tests.kubernetes.rancher_stand_in import RancherPod, chart_repository
 from tests.support.hosts import hosts
 from tests.support.kube import kube_api_server
 from tests.support.pulumi_cli import ROOT, label
 from tests.support.tools import require
-
-ALONE = """
-    from rancher_components.aws import WorkloadCluster
-
-    admin = rancher.Bootstrap("admin", url=p.url, ca_certs=p.ca_certs, initial_password=p.first)
-    opts = pulumi.ResourceOptions(provider=admin.provider, delete_before_replace=p.rebuild)
-    WorkloadCluster("apps", cni=p.cni, ca_certs=p.ca_certs, opts=opts)
-"""
 
 
 @pytest.fixture
@@ -53,17 +46,16 @@ def servers(aws, rancher_sim):
         kubeconfig = yaml.safe_load(kube.kubeconfig)
         kubeconfig["clusters"][0]["cluster"]["tls-server-name"] = "127.0.0.1"  # The balancer's name is `localhost`.
         with hosts(3, kubeconfig=yaml.safe_dump(kubeconfig)) as machines:
+            nodes = WorkloadNodes(rancher_sim, "apps")
 
             def boot(held):
                 if held.kind == "KeyPair" and held.name == "rancher-nodes":
                     for machine in machines:
                         machine.authorize(held.inputs["publicKey"])
-                elif "userData" in held.inputs:
-                    roles = re.findall(r"--(etcd|controlplane|worker)\b", files_of(held.inputs["userData"])["command"])
-                    rancher_sim.rancher.register_node("apps", roles)
+                nodes.boot(held)
 
             aws.account.elastic_ips = [machine.address for machine in machines]
-            aws.on_create = boot
+            aws.on_create, aws.on_delete = boot, nodes.terminate
             yield machines
 
 
@@ -131,14 +123,15 @@ def test_from_an_empty_account_to_apps_and_back(example, aws, servers, rancher_s
             "Registration:apps-worker-2",
             "Instance:apps-worker-2",
             "SecurityGroupIngressRule:apps-worker-2-to-rancher",
+            "CustomNode:apps-worker-2",
         ]
-        grown = dict.fromkeys(added, "create")
+        looked_up_again = dict.fromkeys(["Registration:apps-server-1", "Registration:apps-worker-1"], "replace")
+        grown = dict.fromkeys(added, "create") | looked_up_again
         assert changes(stack.preview()) == changes(stack.up()) == grown
         newest = aws.named("Instance")["apps-worker-2"].inputs
         assert newest["ami"] == "ami-newer"
         assert join_token(newest["userData"]) != join_token(first_boot)
 
-        # A refresh shows every node the new token.
         assert changes(stack.up("--refresh")) == {}
         assert aws.named("Instance")["apps-worker-1"].inputs["userData"] == first_boot
 
@@ -146,7 +139,7 @@ def test_from_an_empty_account_to_apps_and_back(example, aws, servers, rancher_s
         destroy = stack.destroy()
 
     apps = "App:.*|StorageClass:.*|Catalog:.*|Project:web|Namespace:web"
-    assert_in_order(destroy, apps, "Instance:apps-.*", "Cluster:apps", "Release:.*", "Rke2Nodes:.*")
+    assert_in_order(destroy, apps, "(Instance|CustomNode):apps-.*", "Cluster:apps", "Release:.*", "Rke2Nodes:.*")
     assert_in_order(destroy, apps, "SecurityGroup.*Rule:apps-.*")
     assert_in_order(destroy, "App:.*", "MountTarget:.*|RolePolicy:.*|SecurityGroup.*Rule:files-.*")
     ways_in = "(Eip|Listener|TargetGroupAttachment|SecurityGroup.*Rule):rancher-.*"
@@ -156,10 +149,6 @@ def test_from_an_empty_account_to_apps_and_back(example, aws, servers, rancher_s
     )
     assert len(servers.rke2.happened("uninstall")) == 3
     assert (aws.held, stack.resources()) == ({}, {})
-
-
-def join_token(user_data):
-    return re.search(r"--token (\S+)", files_of(user_data)["command"])[1]
 
 
 def test_efs_as_rancher_nfs_in_each_environment(example, aws, cattle_sim):
@@ -189,23 +178,3 @@ def test_efs_as_rancher_nfs_in_each_environment(example, aws, cattle_sim):
 
     assert_in_order(destroy, "Stack:files.*", "MountTarget:.*|SecurityGroupIngressRule:.*")
     assert [each.kind for each in aws.held.values()] == ["FileSystem"]
-
-
-def test_a_new_cluster_gets_new_nodes_that_join_it(example, aws, rancher_sim):
-    stack = example("aws")
-    stack.write(ALONE)
-    stack.set(url=rancher_sim.url, ca_certs=rancher_sim.ca_certs, first=rancher_sim.initial_password, cni="calico")
-    stack.set(rebuild=None)
-    stack.up()
-    (before,) = aws.named("Instance").values()
-
-    aws.account.image = "ami-newer"
-    stack.set(cni="cilium")
-    assert "This change of `cni` would delete it" in stack.preview(fails=True).output
-    stack.set(rebuild=True)
-    replaced = stack.up("--replace", stack.resources()["Cluster:apps"]["urn"])
-
-    (after,) = aws.named("Instance").values()
-    assert replaced.changes["Instance:apps-server-1"] == "replace"
-    assert after.inputs["ami"] == "ami-newer"
-    assert join_token(after.inputs["userData"]) != join_token(before.inputs["userData"])

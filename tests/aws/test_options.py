@@ -28,7 +28,7 @@ ARGUMENTS = {
 NEEDS_A_PROVIDER = (Team, cattle.NfsStorage, WorkloadCluster, EfsStorage)
 NO_OBJECTS = (
     *("AdminSetup", "AdminToken", "AdminKey", "pulumi-python", "kubernetes"),
-    *("GeneratedPassword", "nodes.KeyPair", "LastKnown", "Registration", "BuiltInProject"),
+    *("GeneratedPassword", "nodes.KeyPair", "LastKnown", "Registration", "BuiltInProject", "FixedDefault"),
 )
 
 
@@ -73,7 +73,9 @@ def test_every_object_is_retained_and_no_credential_is(component):
     for label, request in made.items():
         kind = label.partition(":")[0]
         is_object = kind not in NO_OBJECTS
-        assert (request.retainOnDelete, request.deleteBeforeReplace) == (is_object, is_object), label
+        outlasts_its_successors_start = kind in ("Instance", "CustomNode") or label.endswith("-to-rancher")
+        assert request.retainOnDelete == is_object, label
+        assert request.deleteBeforeReplace == (is_object and not outlasts_its_successors_start), label
         if is_object:
             assert (request.protect, request.customTimeouts.delete) == (True, "7m"), label
         if kind in ("AdminToken", "AdminKey"):

@@ -66,7 +66,7 @@ def test_rke2_is_the_default_release_with_an_ingress_that_is_still_maintained(th
     assert deploy(rke2_args={"ingress": "none"})["Rke2Nodes:r"]["ingress"] == ["none"]
 
 
-def test_ssh_and_the_kubernetes_api_are_open_to_admins_only(three):
+def test_everything_is_open_only_to_admins_and_the_nodes(three):
     assert three.admitted("r-nodes") == {
         None: {"r-nodes"},
         22: {OFFICE},
@@ -74,7 +74,8 @@ def test_ssh_and_the_kubernetes_api_are_open_to_admins_only(three):
         443: {"r-balancer"},
         6443: {OFFICE, "r-balancer"},
     }
-    assert three.admitted("r-balancer") == {80: {ANYWHERE}, 443: {ANYWHERE}, 6443: {OFFICE}}
+    nodes = {f"127.0.1.{number}/32" for number in (1, 2, 3)}
+    assert three.admitted("r-balancer") == {80: {OFFICE}, 443: {OFFICE, *nodes}, 6443: {OFFICE}}
     assert three["SecurityGroupEgressRule:r-nodes-out"]["cidrIpv4"] == ANYWHERE
     to_nodes = three["SecurityGroupEgressRule:r-balancer-out"]
     assert to_nodes["referencedSecurityGroupId"] == three["SecurityGroup:r-nodes"].id

@@ -13,6 +13,8 @@ from rancher_components.aws import user_data
 from tests.aws.mocked import NODE_COMMAND, RANCHER_CA
 from tests.support.tools import require
 
+LABEL = '--label "rancher-components/instance=$INSTANCE_ID"'
+
 
 def files_of(text):
     return {Path(each["path"]).name: each["content"] for each in yaml.safe_load(text)["write_files"]}
@@ -41,11 +43,13 @@ def test_shellcheck_accepts_the_script_and_the_command(tmp_path):
 
 @given(st.text(min_size=1).filter(lambda text: text == text.strip()))
 def test_any_command_arrives_as_written(command):
-    assert files_of(user_data.join_cluster(command, user_data.WORKER, None))["command"] == f"{command} --worker\n"
+    assert (
+        files_of(user_data.join_cluster(command, user_data.WORKER, None))["command"] == f"{command} {LABEL} --worker\n"
+    )
 
 
 class Node:
-    """Runs the script with stand-ins for curl, sudo and sleep. The download fails `failures` times."""
+    """Runs the script with stand-ins for the commands that it calls. The download fails `failures` times."""
 
     def __init__(self, folder, ca_certs, failures):
         for name, content in files_of(user_data.join_cluster(NODE_COMMAND, user_data.SERVER, ca_certs)).items():
@@ -55,6 +59,7 @@ class Node:
             "echo 'echo \"$@\" >installed'",
             "sudo": 'exec "$@"',
             "sleep": "",
+            "cloud-init": '[ "$*" = "query v1.instance_id" ] && echo i-0001',
         }
         (folder / "bin").mkdir()
         for name, body in stand_ins.items():
@@ -71,7 +76,9 @@ def test_a_node_retries_a_failed_download_and_verifies_it_against_ranchers_ca(tm
 
     assert node.run.returncode == 0
     assert node.downloads == [f"ca={tmp_path}/ca.pem"] * 3
-    assert node.installed.endswith("--label cattle.io/os=linux --token join-token --etcd --controlplane --worker\n")
+    assert node.installed.endswith(
+        "--token join-token --label rancher-components/instance=i-0001 --etcd --controlplane --worker\n"
+    )
 
 
 def test_a_node_that_never_reaches_rancher_says_so(tmp_path):

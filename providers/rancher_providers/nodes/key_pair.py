@@ -4,6 +4,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
 
 from ..lifecycle.values import GeneratedKind
+from ..schema.formats import FLAG
 from ..schema.trees import Json
 from ..sdk.fields import Out, out
 from ..sdk.resource import StateOnly
@@ -14,6 +15,9 @@ class KeyPair(StateOnly, token="nodes:KeyPair"):
 
     public_key: Out[str] = out("One line for `authorized_keys`.", wire="public_key")
     private_key: Out[str] = out("The private key, in OpenSSH's format.", wire="private_key", secret=True)
+    defaults_are_recorded: Out[bool] = out(
+        "Whether the release that made it recorded its component's defaults.", FLAG, wire="defaults_are_recorded"
+    )
 
 
 class _KeyPair(GeneratedKind, resource=KeyPair):
@@ -22,4 +26,5 @@ class _KeyPair(GeneratedKind, resource=KeyPair):
         return {
             "public_key": key.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).decode(),
             "private_key": key.private_bytes(Encoding.PEM, PrivateFormat.OpenSSH, NoEncryption()).decode(),
+            "defaults_are_recorded": True,
         }
