@@ -11,11 +11,11 @@ from rancher_providers.nodes.key_pair import KeyPair
 from rancher_providers.rancher2.api.provider import Provider
 from rancher_providers.schema.ports import PORT
 
-from ..clusters.rke2 import DEFAULT_VERSION, Rke2Cluster
+from ..clusters.rke2 import Rke2Cluster
 from ..component import Component
 from ..server.checks import Checks
 from ..server.password_rules import check_password
-from ..server.rancher_server import RANCHER_VERSION, RancherServer
+from ..server.rancher_server import RancherServer
 from .arguments import ANYWHERE, CIDRS, HOSTNAME, TAGS, ZONE_ID, Arguments, OneOf
 from .defaults import fixed_default
 from .firewall import HTTP, HTTPS, KUBERNETES_API, SSH
@@ -52,8 +52,8 @@ class RancherOnAws(Component):
     :param zone_id: The Route 53 zone in which to make `hostname`.
     :param lets_encrypt_email: Get the certificate for `hostname` from Let's Encrypt, not from Rancher's own CA.
     :param password: The admin's password, of 12 characters or more; generated if left out.
-    :param rancher_version: The Rancher chart's version.
-    :param kubernetes_version: The RKE2 release.
+    :param rancher_version: The Rancher chart's version. Left out, `RancherServer`'s default, and then what it has.
+    :param kubernetes_version: The RKE2 release. Left out, `Rke2Cluster`'s default, and then what it has.
     :param instance_type: The nodes' EC2 type, x86 or Arm.
     :param disk_size: Each node's disk, in GiB.
     :param ami: The image of new nodes; the newest Ubuntu 24.04 if left out.
@@ -108,8 +108,8 @@ class RancherOnAws(Component):
         zone_id: pulumi.Input[str] | None = None,
         lets_encrypt_email: pulumi.Input[str] | None = None,
         password: pulumi.Input[str] | None = None,
-        rancher_version: pulumi.Input[str] = RANCHER_VERSION,
-        kubernetes_version: pulumi.Input[str] = DEFAULT_VERSION,
+        rancher_version: pulumi.Input[str] | None = None,
+        kubernetes_version: pulumi.Input[str] | None = None,
         instance_type: pulumi.Input[str] = "t3.large",
         disk_size: pulumi.Input[int] = 50,
         ami: pulumi.Input[str] | None = None,
@@ -226,7 +226,7 @@ class RancherOnAws(Component):
             resource_name,
             kubeconfig=cluster.kubeconfig,
             cluster_identifier=machines.firewall.id,  # So that a new API address does not pass for a new cluster.
-            kubernetes_version=kubernetes_version,
+            kubernetes_version=cluster.version if kubernetes_version is None else kubernetes_version,
             version=rancher_version,
             hostname=hostname,
             lets_encrypt_email=lets_encrypt_email,

@@ -19,6 +19,13 @@ from tests.support.kube import kube_api_server
 from tests.support.pulumi_cli import ROOT, label
 from tests.support.tools import require
 
+NEWER_DEFAULTS = """
+from rancher_components.clusters import rke2
+from rancher_components.server import rancher_server
+
+rke2.DEFAULT_VERSION, rancher_server.RANCHER_VERSION = "v1.36.2+rke2r1", "2.15.1"
+"""
+
 
 @pytest.fixture
 def aws():
@@ -78,7 +85,7 @@ def assert_in_order(run, *stages):
 
 
 def test_from_an_empty_account_to_apps_and_back(example, aws, servers, rancher_sim, tmp_path):
-    with chart_repository(tmp_path / "charts", {"rancher": ["2.15.0"], "cert-manager": ["v1.0.0"]}) as charts:
+    with chart_repository(tmp_path / "charts", {"rancher": ["2.15.0", "2.15.1"], "cert-manager": ["v1.0.0"]}) as charts:
         stack = example("aws", require("pulumi-resource-kubernetes").parent)
         stack.configure(
             {
@@ -115,7 +122,9 @@ def test_from_an_empty_account_to_apps_and_back(example, aws, servers, rancher_s
         for secret in (join_token(first_boot), outputs["password"], "OPENSSH PRIVATE KEY"):
             assert secret not in stack.state_text() + up.output
 
-        # A month on: a newer image, another zone for the instance type, and a new registration token.
+        # A month on: a release with newer defaults, a newer image, another zone, and a new registration token.
+        program = stack.directory / "__main__.py"
+        program.write_text(NEWER_DEFAULTS + program.read_text())
         aws.account.image, aws.account.zones_with_instance_type = "ami-newer", "abcd"
         rancher.rotate_registration_token("apps")
         stack.configure({"workers": 2})

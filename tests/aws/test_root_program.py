@@ -30,6 +30,9 @@ def test_the_first_preview_lists_the_nodes_and_the_app(stack):
 
     instances = {name for name in planned if name.startswith("Instance:")}
     assert instances == {f"Instance:rancher-server-{number}" for number in (1, 2, 3)}
+    for_rancher = ("balancer-443-from-127.0.0.1/32", "balancer-80-from-127.0.0.1/32", "server-3-to-rancher")
+    assert {f"SecurityGroupIngressRule:rancher-{name}" for name in for_rancher} <= set(planned)
+    assert not [name for name in planned if "0.0.0.0/0" in name]
     assert {planned[name] for name in ("Rke2Nodes:rancher", "Release:rancher-rancher", "App:disks")} == {"create"}
 
 
