@@ -19,6 +19,11 @@ from tests.support.kube import kube_api_server
 from tests.support.pulumi_cli import ROOT, label
 from tests.support.tools import require
 
+BEFORE_TRAEFIK = """
+from rancher_components.aws import ingress
+
+ingress._FIRST_WITH_TRAEFIK = "v9.0.0"  # So that the cluster is as the released state has it.
+"""
 NEWER_DEFAULTS = """
 from rancher_components.clusters import rke2
 from rancher_components.server import rancher_server
@@ -102,6 +107,8 @@ def test_from_an_empty_account_to_apps_and_back(example, aws, servers, rancher_s
                 "protect": "false",
             }
         )
+        program = stack.directory / "__main__.py"
+        program.write_text(BEFORE_TRAEFIK + (text := program.read_text()))
 
         planned = changes(stack.preview())
         assert {"Vpc:rancher", "Rke2Nodes:rancher", "Release:rancher-rancher", "App:files-driver"} <= set(planned)
@@ -123,8 +130,7 @@ def test_from_an_empty_account_to_apps_and_back(example, aws, servers, rancher_s
             assert secret not in stack.state_text() + up.output
 
         # A month on: a release with newer defaults, a newer image, another zone, and a new registration token.
-        program = stack.directory / "__main__.py"
-        program.write_text(NEWER_DEFAULTS + program.read_text())
+        program.write_text(NEWER_DEFAULTS + text)
         aws.account.image, aws.account.zones_with_instance_type = "ami-newer", "abcd"
         rancher.rotate_registration_token("apps")
         stack.configure({"workers": 2})

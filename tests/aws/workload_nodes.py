@@ -12,7 +12,7 @@ def join_token(user_data):
 
 class WorkloadNodes:
     def __init__(self, sim, cluster):
-        self.rancher, self.cluster = sim.rancher, cluster
+        self.sim, self.cluster = sim, cluster
         self.are_labelled = True
         """An earlier release's user data gave no label."""
         self.joined = {}
@@ -22,7 +22,7 @@ class WorkloadNodes:
     def boot(self, held):
         if "userData" in held.inputs:
             command = files_of(held.inputs["userData"])["command"].replace("$INSTANCE_ID", held.id)
-            self.joined[held.id] = self.rancher.register_node(
+            self.joined[held.id] = self.sim.rancher.register_node(
                 self.cluster,
                 re.findall(r"--(etcd|controlplane|worker)\b", command),
                 address=held.computed["privateIp"],
@@ -32,5 +32,5 @@ class WorkloadNodes:
     def terminate(self, held):
         if node := self.joined.pop(held.id, None):
             with contextlib.suppress(LookupError):
-                self.rancher.stop_node(node)
+                self.sim.rancher.stop_node(node)
                 self.lost.append(held.name)
