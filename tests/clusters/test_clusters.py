@@ -17,12 +17,6 @@ OLD, NEW = "v1.32.8+rke2r1", "v1.33.4+rke2r1"
 ALL_ROLES = ["etcd", "controlplane", "worker"]
 
 
-@pytest.fixture(autouse=True)
-def brief_staleness(monkeypatch):
-    """The instant simulator settles between two polls, and within one tick of a condition's timestamp."""
-    monkeypatch.setattr(provisioning, "STALE_SECONDS", 0)
-
-
 def pool(name="main", roles=ALL_ROLES, **more):
     return {"name": name, "machine_config_id": "amazonec2/nodes", "roles": roles, **more}
 

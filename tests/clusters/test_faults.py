@@ -5,16 +5,12 @@ import itertools
 import pytest
 
 import rancher_components as rancher
-from rancher_providers.lifecycle import waiting
-from rancher_providers.rancher2.clusters import provisioning
 from tests.clusters.test_clusters import NEW, live, pool, pools_of, settled
 from tests.faults.steering import FAULTS
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_scaling_survives_a_fault_at_any_request(sim, provider, fault, monkeypatch):
-    monkeypatch.setattr(waiting, "SHORTEST_PAUSE", 0.001)
-    monkeypatch.setattr(provisioning, "STALE_SECONDS", 0)
+def test_scaling_survives_a_fault_at_any_request(sim, provider, fault):
     provider.create(rancher.MachineConfig, "nodes")
     cluster = provider.create(rancher.Cluster, "prod", kubernetes_version=NEW, machine_pools=[pool()], timeout=20)
     for number in itertools.count(1):

@@ -67,7 +67,12 @@ def test_another_driver_takes_any_fields(provider, sim):
     ("resource", "args", "message"),
     [
         (rancher.CloudCredential, {"access_key": "A"}, "`secret_key` is required"),
-        (rancher.CloudCredential, {"driver": "azure", "access_key": "A"}, "in `config`"),
+        (rancher.CloudCredential, {"driver": "azure", "access_key": "A"}, "the driver azure takes `client_id`"),
+        (rancher.CloudCredential, {"driver": "linode"}, "in `config`"),
+        (rancher.CloudCredential, {"client_id": "a", "client_secret": "b"}, '`client_id` needs `driver="azure"`'),
+        (rancher.CloudCredential, {"driver": "azure", "client_id": "a", "client_secret": "b"}, "`subscription_id` is"),
+        (rancher.CloudCredential, {"driver": "google", "auth_encoded_json": "key.json"}, "not its name"),
+        (rancher.MachineConfig, {"fleet_workspace": "fleet-local"}, "Rancher's own cluster"),
         (rancher.CloudCredential, {"driver": "azure", "config": {"client_id": "a"}}, "camelCase"),
         (rancher.MachineConfig, {"driver": "azure", "ami": "ami-1"}, "`ami` is for EC2"),
         (rancher.MachineConfig, {"ami": "ami-1", "config": {"ami": "ami-2"}}, "the same field"),

@@ -34,6 +34,8 @@ _OF_ONE_RUN = {
     re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+Z"): "<time>",
     re.compile(rf"\b{_RANDOM}{{54}}\b"): "<token>",
     re.compile(r"(?<=--ca-checksum )[0-9a-f]{64}"): "<checksum>",
+    re.compile(r"on-demand-first-[0-9]+(?:-\w{6})?"): "<snapshot>",
+    re.compile(r'((?:/snapshot|-rotation)": ")[0-9a-f]{16}'): r"\1<digest>",
     re.compile(r'(?<="bootstrapPassword": ")[^"]+'): "<password>",
 }
 

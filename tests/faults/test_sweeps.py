@@ -90,8 +90,9 @@ def site_of(row):
 
 
 def can_be_called_off(row):
-    """Left out, a sticky argument stays as it is. App's row counts revisions, so App has tests of its own."""
-    return row.edit and row.resource is not rancher.App and not any(row.resource.arguments[n].sticky for n in row.edit)
+    """Nothing undoes a sticky argument or a trigger. App's row counts revisions, so App has tests of its own."""
+    fields = [row.resource.arguments[name] for name in row.edit or ()]
+    return fields and row.resource is not rancher.App and not any(field.sticky or field.fires for field in fields)
 
 
 @pytest.mark.parametrize("row", [*filter(can_be_called_off, all_rows())], ids=lambda row: row.name)

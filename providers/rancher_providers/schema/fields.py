@@ -111,3 +111,7 @@ class Schema:
     @classmethod
     def check_edit(cls, stored: Json, declared: Json) -> None:
         """Raise `InputError` for an update that must not be made. It runs in the preview; any may be `UNKNOWN`."""
+
+    @classmethod
+    def check_create(cls, args: Json) -> None:
+        """Raise `InputError` for arguments that only a later update could give. It runs in the preview too."""

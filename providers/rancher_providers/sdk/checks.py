@@ -31,6 +31,8 @@ def check(run: Run, olds: Bag | None, given: Bag) -> Json:
         run.predecessors[news.urn] = Predecessor(olds.values, owners)
         return with_ignored_parts(news, olds.values, olds.secret)
     run.awaiting_create.add(news.urn)
+    if not news.values.get("adopt"):
+        news.resource.check_create(news.values)
     if news.meta.get("delete_first"):
         prove_possible_successor(run, news)
     if run.is_preview and news.values.get("adopt"):

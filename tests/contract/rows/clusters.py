@@ -1,6 +1,7 @@
 """RKE2 clusters, what their machines are made from, and kubeconfigs."""
 
 import os
+from functools import partial
 
 import rancher_components as rancher
 from tests.contract.row import Row
@@ -12,12 +13,45 @@ def cluster_url(out):
     return f"{LOCAL}/provisioning.cattle.io/v1/namespaces/fleet-default/clusters/{out['name']}"
 
 
-def with_a_pool(given):
+def with_a_pool(given, config="contract-given"):
     keys = given.make(rancher.CloudCredential, "contract-given", access_key="GIVEN", secret_key="not-a-real-key")
-    machines = given.make(rancher.MachineConfig, "contract-given")
+    machines = given.make(rancher.MachineConfig, config)
     pool = {"name": "main", "machine_config_id": machines.id, "roles": ["etcd", "controlplane", "worker"]}
     return {"kubernetes_version": "v1.33.4+rke2r1", "cloud_credential_id": keys.id, "machine_pools": [pool]}
 
+
+def hosted_row(cloud, keys, settings, edit, field, before, after):
+    """`field` is one of the first group's, which the edit takes from `before` to `after`."""
+    groups = "nodeGroups" if cloud == "eks" else "nodePools"
+
+    def args(given):
+        credential = given.make(rancher.CloudCredential, f"contract-given-{cloud}", **keys)
+        return {"cloud_credential_id": credential.id, cloud: settings}
+
+    def drift(admin, path):
+        live = admin.get(path)
+        first, *others = live[f"{cloud}Config"][groups]
+        admin.put(path, {"name": live["name"], f"{cloud}Config": {groups: [first | {field: before}, *others]}})
+
+    return Row(
+        f"contract-{cloud}",
+        rancher.Cluster,
+        args,
+        url=lambda out: f"/v3/clusters/{out['id']}",
+        edit={cloud: settings | edit},
+        edited=lambda live: live[f"{cloud}Config"][groups][0][field] == after,
+        drift=drift,
+    )
+
+
+AWS_KEYS = {"access_key": "GIVEN", "secret_key": "not-a-real-key"}
+AZURE_KEYS = {"driver": "azure", "client_id": "given", "client_secret": "not-a-real-key", "subscription_id": "one"}
+GOOGLE_KEYS = {"driver": "google", "auth_encoded_json": '{"type": "service_account", "private_key": "not-a-real-key"}'}
+EKS = {"region": "eu-west-1", "kubernetes_version": "1.33", "node_groups": [{"name": "main", "max_size": 4}]}
+AKS = {"resource_group": "shop", "resource_location": "westeurope", "kubernetes_version": "1.33.2"}
+AKS |= {"node_pools": [{"name": "main", "count": 1}]}
+GKE = {"project_id": "shop", "zone": "europe-west1-b", "kubernetes_version": "1.33.2-gke.1"}
+GKE |= {"node_pools": [{"name": "main", "initial_node_count": 1}]}
 
 ROWS = [
     Row(
@@ -64,7 +98,7 @@ ROWS = [
     ),
 ]
 
-# A real server would ask EC2 for machines.
+# A real server would ask a cloud for machines.
 if not os.environ.get("RANCHER_TEST_URL"):
     ROWS.append(
         Row(
@@ -79,3 +113,26 @@ if not os.environ.get("RANCHER_TEST_URL"):
             replacement={"name": "contract-pool-cluster-2"},
         )
     )
+    ROWS += [
+        Row(
+            "contract-cluster-operations",
+            rancher.Cluster,
+            partial(with_a_pool, config="contract-given-operations"),
+            url=cluster_url,
+            edit={"snapshot": "now", "certificate_rotation": "now", "encryption_key_rotation": "now"},
+            edited=lambda live: "rotateEncryptionKeys" in live["spec"]["rkeConfig"],
+        ),
+        hosted_row(
+            "eks", AWS_KEYS, EKS, {"node_groups": [{"name": "main", "max_size": 6}, {"name": "new"}]}, "maxSize", 4, 6
+        ),
+        hosted_row("aks", AZURE_KEYS, AKS, {"node_pools": [{"name": "main", "count": 2}]}, "count", 1, 2),
+        hosted_row(
+            "gke",
+            GOOGLE_KEYS,
+            GKE,
+            {"node_pools": [{"name": "main", "initial_node_count": 2}]},
+            "initialNodeCount",
+            1,
+            2,
+        ),
+    ]

@@ -217,6 +217,10 @@ class Cluster(NormanObject, token="rancher:Cluster"):
     def check_edit(cls, stored: Json, declared: Json) -> None:
         check_etcd_stays(stored, declared)
 
+    @classmethod
+    def check_create(cls, args: Json) -> None:
+        clouds.check_new(args)
+
     def add_children(self, resource_name: str) -> None:
         child = pulumi.ResourceOptions(parent=self, protect=False)
         self._system = BuiltInProject(f"{resource_name}-system", cluster_id=self.id, role="system", opts=child)

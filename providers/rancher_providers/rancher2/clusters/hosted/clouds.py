@@ -31,15 +31,20 @@ def check_arguments(cloud: Cloud, args: Json) -> None:
     settings, credential = args[cloud.argument], args.get("cloud_credential_id")
     if credential is None or (isinstance(credential, str) and not credential.startswith(CREDENTIAL_PREFIX)):
         raise InputError(f"`{cloud.argument}` needs `cloud_credential_id`, the `.id` of a `{cloud.driver}` credential.")
-    if not holds_unknown(settings) and not args.get("adopt"):  # What is adopted need not be declared in full.
-        check_new(cloud, args)
+    if not holds_unknown(settings) and not settings.get("imported") and not args.get("adopt"):
+        with naming(cloud):  # What is registered or adopted need not be declared in full.
+            cloud.check_complete(settings)
 
 
-def check_new(cloud: Cloud, args: Json) -> None:
-    settings = args[cloud.argument]
+def check_new(args: Json) -> None:
+    cloud = cloud_of(args)
+    if cloud is None or (settings := args[cloud.argument]) is UNKNOWN:
+        return
     with naming(cloud):
         parse_part(cloud.member(cloud.name_key), settings.get(cloud.name_key, args["name"]), cloud.name_key)
-        cloud.check_new(settings)
+        if not settings.get("imported"):
+            cloud.check_complete(settings)
+            cloud.check_first(settings)
 
 
 def needs_rebuild(stored: Json, declared: Json) -> bool:

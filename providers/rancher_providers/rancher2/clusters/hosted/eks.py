@@ -114,6 +114,11 @@ class _Eks(Cloud):
         if settings.get("secrets_encryption") and not settings.get("kms_key") and not settings.get("imported"):
             raise Invalid("needs a `kms_key` for `secrets_encryption`.")
 
+    def check_first(self, settings: Json) -> None:
+        for index, group in enumerate(settings["node_groups"]):
+            if group.get("version") not in (None, settings["kubernetes_version"]):
+                raise self.in_group(index, "must have the cluster's `version` in a new cluster; leave it out.")
+
     def check_whole(self, settings: Json) -> None:
         super().check_whole(settings)
         if settings.get("public_access") is False and not settings.get("private_access"):

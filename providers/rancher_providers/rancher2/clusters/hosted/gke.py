@@ -151,9 +151,8 @@ class _Gke(Cloud):
         if dig(settings, "autopilot_config", "enabled") and settings.get("node_pools"):
             raise Invalid("must have no `node_pools` with Autopilot.")
 
-    def check_new(self, settings: Json) -> None:
-        super().check_new(settings)
-        for index, pool in enumerate([] if settings.get("imported") else settings.get("node_pools", [])):
+    def check_first(self, settings: Json) -> None:
+        for index, pool in enumerate(settings.get("node_pools", [])):
             if dig(pool, "autoscaling", "enabled") and not dig(pool, "autoscaling", "min_node_count"):
                 raise self.in_group(index, "needs a `min_node_count` of 1 or more in a new cluster; lower it later.")
 

@@ -34,7 +34,7 @@ class HostedKind(ManagementKind):
         return super().create()
 
     def prove(self) -> None:
-        check_new(self._cloud, self.declared)
+        check_new(self.declared)
         self._check_credential()
 
     def body(self) -> Json:

@@ -176,9 +176,10 @@ class Cloud(CloudRecord):
         """An edited group, with its undeclared sizes moved as far as the cloud insists."""
         return group
 
-    def check_new(self, settings: Json) -> None:
-        if settings.get("imported"):
-            return
+    def check_first(self, settings: Json) -> None:
+        """Raise `Invalid` for what the operator accepts in an update, but not in a cluster that it is to make."""
+
+    def check_complete(self, settings: Json) -> None:
         if "kubernetes_version" not in settings:
             raise Invalid("needs the key 'kubernetes_version', or 'imported' to register a cluster that exists.")
         self.check_whole(settings)
