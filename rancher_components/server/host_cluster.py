@@ -12,9 +12,11 @@ import pulumi_kubernetes as k8s
 
 from rancher_providers.schema.trees import leaves
 
+from ..backup import storage
 from ..component import Component
 from .chart import CERTIFICATE_SECRET, NAMESPACE
 from .chart_version import ChartVersion
+from .restore import Recovery
 
 
 class HostCluster:
@@ -49,6 +51,7 @@ class HostCluster:
         version: ChartVersion,
         values: pulumi.Input[Mapping[str, Any]],
         after: Sequence[pulumi.Resource] = (),
+        **options: Any,
     ) -> k8s.helm.v3.Release:
         """Install a chart and wait until it is ready. The chart's name is also its role in the component."""
         location = pulumi.Output.from_input(repository).apply(lambda url: _locate(chart, url))
@@ -60,14 +63,14 @@ class HostCluster:
             create_namespace=True,
             chart=location["chart"],
             repository_opts=k8s.helm.v3.RepositoryOptsArgs(
-                repo=location["repo"], username=location["username"], password=location["password"]
+                **{key: _unless_none(location[key]) for key in ("repo", "username", "password")}
             ),
             version=version.declared,
             values=values,
             allow_null_values=pulumi.Output.unsecret(resolved.apply(_needs_nulls)),
             value_yaml_files=pulumi.Output.unsecret(resolved.apply(_files_of_nulls)),
             timeout=self._timeout,
-            opts=self._options(chart, depends_on=after, ignore_changes=version.ignore_changes),
+            opts=self._options(chart, depends_on=after, ignore_changes=version.ignore_changes, **options),
         )
 
     def store_certificate(
@@ -80,16 +83,53 @@ class HostCluster:
             f"{self._name}-namespace", metadata={"name": NAMESPACE}, opts=self._options(retain_on_delete=True)
         )
         key_pair = {"tls.crt": certificate, "tls.key": private_key}
-        secrets = [
-            self._secret(
-                CERTIFICATE_SECRET, "kubernetes.io/tls", key_pair, self._options("certificate", depends_on=[namespace])
-            )
-        ]
+        after = self._options("certificate", depends_on=[namespace])
+        secrets = [self._secret(CERTIFICATE_SECRET, CERTIFICATE_SECRET, NAMESPACE, key_pair, after)]
         if ca_certs is not None:
-            secrets.append(
-                self._secret("tls-ca", "Opaque", {"cacerts.pem": ca_certs}, self._options(depends_on=[namespace]))
-            )
+            after = self._options(depends_on=[namespace])
+            secrets.append(self._secret("tls-ca", "tls-ca", NAMESPACE, {"cacerts.pem": ca_certs}, after))
         return secrets
+
+    def restore(self, recovery: Recovery, after: Sequence[pulumi.Resource]) -> pulumi.Resource:
+        """Install the backup operator and wait for it to restore. It stays, for a `RancherBackup` to borrow."""
+        for chart in (f"{storage.CHART}-crd", storage.CHART):
+            release = self.install(
+                chart,
+                namespace=storage.NAMESPACE,
+                repository=recovery.repository,
+                version=recovery.version,
+                values=recovery.values if chart == storage.CHART else {},
+                after=after,
+                retain_on_delete=True,
+            )
+            after = [release]
+
+        # Their names follow the file too. A later backup holds them, and must not overwrite those that restore it.
+        contents = {"key": recovery.key_data, "s3": recovery.login}
+        names = {purpose: pulumi.Output.concat(recovery.name, "-", purpose) for purpose in contents}
+        secrets = [
+            self._secret(f"restore-{purpose}", names[purpose], storage.NAMESPACE, data, self._options(depends_on=after))
+            for purpose, data in contents.items()
+            if data is not None
+        ]
+        # The first condition is the verdict or the error that is being retried, which the status line then shows.
+        waiting: dict[str, pulumi.Input[str]] = {
+            "pulumi.com/waitFor": "jsonpath={.status.conditions[0].message}=Completed",
+            "pulumi.com/timeoutSeconds": pulumi.Output.from_input(self._timeout).apply(str),
+        }
+        return k8s.apiextensions.CustomResource(
+            f"{self._name}-restore",
+            api_version=storage.API_VERSION,
+            kind="Restore",
+            metadata=k8s.meta.v1.ObjectMetaArgs(name=recovery.name, annotations=waiting),
+            spec={
+                "backupFilename": recovery.file,
+                "storageLocation": storage.storage_location(recovery.place, recovery.login, names["s3"]),
+                "encryptionConfigSecretName": names["key"],
+                "prune": False,  # It would delete what the new cluster has and the old one had not.
+            },
+            opts=self._options(depends_on=[*after, *secrets]),
+        )
 
     def read_ca(self, release: k8s.helm.v3.Release) -> pulumi.Output[str]:
         """Read the CA that Rancher made for itself, over the cluster's verified connection.
@@ -102,13 +142,18 @@ class HostCluster:
         return _RancherSetting(f"{self._name}-cacerts", opts).value
 
     def _secret(
-        self, name: str, kind: str, data: Mapping[str, pulumi.Input[str]], opts: pulumi.ResourceOptions
+        self,
+        role: str,
+        name: pulumi.Input[str],
+        namespace: str,
+        data: pulumi.Input[Mapping[str, pulumi.Input[str]]],
+        opts: pulumi.ResourceOptions,
     ) -> pulumi.Resource:
         return k8s.core.v1.Secret(
-            f"{self._name}-{name}",
-            metadata={"name": name, "namespace": NAMESPACE},
-            type=kind,
-            data={key: pulumi.Output.secret(text).apply(_base64) for key, text in data.items()},
+            f"{self._name}-{role}",
+            metadata=k8s.meta.v1.ObjectMetaArgs(name=name, namespace=namespace),
+            type="kubernetes.io/tls" if role == CERTIFICATE_SECRET else "Opaque",
+            data=_encoded(data),
             opts=opts,
         )
 
@@ -149,6 +194,11 @@ def _locate(chart: str, repository: str) -> dict[str, pulumi.Input[str] | None]:
     return {"chart": chart, "repo": _hide_token(address), **login}
 
 
+def _unless_none(value: pulumi.Output[Any]) -> pulumi.Output[Any]:
+    """The plugin refuses a secret that holds nothing, which is what a secret address without a login would give."""
+    return pulumi.Output.unsecret(value.apply(lambda known: known is None)).apply(lambda none: None if none else value)
+
+
 def _hide_token(address: str) -> pulumi.Input[str]:
     """A user name with no password, or a query, may be a token."""
     return pulumi.Output.secret(address) if "@" in address or "?" in address else address
@@ -164,6 +214,13 @@ def _split_login(repository: str) -> tuple[str, dict[str, pulumi.Output[str] | N
         "username": pulumi.Output.secret(unquote(username)),
         "password": pulumi.Output.secret(unquote(password)),
     }
+
+
+def _encoded(data: Any) -> Any:
+    """Member by member where it can be, so that a preview knows the keys and `ignore_changes` can name one."""
+    if isinstance(data, pulumi.Output):
+        return pulumi.Output.secret(data.apply(_encoded))
+    return {key: pulumi.Output.secret(text).apply(_base64) for key, text in data.items()}
 
 
 def _base64(text: str) -> str:

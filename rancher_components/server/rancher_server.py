@@ -22,6 +22,7 @@ from .bootstrap import Bootstrap
 from .chart_version import ChartVersion
 from .checks import Checks
 from .password_rules import check_maximum, check_password
+from .restore import Recovery, Restore
 
 if TYPE_CHECKING:
     import pulumi_kubernetes as k8s
@@ -44,6 +45,8 @@ _ROUTES: dict[str, Routes] = {
         "cert_manager_values": "values",
         "cert_manager_repository": ("chart", "repositoryOpts"),
     },
+    "rancher-backup-crd": same("timeout"),
+    "rancher-backup": same("timeout"),
     "certificate": {"certificate": 'data["tls.crt"]', "private_key": 'data["tls.key"]'},
     "bootstrap": same("password", "timeout"),
 }
@@ -73,7 +76,8 @@ class RancherServer(Component):
     :param cert_manager_version: Rancher 2.15 needs 1.15 or newer. Left out, v1.21.1, and then whatever it has.
     :param cert_manager_values: Merged over `crds.enabled: true`.
     :param cert_manager_repository: As `repository`.
-    :param timeout: Seconds, for each release and for `Bootstrap`.
+    :param restore: On a new cluster, the backup to start from: `file`, `s3` and `encryption_key`. Needs `version`.
+    :param timeout: Seconds, for each release, for a restore and for `Bootstrap`.
     """
 
     url: pulumi.Output[str]
@@ -114,6 +118,7 @@ class RancherServer(Component):
         cert_manager_version: pulumi.Input[str] | None = None,
         cert_manager_values: pulumi.Input[Mapping[str, Any] | str] | None = None,
         cert_manager_repository: pulumi.Input[str] = CERT_MANAGER_REPOSITORY,
+        restore: pulumi.Input[Restore] | None = None,
         timeout: pulumi.Input[int] = 900,
         opts: pulumi.ResourceOptions | None = None,
     ) -> None:
@@ -157,6 +162,7 @@ class RancherServer(Component):
 
         if wanted.is_pinned:
             check_against(wanted.declared, checks)
+        recovery = None if restore is None else Recovery.of(subject, restore, wanted, checks)
 
         super().__init__(
             "rancher:index:RancherServer",
@@ -186,6 +192,9 @@ class RancherServer(Component):
                     values=_merged({"crds": {"enabled": True}}, cert_manager_values),
                 )
             )
+
+        if recovery:
+            prerequisites.append(cluster.restore(recovery, after=list(prerequisites)))
 
         private_ca = ca_certs is not None
         our_values = pulumi.Output.all(

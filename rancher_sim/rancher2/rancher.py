@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from rancher_sim.clock import Clock, Timing
 from rancher_sim.rancher2 import accounts, first_boot, kinds, routes
-from rancher_sim.rancher2.charts.buckets import Bucket
+from rancher_sim.rancher2.charts.buckets import Archive, Bucket
 from rancher_sim.rancher2.charts.library import Chart, InstallFailure
 from rancher_sim.rancher2.charts.releases import History
+from rancher_sim.rancher2.charts.restoring import move_to_new_cluster
 from rancher_sim.rancher2.cluster_steering import ClusterSteering
 from rancher_sim.rancher2.controllers import CONTROLLERS
 from rancher_sim.rancher2.node_steering import NodeSteering
@@ -177,6 +178,11 @@ class Rancher(ClusterSteering, NodeSteering):
     def bucket(self, name: str) -> Bucket:
         """An S3 bucket, to read or to steer. Any name exists and lets anyone in until you say otherwise."""
         return self._world.library.buckets[name]
+
+    @steering
+    def restore(self, backup: Archive) -> None:
+        """Lose the local cluster, and come back on a new one from a file in a bucket. Other clusters run on."""
+        move_to_new_cluster(self._world, backup)
 
     def _user(self, username: str) -> Json:
         if user := accounts.find_user(self._world, username):

@@ -1,10 +1,10 @@
 """RancherBackup and the simulator's operator, with no CLI in between."""
 
 import base64
-import contextlib
+import itertools
+import sys
 from functools import partial
 
-import pulumi
 import pytest
 import trustme
 
@@ -12,49 +12,18 @@ import rancher_components as rancher
 from rancher_providers import generated
 from rancher_providers.lifecycle import waiting
 from rancher_providers.rancher2.objects import manifest
-from rancher_sim import Simulator, Timing
-from tests.faults.engine import Engine
+from tests.backup.site import new_site
 from tests.faults.steering import FAULTS
 from tests.faults.test_sweeps import struck, sweep
 from tests.support.direct import ProviderError
 
 LOGIN = {"access_key": "me", "secret_key": "first"}
-DAY = 86400
 
 
 @pytest.fixture(autouse=True)
 def little_patience(monkeypatch):
     monkeypatch.setattr(waiting, "SHORTEST_PAUSE", 0.001)
     monkeypatch.setattr(manifest, "FAILING_SECONDS", 0.1)
-
-
-class Site:
-    def __init__(self, sim):
-        self.sim, self.engine, self.token = sim, Engine(), sim.admin_token()
-        self.bucket = sim.rancher.bucket("backups")
-
-    def up(self, **by_name):
-        def program():
-            opts = pulumi.ResourceOptions(provider=rancher.Provider("p", url=self.sim.url, token=self.token))
-            for name, arguments in by_name.items():
-                rancher.RancherBackup(name, **{"s3": {"bucket": "backups"}, "timeout": 30} | arguments, opts=opts)
-
-        self.engine.up(program)
-
-    @property
-    def schedule(self):
-        (found,) = (each for each in self.sim.rancher.objects("backups") if "schedule" in each["spec"])
-        return found
-
-    def pass_days(self, count):
-        for _ in range(count):
-            self.sim.clock.advance(DAY)
-
-
-@contextlib.contextmanager
-def new_site(version=None):
-    with Simulator(timing=Timing.instant(), plain_http=True, version=version) as sim:
-        yield Site(sim)
 
 
 @pytest.fixture
@@ -166,7 +135,21 @@ def test_two_cannot_ask_for_different_operators(site):
         site.up(nightly={}, weekly={"values": {"debug": True}})
 
 
-def test_a_fault_at_each_request(site, monkeypatch):
+def at_write(strike, sim, number):
+    """Strikes that write of a run. Each kind's own sweep covers its reads."""
+    writes, fault = itertools.count(1), strike(sim, number=sys.maxsize)
+
+    def effect(request, proceed):
+        if next(writes) != number:
+            return proceed()
+        fault.hits += 1
+        return fault.effect(request, proceed)
+
+    sim.faults.inject(effect, method="POST|PUT|PATCH|DELETE", times=None)
+    return fault
+
+
+def test_a_fault_at_each_write(site, monkeypatch):
     monkeypatch.setattr(generated._GeneratedPassword, "obtain", lambda _: {"value": "the same in every life"})
     first = {"s3": {"bucket": "backups", **LOGIN}}
     second = {"s3": {"bucket": "backups", **LOGIN, "secret_key": "second"}, "schedule": "@weekly"}
@@ -185,5 +168,5 @@ def test_a_fault_at_each_request(site, monkeypatch):
     attempt(None, 0)  # The first life leaves the CRD chart and the namespace.
     expected, _ = attempt(None, 0)
     assert [len(each) for each in expected["backups"]] == [2, 2, 0]
-    for name in ("502", "reply lost"):
-        sweep(partial(attempt, FAULTS[name]), expected)
+    for name in ("webhook", "reply lost"):
+        sweep(partial(attempt, partial(at_write, FAULTS[name])), expected)

@@ -3,16 +3,14 @@
 import base64
 import gzip
 import json
-import os
 from urllib.parse import urlsplit
 
 import pytest
 import trustme
 
 from rancher_components.server.host_cluster import _files_of_nulls
-from tests.kubernetes.rancher_stand_in import CATTLE_SYSTEM, RancherPod, chart_repository
+from tests.kubernetes.rancher_stand_in import CATTLE_SYSTEM, RancherPod, chart_repository, helm_environment
 from tests.support.kube import kube_api_server
-from tests.support.tools import require
 
 PROGRAM = """
     from rancher_components.server import rancher_server
@@ -44,7 +42,7 @@ def pod(kube, rancher_sim):
 
 @pytest.fixture
 def server_stack(new_stack, tmp_path, rancher_sim):
-    plugins = require("pulumi-resource-kubernetes").parent
+    env = helm_environment(tmp_path / "helm")
     offered = {"rancher": ["2.12.3", "2.14.4", "2.15.0"], "cert-manager": ["v1.0.0", "v1.1.0"]}
     with chart_repository(tmp_path / "charts", offered) as repository:
 
@@ -56,11 +54,8 @@ def server_stack(new_stack, tmp_path, rancher_sim):
                 "cert_manager_repository": repository,
                 "timeout": 120,
             }
-            helm_home = {f"HELM_{kind}_HOME": str(tmp_path / "helm") for kind in ("CACHE", "CONFIG", "DATA")}
-            env = {**helm_home, "KUBECONFIG": os.devnull}  # Never a developer's own cluster.
             stack = new_stack(PROGRAM, env=env, kubeconfig=kubeconfig, version=None, arguments=arguments)
             stack.set(defaults=["2.12.3", "v1.0.0"])
-            stack.env["PATH"] += os.pathsep + str(plugins)
             return stack
 
         yield make

@@ -21,6 +21,7 @@ PRIVATE_KEY = ISSUED.private_key_pem.bytes().decode()
 USER_CA, RANCHER_CA = (trustme.CA().cert_pem.bytes().decode() for _ in range(2))
 WHOLE_FILE = f"Bag Attributes\n{CERTIFICATE}Key Attributes: <No Attributes>\n{PRIVATE_KEY}".replace("\n", "\r\n")
 OWN_CERTIFICATE = {"certificate": CERTIFICATE, "private_key": PRIVATE_KEY}
+RESTORE = {"file": "nightly.tar.gz.enc", "s3": {"bucket": "backups"}, "encryption_key": "the key of the backups"}
 
 
 class Deployment(pulumi.runtime.Mocks):
@@ -179,6 +180,12 @@ def test_a_login_or_token_in_a_repository_is_kept_secret():
     ]
 
 
+def test_a_secret_repository_without_a_login_sends_no_empty_secret():
+    inputs = Deployment(repository=lambda: pulumi.Output.secret("https://charts.example.test")).inputs
+
+    assert revealed(inputs["r-rancher"]["repositoryOpts"]) == {"repo": "https://charts.example.test"}
+
+
 def test_another_port_is_in_the_url_but_not_in_the_ingress():
     deployment = Deployment(port=8443)
 
@@ -220,6 +227,10 @@ def test_accepts_what_the_chart_accepts_and_leaves_unknown_charts_to_helm(versio
         ({**OWN_CERTIFICATE, "certificate": ""}, "`certificate` is empty"),
         ({**OWN_CERTIFICATE, "ca_certs": "ca.crt"}, "`ca_certs` must be PEM text"),
         ({**OWN_CERTIFICATE, "ca_certs": USER_CA + PRIVATE_KEY}, "`ca_certs` holds a private key"),
+        ({"restore": RESTORE}, "`restore` needs the Rancher that made the backup; give its `version`"),
+        ({"restore": RESTORE | {"encryption_key": None}}, "`restore` needs the key 'encryption_key'"),
+        ({"restore": RESTORE | {"file": "prod/a.tar.gz.enc"}}, r"`restore\['file'\]` must be the backup's name"),
+        ({"restore": RESTORE | {"s3": {"bucket": "a/b"}}}, r"`restore\['s3'\]\['bucket'\]` must be"),
         ({"repository": "rancher-stable"}, "`repository` must be a URL"),
         ({"cert_manager_repository": "jetstack"}, "`cert_manager_repository` must be a URL"),
         ({"values": "values.yaml"}, "`values` must be a mapping, or YAML text"),
@@ -231,6 +242,27 @@ def test_accepts_what_the_chart_accepts_and_leaves_unknown_charts_to_helm(versio
 def test_refuses_bad_arguments_before_declaring_anything(arguments, message):
     with pytest.raises(InputError, match=message):
         RancherServer("r", **{"kubeconfig": "{}", "hostname": "rancher.example.test", **arguments})
+
+
+def test_a_restore_with_a_role_takes_the_operator_of_its_rancher():
+    inputs = Deployment(version="2.12.3", restore=RESTORE).inputs
+
+    assert inputs["r-rancher-backup"]["version"] == inputs["r-rancher-backup-crd"]["version"] == "107.x"
+    assert "r-restore-s3" not in inputs
+    assert inputs["r-restore"]["spec"] == {
+        "backupFilename": "nightly.tar.gz.enc",
+        "storageLocation": {"s3": {"bucketName": "backups", "endpoint": "s3.amazonaws.com"}},
+        "encryptionConfigSecretName": inputs["r-restore-key"]["metadata"]["name"],
+        "prune": False,
+    }
+
+
+def test_only_another_file_restores_again():
+    def name(**edit):
+        return Deployment(version="2.15.0", restore=RESTORE | edit).inputs["r-restore"]["metadata"]["name"]
+
+    assert name() == name(encryption_key="another key of the backups", s3={"bucket": "other"})
+    assert name() != name(file="weekly.tar.gz.enc")
 
 
 def minimum_of(*values):

@@ -75,8 +75,11 @@ def locate(kind: ObjectKind, id_: str) -> Json | None:
 
 
 def note_server(op: Operation) -> None:
-    if op.session and op.state.server[:1] != [op.session.url]:
-        op.state.server = [op.session.url, op.session.install_id(op.waiter)]
+    """Also at the same address, where a server that was restored from a backup has a new installation id."""
+    if op.session:
+        install_id = op.session.install_id(op.waiter)
+        if install_id or op.state.server[:1] != [op.session.url]:
+            op.state.server = [op.session.url, install_id]
 
 
 def require_same_server(op: Operation) -> None:

@@ -45,7 +45,10 @@ class _AdminSetup(AdminSetupKind, resource=AdminSetup):
     def get(self, id_: str) -> Json:
         try:
             with self._signed_in() as api:
-                return {"server_url": api.json("GET", _SERVER_URL)["value"], "password": api.session.password_in_force}
+                setting = api.json("GET", _SERVER_URL)
+                if "install" in self.op.memo and setting["value"] == self.stored.get("server_url", self.stored["url"]):
+                    self.op.memo["install"] = setting["uuid"]  # A restore keeps the value, and gives it a new uuid.
+                return {"server_url": setting["value"], "password": api.session.password_in_force}
         except (Unauthorized, PlaceholderCertificate):
             return {}
 
