@@ -11,7 +11,7 @@ from . import admin_identity, server
 from .config import StackConfig
 
 _SERVER_KEYS = server.keywords(Bootstrap) | server.keywords(Provider)
-KEYS = {*_SERVER_KEYS, "aws", "projects", "catalogs", "apps"}
+KEYS = {*_SERVER_KEYS, "aws", "projects", "catalogs", "apps", "backups"}
 
 
 def deploy(config: StackConfig) -> None:
@@ -56,6 +56,22 @@ def deploy(config: StackConfig) -> None:
 
     pulumi.export("projects", project_ids)
     pulumi.export("apps", app_versions)
+    if "backups" in config.given:
+        pulumi.export("backup_keys", _backup_keys(config, provider, catalogs))
+
+
+def _backup_keys(
+    config: StackConfig, provider: pulumi.ProviderResource, catalogs: dict[tuple[str, str], pulumi.Resource]
+) -> dict[str, pulumi.Output[str]]:
+    from .. import RancherBackup  # Imported only by the stacks that use it.
+
+    keys = {}
+    for name, args in config.entries("backups", server.keywords(RancherBackup)):
+        source = catalogs.get(("local", str(args.get("catalog"))))
+        after = pulumi.ResourceOptions(provider=provider, depends_on=[source] if source else [])
+        args.setdefault("s3", None)  # So that it is refused by name.
+        keys[name] = RancherBackup(name, **args, opts=after).encryption_key
+    return keys
 
 
 def _namespace_names(project: str, listed: Any) -> list[str]:

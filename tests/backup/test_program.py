@@ -2,6 +2,8 @@
 
 import base64
 
+from tests.support.pulumi_cli import ROOT
+
 NAMESPACE = "cattle-resources-system"
 GIVEN_KEY, SECRET_KEY = "a key of the user's own", "the-secret-half"
 
@@ -68,3 +70,20 @@ def test_two_backups_from_first_preview_to_destroy(new_stack, rancher_sim):
     assert (server.objects("backups"), server.releases(NAMESPACE, "rancher-backup")) == ([], [])
     left = [each for each in server.objects("secrets", namespace=NAMESPACE) if each["type"] == "Opaque"]
     assert (len(left), keys_in(left)) == (3, {*generated, GIVEN_KEY})
+
+
+def test_the_root_program_with_a_secret_in_the_section(new_stack, rancher_sim):
+    stack, bucket = new_stack(ROOT), rancher_sim.rancher.bucket("backups")
+    bucket.logins = [("me", SECRET_KEY)]
+    section = {"backups.nightly.s3.bucket": "backups", "backups.nightly.s3.access_key": "me"}
+    secrets = {"token": rancher_sim.admin_token(), "backups.nightly.s3.secret_key": SECRET_KEY}
+    stack.configure({"url": rancher_sim.url, "ca_certs": rancher_sim.ca_certs, **section}, secrets)
+    stack.up()
+
+    stack.configure({"backups.nightly.schedule": "@hourly"})
+    changes = stack.up().changes
+
+    assert {name: step for name, step in changes.items() if "nightly" in name} == {"Manifest:nightly": "replace"}
+    assert [each["spec"].get("schedule") for each in rancher_sim.rancher.objects("backups")] == [None, "@hourly"]
+    assert keys_in(rancher_sim.rancher.objects("secrets")) == {stack.outputs()["backup_keys"]["nightly"]}
+    assert SECRET_KEY not in stack.state_text()

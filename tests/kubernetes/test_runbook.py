@@ -96,6 +96,10 @@ def test_losing_the_server_and_getting_it_back(new_stack, tmp_path, rancher_sim)
             (stack.directory / "new-kubeconfig.yaml").write_text(new.kubeconfig)
             sim.requests.clear()
             follow(stack, RESTORE[:-1], FILE=files[-1].removeprefix("prod/"))
+            planned = stack.preview().changes
+            assert {name: planned[name] for name in ids if planned.get(name, "update") != "update"} == {
+                "AdminToken:rancher": "replace"
+            }
             stack.configure(secrets={"backup_key": "not the key of the backups"})
             interrupt_at(stack, "error decrypting encrypted resource")
             assert pod.requests_before_ready is None

@@ -28,7 +28,7 @@ class Bucket:
     upload_seconds: float = 0
 
     def refusal(self, name: str, login: tuple[str, str] | None) -> str | None:
-        """In the operator's words. It asks with HEAD, so S3 can give no reason beyond the status."""
+        """In the operator's words. The reason for a refused login differs from one S3 service to another."""
         if self.logins is not None and login not in self.logins:
             return f"failed to check if s3 bucket [{name}] exists, error: Access Denied."
         return None if self.exists else f"s3 bucket [{name}] not found"
