@@ -2,6 +2,8 @@
 
 import yaml
 
+from tests.support.fake_rke2 import ETC
+
 PROGRAM = """
 from rancher_providers.generated import GeneratedPassword
 
@@ -17,7 +19,7 @@ cluster.kubeconfig.apply(lambda text: pathlib.Path("kubeconfig").write_text(text
 pulumi.ProviderResource("pulumi-python", "on-cluster", {"test:kubeconfig": cluster.kubeconfig})
 pulumi.export("version", cluster.version)
 """
-PASSWORD = "registry-password-1234"
+PASSWORD, SESSION_TOKEN, BY_HAND = "registry-password-1234", "session-token-1234", "typed-on-the-node-1234"
 
 
 def test_a_clusters_life(new_stack, new_hosts):
@@ -26,6 +28,7 @@ def test_a_clusters_life(new_stack, new_hosts):
     args = {
         "version": "v1.33.4+rke2r1",
         "timeout": 100,
+        "config": {"etcd-s3-session-token": SESSION_TOKEN},
         "registries": {"configs": {"registry.example.test": {"auth": {"username": "u", "password": PASSWORD}}}},
     }
     nodes = [second.node("agent"), first.node("server", user="ubuntu", host_key=first.host_key)]
@@ -54,8 +57,18 @@ def test_a_clusters_life(new_stack, new_hosts):
 
     assert stack.up().changes == {"Rke2Nodes:main": "update", f"GeneratedPassword:{third.address}": "create"}
     assert [node.version for node in rke2.cluster.nodes.values()] == ["v1.34.1+rke2r1"] * 3
-    for secret in (PASSWORD, rke2.cluster.token[-32:], rke2.cluster.admin_key, first.private_key.splitlines()[2]):
-        assert secret not in stack.state_text() + created.output
+
+    stack.set(args={**stack.params["args"], "config": {"etcd-extra-env": ["TZ=UTC"]}})
+    edited = stack.up("--diff")
+    assert "TZ=UTC" in stack.resources()["Rke2Nodes:main"]["outputs"]["config"]
+    for name, old, new in [("config", "TZ=UTC", f"API_TOKEN={BY_HAND}"), ("registries", PASSWORD, BY_HAND)]:
+        file = first.path(f"{ETC}/{name}.yaml")
+        file.write_text(file.read_text().replace(old, new))
+    refreshed = stack.refresh("--diff")
+    assert stack.run("stack", "export", "--show-secrets").stdout.count(BY_HAND) == 2
+    made = (rke2.cluster.token[-32:], rke2.cluster.admin_key, first.private_key.splitlines()[2])
+    for secret in (PASSWORD, SESSION_TOKEN, BY_HAND, *made):
+        assert secret not in stack.state_text() + created.output + edited.output + refreshed.output
 
     stack.set(args={**stack.params["args"], "cni": "cilium"})
     refused = stack.preview(fails=True).output

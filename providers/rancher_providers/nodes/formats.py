@@ -84,6 +84,10 @@ class Config(NodeConfig):
                 raise Invalid(f"may not set `{key}`: {_RESERVED[key]}.")
         return config
 
+    def holds_credential(self, value: Any) -> bool:
+        # Here it is the path of a file on the node. Only Rancher takes the file's text.
+        return super().holds_credential({key: item for key, item in value.items() if key != "cloud-provider-config"})
+
 
 class Registries(Document):
     loader = FlagLoader  # RKE2 reads the password `0123` as those four digits.

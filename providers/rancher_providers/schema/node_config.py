@@ -9,6 +9,9 @@ from .go_yaml import FlagLoader
 from .trees import Json
 
 _MODE_KEY = "write-kubeconfig-mode"
+_CREDENTIAL_KEY = re.compile(r"cloud-provider-config|vpn-auth|(.*-)?(token|secret-key)")
+_CREDENTIAL_ITEM = re.compile(r"([\w-]*[-_])?(token|secret|password|secret[-_](access[-_])?key)=.", re.IGNORECASE)
+"""The start of an item of `kube-apiserver-arg`, `etcd-extra-env` and the like."""
 
 
 class _FileMode(Format):
@@ -34,7 +37,18 @@ class NodeConfig(Document):
             config[_MODE_KEY] = parse_part(_FileMode(), config[_MODE_KEY], _MODE_KEY)
         return config
 
+    def holds_credential(self, value: Any) -> bool:
+        return any(_is_credential(key, item) for key, item in value.items())
+
     def same(self, left: Any, right: Any) -> bool:
         """A number that is on the server is not rewritten as text, which would reconfigure the nodes."""
         is_respelt = {type(left), type(right)} in ({int, str}, {float, str})
         return str(left) == str(right) if is_respelt else super().same(left, right)
+
+
+def _is_credential(key: str, value: Any) -> bool:
+    """`secret://` names a Secret in which Rancher holds the value."""
+    if _CREDENTIAL_KEY.fullmatch(key):
+        return bool(value) and not str(value).startswith("secret://")
+    items = value if isinstance(value, list) else [value]
+    return key.endswith(("-arg", "-extra-env")) and any(_CREDENTIAL_ITEM.match(str(item)) for item in items)
