@@ -17,14 +17,13 @@ cluster = rancher.Rke2Cluster(
     "main",
     nodes=[login | node for node in config.require_object("nodes")],
     version=config.get("version"),
-    ingress="traefik",
     api_address=config.get("api_address"),
 )
 server = rancher.RancherServer(
     "rancher",
     kubeconfig=cluster.kubeconfig,
     kubernetes_version=cluster.version,
-    cluster_identifier="main",  # So that another API address is not taken for another cluster.
+    cluster_identifier="main",  # So that an edit of `api_address` is not taken for another cluster.
     **config.require_object("server"),
 )
 on_rancher = pulumi.ResourceOptions(provider=server.provider)

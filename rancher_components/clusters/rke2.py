@@ -2,22 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from typing import Any
-from urllib.parse import urlsplit
 
 import pulumi
-import yaml
 
 from rancher_providers.generated import GeneratedPassword, lineage_from
 from rancher_providers.nodes import formats
 from rancher_providers.nodes.cluster import DEFAULT_VERSION, Rke2Nodes
-from rancher_providers.nodes.last_known import last_known
-from rancher_providers.nodes.settings import https_url
 from rancher_providers.schema.formats import ListOf
-from rancher_providers.schema.trees import Json
 from rancher_providers.sdk import inputs
 
 from ..component import Component
 from ..option_paths import Routes, same
+from .rke2_kubeconfig import kubeconfig_of
 
 __all__ = ["DEFAULT_VERSION", "Rke2Cluster"]
 
@@ -42,12 +38,14 @@ class Rke2Cluster(Component):
     :param ingress: `ingress-nginx`, `traefik` or `none`. Left out, a new cluster gets Traefik, and one that exists
         keeps what it has.
     :param tls_san: More names for the API's certificate.
-    :param api_address: The host in the kubeconfig, such as a load balancer. Left out, the first server's address.
+    :param api_address: The host in the kubeconfig, such as a load balancer. Left out, the first server's
+        address, for as long as that is a server.
     :param bastion: A jump host: `address`, `user`, `private_key`, and perhaps `port` and `host_key`.
     :param etcd_snapshots: Any of `schedule`, `retention`, `directory`, `compress`, `enabled`, and `s3` with `bucket`,
         `folder`, `region`, `endpoint`, `access_key` and `secret_key`.
     :param registries: RKE2's registries.yaml (`mirrors` and `configs`), as a mapping or text. Kept secret.
-    :param config: More of RKE2's config.yaml, as a mapping or text. Agents get only the keys that they take.
+    :param config: More of RKE2's config.yaml, as a mapping or text. Agents get only the keys that they take. Kept
+        secret if it holds a credential.
     :param restart: Change this text to restart every node in turn, which renews certificates that are near their end.
     :param timeout: Seconds that one create, update or delete may take; 3600 if left out.
     """
@@ -105,12 +103,13 @@ class Rke2Cluster(Component):
             timeout=timeout,
             opts=self.child("nodes", ignore_changes=["version"] if is_unpinned else None),
         )
-        nodes = self.in_force("nodes", nodes, cluster.nodes)
-        api_address = self.in_force("api_address", api_address, cluster.api_address)
-        admin = last_known(resource_name, cluster.admin_kubeconfig, source=cluster, parent=self)
-        # From the arguments, so that a preview shows when the kubeconfig is about to point elsewhere.
-        host = pulumi.Output.from_input(api_address).apply(lambda given: given or _first_server(nodes))
-        self.kubeconfig = pulumi.Output.all(admin, host).apply(lambda both: _pointed_at(*both))
+        self.kubeconfig = kubeconfig_of(
+            resource_name,
+            cluster,
+            nodes=self.in_force("nodes", nodes, cluster.nodes),
+            api_address=self.in_force("api_address", api_address, cluster.api_address),
+            parent=self,
+        )
         pinned = pulumi.Output.from_input(self.in_force("version", version, cluster.version))
         self.version = pinned.apply(lambda given: given or cluster.version)
         self.token = cluster.token
@@ -129,24 +128,3 @@ def _keys(hosts: Any) -> Any:
     if isinstance(hosts, pulumi.Output):
         return hosts.apply(_keys)
     return [_keys(host) for host in hosts] if isinstance(hosts, list) else hosts and hosts["private_key"]
-
-
-def _first_server(nodes: Any) -> Any:
-    """Its address. This waits for no other value, since those of a node that is being added are unknown."""
-    if not isinstance(nodes, list | tuple):
-        return pulumi.Output.from_input(nodes).apply(_first_server)
-    if not nodes:
-        return None  # Refused by the resource.
-    node, *rest = nodes
-    if not isinstance(node, Mapping):
-        return pulumi.Output.from_input(node).apply(lambda known: _first_server([known, *rest]))
-    return pulumi.Output.from_input(node.get("roles", [])).apply(
-        lambda roles: node.get("address") if formats.ROLES.parse(roles) == ["server"] else _first_server(rest)
-    )
-
-
-def _pointed_at(admin_kubeconfig: str, host: str) -> str:
-    kubeconfig: Json = yaml.safe_load(admin_kubeconfig)
-    for entry in kubeconfig["clusters"]:
-        entry["cluster"]["server"] = https_url(formats.HOST.parse(host), urlsplit(entry["cluster"]["server"]).port)
-    return yaml.safe_dump(kubeconfig)

@@ -195,13 +195,15 @@ def test_what_cannot_change_is_refused_before_anything_is_touched(new_hosts):
         ({"cni": "calico"}, "`cni` cannot change"),
         ({"cni": None}, "`cni` cannot change"),
         ({"config": {"cluster-cidr": "10.50.0.0/16"}}, "`cluster-cidr` cannot change"),
+        ({"config": {"embedded-registry": True}}, "`embedded-registry` cannot change"),
         ({"version": "v1.32.9+rke2r1"}, "cannot go back"),
         ({"version": "v1.35.0+rke2r1"}, "upgrade to v1.34 first"),
         (nodes(*servers(server, agent)), "The `roles` of"),
     ]:
         with pytest.raises(ProviderError, match=message):
             cluster.plan(**edit)
-    assert cluster.plan(config={"cluster-cidr": "10.42.0.0/16"}) == "update"
+    defaults = {"cluster-cidr": "10.42.0.0/16", "embedded-registry": False, "secrets-encryption-provider": "aescbc"}
+    assert cluster.update(config=defaults).refresh().plan() == "same"
     for key, value in {"name": "other", "internal_address": "127.0.9.1"}.items():
         edit = nodes(server.node("server", **{key: value}), agent.node("agent"))
         assert f"The `{key}` of" in failure(cluster.update, **edit)

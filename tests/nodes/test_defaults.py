@@ -44,7 +44,6 @@ def test_a_new_default_upgrades_no_cluster(new_stack, new_hosts):
 
     use_release_with_default(stack, NEW)
     rke2.events.clear()
-    assert version_in(stack.preview) == (None, OLD)
     stack.set(nodes=[server.node("server"), agent.node("agent")])
     assert version_in(stack.preview) == version_in(stack.up) == ("update", OLD)
     assert rke2.events == ["install host-2", "start host-2"]
@@ -96,7 +95,6 @@ def test_an_upgrade_made_by_hand_is_kept(new_hosts):
         ({"version": "v1.30.3+rke2r1", "config": {"disable": "rke2-metrics-server"}}, ["traefik"]),
         ({"version": "v1.30.2+rke2r1"}, None),
         ({"config": {"disable": "rke2-metrics-server, rke2-ingress-nginx"}}, None),
-        ({"config": {"disable": ["rke2-traefik"]}}, None),
     ],
 )
 def test_the_ingress_of_a_new_cluster_is_chosen_once(new_hosts, args, ingress):

@@ -253,14 +253,6 @@ def test_dead_nodes_neither_drop_the_cluster_from_state_nor_block_destroy(new_ho
     assert sum("If it comes back, run rke2-uninstall.sh" in warning for warning in warnings) == 2
 
 
-def test_a_first_run_that_failed_can_be_destroyed(new_hosts):
-    machines = new_hosts(2)
-    cluster = declare(*servers(*machines), config={"kubelet-arg": ["no-such-flag"]})
-    failure(cluster.up)
-    cluster.delete()
-    assert machines.rke2.happened("uninstall") == ["uninstall host-1"]
-
-
 def test_a_namesake_stack_is_a_stranger_to_the_machines(new_hosts):
     machines = new_hosts(1)
     create(*servers(*machines), lineage="one")

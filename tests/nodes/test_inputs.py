@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from rancher_components.clusters.rke2 import Rke2Cluster
 from rancher_providers.errors import InputError
-from rancher_providers.nodes import formats, keys
+from rancher_providers.nodes import fixed, formats, keys
 from rancher_providers.nodes.cluster import Rke2Nodes
 from rancher_providers.nodes.settings import as_yaml, supervisor_url
 from rancher_providers.schema.documents import DOCUMENT
@@ -82,6 +82,44 @@ def test_bad_arguments(args, message):
     with pytest.raises(InputError, match=r'^Rke2Cluster "main": ') as caught:
         Rke2Nodes.inputs_from("main", nodes(SERVER) | args)
     assert message in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "key"),
+    [
+        ("", "embedded-registry: true", "embedded-registry"),
+        ("", "supervisor-metrics: 'true'", "supervisor-metrics"),
+        ("", "enable-servicelb: true", "enable-servicelb"),
+        ("", "secrets-encryption-provider: secretbox", "secrets-encryption-provider"),
+        ("", "service-cidr: 10.50.0.0/16", "service-cidr"),
+        ("", "cluster-cidr: nonsense", "cluster-cidr"),
+        ("", "cloud-provider-name: aws", "cloud-provider-name"),
+        ("enable-servicelb: true", "{enable-servicelb: true, disable: 'rke2-coredns,servicelb'}", "disable"),
+        ("service-cidr: 10.50.0.0/16", "{service-cidr: 10.50.0.0/16, cluster-dns: 10.43.0.10}", "cluster-dns"),
+        ("service-cidr: 10.50.0.0/16", "{service-cidr: 10.50.0.1/16, cluster-dns: 10.50.0.10}", None),
+        ("cluster-cidr: [10.42.0.0/16, 'fd00::/56']", "cluster-cidr: 10.42.0.0/16,FD00:0::/56", None),
+        ("node-ip: 'fd00::1'", "{node-ip: 'fd00::1', cluster-cidr: 'fd00:42::/56'}", None),
+        ("cloud-provider-name: aws", "{cloud-provider-name: external, disable-cloud-controller: true}", None),
+        ("", "{disable: [servicelb, rke2-coredns], supervisor-metrics: no, egress-selector-mode: agent}", None),
+    ],
+)
+def test_what_all_servers_must_share(old, new, key):
+    old, new = DOCUMENT.parse(old), DOCUMENT.parse(new)
+    assert fixed.changed_key(old, new) == fixed.changed_key(new, old) == key
+
+
+@pytest.mark.parametrize(
+    ("config", "is_secret"),
+    [
+        ("etcd-s3-session-token: x", True),
+        ("kube-apiserver-extra-env: [AWS_REGION=x, AWS_SECRET_ACCESS_KEY=x]", True),
+        ("kube-apiserver-arg: --oidc-client-secret=x", True),
+        ("kube-apiserver-arg: [token-auth-file=/x, enable-bootstrap-token-auth=true]", False),
+        ("{etcd-s3-config-secret: x, cloud-provider-config: /x, node-label: [token=x]}", False),
+    ],
+)
+def test_which_config_holds_a_credential(config, is_secret):
+    assert formats.CONFIG.holds_credential(formats.CONFIG.parse(config)) == is_secret
 
 
 def test_registries_keep_the_digits_of_a_password():

@@ -9,6 +9,7 @@ Commands run with no network at all. Making the namespaces takes root.
 
 import os
 import random
+import select
 import shutil
 import socket
 import socketserver
@@ -139,6 +140,24 @@ class Host:
 class Hosts(list):
     rke2: FakeRke2
 
+    @contextmanager
+    def serving_api(self, host, api):
+        """While RKE2 runs on the host, its address leads to the API server at `api`, on that one's port."""
+        services = self.rke2.services
+
+        class Handler(socketserver.BaseRequestHandler):
+            def handle(self):
+                with suppress(OSError), socket.create_connection(api) as upstream:
+                    other_end = {self.request: upstream, upstream: self.request}
+                    while host in services:
+                        for end in select.select(list(other_end), [], [], 0.2)[0]:
+                            if not (data := end.recv(1 << 16)):
+                                return
+                            other_end[end].sendall(data)
+
+        with _serving(socketserver.ThreadingTCPServer((host.address, api[1]), Handler)):
+            yield
+
 
 @contextmanager
 def hosts(count, *, port=None, kubeconfig=None):
@@ -178,7 +197,13 @@ def _playing(rke2, host):
             with suppress(BrokenPipeError):  # The test may have stopped the host.
                 self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + answer)
 
-    with socketserver.ThreadingUnixStreamServer(str(host.path("/run/stand-in")), Handler) as server:
+    with _serving(socketserver.ThreadingUnixStreamServer(str(host.path("/run/stand-in")), Handler)):
+        yield
+
+
+@contextmanager
+def _serving(server):
+    with server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ..errors import InputError, listing
+from ..errors import Cancelled, InputError, TimedOut, listing
 from ..lifecycle.edits import Edit, changed_outside
 from ..lifecycle.marks import Mark
 from ..lifecycle.object_kind import ObjectKind
@@ -13,7 +13,7 @@ from ..schema.formats import SECONDS, TEXT, ListOf
 from ..schema.trees import Json
 from ..sdk.fields import AnyMap, AnyMapList, Arg, Doc, Int, Out, Str, StrList, arg, out
 from ..sdk.resource import SelfConnecting
-from . import defaults, formats, refusals
+from . import defaults, fixed, formats, kubeconfig, refusals
 from .fleet import Fleet
 from .keys import PRIVATE_KEY
 from .machine import Machine, in_parallel
@@ -48,6 +48,7 @@ class Rke2Nodes(SelfConnecting, token="nodes:Rke2Nodes"):
     restart: Str = arg(TEXT, "Change this text to restart every node in turn.", default=None)
     timeout: Int = arg(SECONDS, "Seconds that one create, update or delete may take.", default=3600)
     admin_kubeconfig: Out[str] = out("The kubeconfig as a server has it, pointing at loopback.", secret=True)
+    endpoint: Out[Json] = out("The host that the component points it at.", kubeconfig.ENDPOINT)
     token: Out[str] = out("The server token.", secret=True)
 
     @classmethod
@@ -95,6 +96,7 @@ class _Rke2Nodes(ObjectKind, resource=Rke2Nodes):
         self._fleet = Fleet(op, DEFAULT_VERSION)
         self._rolled_out = False
         self._wiped = False
+        self._cut_short: Cancelled | TimedOut | None = None
 
     def find(self) -> list[Json]:
         with self._fleet as fleet:
@@ -106,15 +108,20 @@ class _Rke2Nodes(ObjectKind, resource=Rke2Nodes):
         if self._wiped:
             return None
         with self._fleet as fleet:
-            fleet.survey()
+            try:
+                fleet.survey()
+            except (Cancelled, TimedOut) as error:
+                self._cut_short = error  # An update that ends this way must still be recorded.
         silent = [machine for machine in fleet.everyone if machine.problem]
-        return self._live() if fleet.ours or silent else None
+        return self._live() if fleet.ours or silent or self._cut_short else None
 
     def expected_id(self) -> str:
         return self.op.mark.owner
 
     def update(self, live: Json, edit: Edit) -> Json:
         """Every node gets all that is declared, so a change by hand can only be previewed or refused."""
+        if self._cut_short:
+            raise self._cut_short
         for name in () if self.op.is_new or self.op.state.repair or self.op.state.unfinished else self.seen(live):
             field = Rke2Nodes.arguments.get(name)
             if field and differs(field.format, edit.after.get(name) or None, self._fleet.args.get(name) or None):
@@ -126,12 +133,18 @@ class _Rke2Nodes(ObjectKind, resource=Rke2Nodes):
             fleet.await_declared()
             fleet.check()
             self.write_mark({}, self.op.mark)  # On those that were slow to answer.
-            Rollout(self.op, fleet).run()
+            try:
+                Rollout(self.op, fleet).run()
+            except Exception:
+                fleet.store_claimed()
+                raise
             fleet.remember()
         self._rolled_out = True
         return self._live()
 
     def delete(self, live: Json) -> None:
+        if self._cut_short:
+            raise self._cut_short
         with self._fleet as fleet:
             in_parallel(fleet.wipe, fleet.everyone)
         self._wiped = True
@@ -146,12 +159,16 @@ class _Rke2Nodes(ObjectKind, resource=Rke2Nodes):
         return live
 
     def fault(self, live: Json) -> str | None:
+        if self._cut_short:
+            return self.op.state.repair or None
         answering = [] if self._rolled_out else [machine for machine in self._fleet.declared if not machine.problem]
         unsettled = [str(machine) for machine in answering if not self._fleet.is_settled(machine)]
         return f"these nodes do not run as declared: {listing(unsettled)}" if unsettled else None
 
     def observe(self, live: Json) -> Json:
         fleet = self._fleet
+        if self._cut_short:
+            return {}
         for machine in fleet.declared:
             if machine.problem and machine.known_as:
                 self.op.waiter.warn(f"Could not look at {machine}: {machine.problem}.")
@@ -162,7 +179,14 @@ class _Rke2Nodes(ObjectKind, resource=Rke2Nodes):
         observed = {
             name: value for each in readings for name, value in each.items() if value != self.declared.get(name)
         }
-        return observed | self._left_to_default() | self._credentials()
+        return observed | self._left_to_default() | self._credentials() | self._endpoint()
+
+    def _endpoint(self) -> Json:
+        if not self._rolled_out:
+            return {}
+        last = {} if self.op.is_new else kubeconfig.stored_endpoint(self.stored)
+        servers = kubeconfig.server_addresses(self.declared["nodes"])
+        return {"endpoint": kubeconfig.next_endpoint(last, self.declared.get("api_address"), servers)}
 
     def _left_to_default(self) -> Json:
         args = self._fleet.args
@@ -189,9 +213,7 @@ class _Rke2Nodes(ObjectKind, resource=Rke2Nodes):
         if machine.role == "server":
             found = machine.file("config")
             # Drift in a fixed key would make putting it back look like an edit, which is refused.
-            found |= {
-                key: value for key, value in self.declared.get("config", {}).items() if key in refusals.FIXED_KEYS
-            }
+            found |= {key: value for key, value in self.declared.get("config", {}).items() if key in fixed.KEYS}
             reading["config"] = {key: found[key] for key in self.declared.get("config", {}) if key in found}
         return reading
 

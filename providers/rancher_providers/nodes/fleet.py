@@ -1,12 +1,13 @@
 """The machines of one operation: those declared, and those that only the state still lists."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Self
 
 from ..errors import Failed, InputError, TimedOut
 from ..lifecycle.operation import Operation
 from ..schema.trees import Json
-from . import defaults, refusals
+from . import defaults, fixed, refusals
 from .formats import NODE
 from .machine import Machine, in_parallel
 from .settings import NodeSettings, settings_for
@@ -64,7 +65,9 @@ class Fleet:
         return defaults.filled_in(self._op, self.datastores, self._default_version)
 
     def settings(self, machine: Machine) -> NodeSettings:
-        return settings_for(self.args, machine.node, machine.name)
+        """A node is not restarted only to say the same thing in other words."""
+        wanted, found = settings_for(self.args, machine.node, machine.name), machine.file("config")
+        return replace(wanted, config=found) if fixed.is_respelling(found, wanted.config) else wanted
 
     def is_settled(self, machine: Machine) -> bool:
         settings = self.settings(machine)
@@ -115,6 +118,15 @@ class Fleet:
         logins = [machine.shell.login for machine in self.declared] + ([self._bastion] if self._bastion else [])
         self._op.memo["host_keys"] = {login.endpoint: login.host_key for login in logins if login.host_key}
         self._op.memo["names"] = {machine.endpoint: machine.name for machine in self.declared}
+
+    def store_claimed(self) -> None:
+        """A failed update keeps the stored nodes. Add those that it took, or nothing would uninstall them."""
+        stored = self._op.stored
+        listed = {machine.endpoint for machine in self._machines(stored)}
+        for machine in self.declared:
+            if stored and self.owns(machine) and machine.endpoint not in listed:
+                stored["nodes"] = [*stored["nodes"], machine.node]
+                stored["private_keys"] = [*stored["private_keys"], machine.shell.login.private_key]
 
     def _check_member(self, machine: Machine) -> None:
         found, wanted = machine.file("config"), self.settings(machine)

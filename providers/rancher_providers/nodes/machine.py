@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib import resources
 
-from ..errors import Failed
+from ..errors import Failed, NotYet
 from ..lifecycle.marks import Mark
 from ..lifecycle.waiting import Grace, Waiter
 from ..schema.documents import DOCUMENT
@@ -85,7 +85,10 @@ class Machine:
         self._waiter.until(attempt)
 
     def refresh(self) -> None:
-        self.facts, self.problem = self.report("inspect"), None
+        facts = self.report("inspect")
+        if "busy" in facts:
+            raise NotYet(f"a step of an earlier run to end on {self}")
+        self.facts, self.problem = facts, None
         self._waiter.redact.add([self.fact("token"), self.fact("token").rpartition(":")[2]])
 
     def claim(self, mark: Mark) -> None:

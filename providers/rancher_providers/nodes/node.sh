@@ -11,10 +11,11 @@ JOIN=$ETC/config.yaml.d/10-join.yaml
 # In $ETC, so that they go with the installation even when someone uninstalls it by hand.
 OWNER=$ETC/pulumi-owner
 APPLIED=$ETC/pulumi-applied
+LOCK=/run/rancher-components.lock
 
 # A step outlives a connection that breaks, and its repeat must wait for it.
 lock() {
-  exec 9>/run/rancher-components.lock
+  exec 9>"$LOCK"
   flock 9
 }
 
@@ -54,7 +55,12 @@ traces() {
 }
 
 inspect() {
-  lock
+  # Waiting here for a slow installer would pass for silence, and a silent machine is not uninstalled.
+  exec 9>"$LOCK"
+  flock -sn 9 || {
+    [ $? = 1 ] && fact busy echo yes
+    return
+  }
   fact hostname uname -n
   fact owner cat "$OWNER"
   fact applied cat "$APPLIED"

@@ -3,29 +3,17 @@
 from ..errors import InputError
 from ..schema.fields import UNKNOWN
 from ..schema.trees import Json
+from . import fixed
 from .defaults import check_ingress
-
-# What RKE2 requires to be equal on all servers, so that no rolling change can reach it; and its defaults.
-_FIXED = {
-    "cni": "canal",
-    "cluster-cidr": "10.42.0.0/16",
-    "service-cidr": "10.43.0.0/16",
-    "cluster-dns": "10.43.0.10",
-    "cluster-domain": "cluster.local",
-    "disable-cloud-controller": "false",
-    "disable-kube-proxy": "false",
-    "egress-selector-mode": "agent",
-}
-FIXED_KEYS = frozenset(_FIXED)
+from .kubeconfig import server_addresses, stored_endpoint
 
 
 def check_fixed(old_config: Json, new_config: Json) -> None:
-    for key, default in _FIXED.items():
-        if _as_flag(old_config.get(key, default)) != _as_flag(new_config.get(key, default)):
-            raise InputError(
-                f"`{key}` cannot change on a running cluster; put it back as it was, "
-                "or declare a new Rke2Cluster on other machines and move the workloads."
-            )
+    if key := fixed.changed_key(old_config, new_config):
+        raise InputError(
+            f"`{key}` cannot change on a running cluster, where all servers must agree on what it sets; put it back "
+            "as it was, or declare a new Rke2Cluster on other machines and move the workloads."
+        )
 
 
 def check_upgrade(old: str, new: str) -> None:
@@ -48,13 +36,23 @@ def check_edit(stored: Json, declared: Json) -> None:
     if declared["cni"] is not UNKNOWN:
         check_fixed({"cni": stored["cni"]}, {"cni": declared["cni"]})
     if declared.get("config") is not UNKNOWN:
-        check_fixed(stored.get("config", {}), declared.get("config", {}))
+        first = next(node for node in stored["nodes"] if node["roles"] == ["server"])
+        own = {"node-ip": first.get("internal_address")}
+        check_fixed(stored.get("config", {}) | own, declared.get("config", {}) | own)
     if (version := declared.get("version") or stored["version"]) is not UNKNOWN:
         check_upgrade(stored["version"], version)
         if declared.get("ingress") is not UNKNOWN:
             check_ingress(declared.get("ingress", []), version)
+    _check_move(stored, declared)
 
 
-def _as_flag(value: object) -> str:
-    """As RKE2 reads it, where a list and text with commas are the same."""
-    return ",".join(map(str, value if isinstance(value, list) else [value])).lower()
+def _check_move(stored: Json, declared: Json) -> None:
+    """With `api_address` the kubeconfig has a current context, which is safe only once the last one had none."""
+    last = stored_endpoint(stored)
+    is_added = declared.get("api_address") not in (None, last["host"]) and not stored.get("api_address")
+    is_dropped = declared["nodes"] is not UNKNOWN and last["host"] not in server_addresses(declared["nodes"])
+    if is_added and is_dropped and not last["moved"]:
+        raise InputError(
+            f"Adding `api_address` while {last['host']} leaves would make pulumi-kubernetes replace all that is on "
+            "the cluster; drop the server in one run, and add `api_address` in the next."
+        )
