@@ -9,14 +9,18 @@ import pulumi_aws as aws
 from rancher_providers.nodes.formats import SUBJECT_NAMES
 from rancher_providers.nodes.key_pair import KeyPair
 from rancher_providers.rancher2.api.provider import Provider
+from rancher_providers.schema.formats import FLAG
 from rancher_providers.schema.ports import PORT
 
+from ..backup.rancher_backup import RancherBackup
+from ..backup.storage import ENCRYPTION_KEY
 from ..clusters.rke2 import Rke2Cluster
 from ..component import Component
 from ..server.checks import Checks
 from ..server.password_rules import check_password
 from ..server.rancher_server import RancherServer
 from .arguments import ANYWHERE, CIDRS, HOSTNAME, TAGS, ZONE_ID, Arguments, OneOf
+from .backup_store import BackupStore
 from .defaults import fixed_default
 from .firewall import HTTP, HTTPS, KUBERNETES_API, SSH
 from .load_balancer import LoadBalancer
@@ -39,6 +43,7 @@ _ROUTES = {
     **MACHINE_ROUTES,
     "rke2": {"kubernetes_version": "version", "rke2_args.<key>": ""},
     "server": {"rancher_version": "version", "password": "password", "server_args.<key>": ""},
+    "backup": {"backup_args.<key>": ""},
 }
 
 
@@ -65,7 +70,9 @@ class RancherOnAws(Component):
     :param zones: The zones of a new VPC; three that offer `instance_type` if left out.
     :param tags: Tags for everything in AWS that takes them.
     :param rke2_args: More arguments for `Rke2Cluster`. Its `ingress` is `traefik` if left out.
-    :param server_args: More arguments for `RancherServer`.
+    :param server_args: More arguments for `RancherServer`. With `backup`, its `restore` needs only a `file`.
+    :param backup: Back Rancher up every night, encrypted, to a protected bucket of its own.
+    :param backup_args: More arguments for `RancherBackup`, such as `schedule` and `retention`.
     """
 
     url: pulumi.Output[str]
@@ -96,6 +103,14 @@ class RancherOnAws(Component):
     """The nodes' security group."""
     node_role: pulumi.Output[str]
     """The name of the nodes' IAM role, which has no permissions of its own."""
+    rancher_version: pulumi.Output[str]
+    """The Rancher that is installed, which is also the one to restore its backups under."""
+    kubernetes_version: pulumi.Output[str]
+    """The RKE2 release that it runs on."""
+    backup_bucket: pulumi.Output[str] | None
+    """With `backup`, the bucket's name."""
+    backup_key: pulumi.Output[str] | None
+    """With `backup`, the encryption key, which is also in the SSM parameter `/<bucket>/encryption-key`. Secret."""
 
     def __init__(
         self,
@@ -122,6 +137,8 @@ class RancherOnAws(Component):
         tags: pulumi.Input[Mapping[str, str]] | None = None,
         rke2_args: Mapping[str, Any] | None = None,
         server_args: Mapping[str, Any] | None = None,
+        backup: bool = False,
+        backup_args: Mapping[str, Any] | None = None,
         opts: pulumi.ResourceOptions | None = None,
     ) -> None:
         check = Arguments("RancherOnAws", resource_name)
@@ -137,6 +154,13 @@ class RancherOnAws(Component):
         existing = given_network(check, vpc_id, subnet_ids)
         rke2_args = check.passed_on("rke2_args", rke2_args, Rke2Cluster, reserved=_OUR_RKE2_ARGS)
         server_args = check.passed_on("server_args", server_args, RancherServer, reserved=_OUR_SERVER_ARGS)
+        backup = check.plain("backup", FLAG, backup)
+        backup_args = check.passed_on("backup_args", backup_args, RancherBackup, reserved=["s3"])
+        if backup_args and not backup:
+            raise check.error("`backup_args` does nothing without `backup=True`; give that too, or drop it.")
+        backup_key = check.input(
+            "backup_args['encryption_key']", ENCRYPTION_KEY, backup_args.pop("encryption_key", None)
+        )
         server_checks = Checks()
         check_password(
             server_checks, check.subject, password, values=server_args.get("values"), version=rancher_version
@@ -153,7 +177,7 @@ class RancherOnAws(Component):
             resource_name,
             server_checks.holding_back(opts),
             routes=_ROUTES,
-            replaceable=["rke2", "server"],
+            replaceable=["rke2", "server", "backup"],
         )
         scope = Scope(resource_name, self, check.input("tags", TAGS, tags))
         network = choose_network(
@@ -222,6 +246,9 @@ class RancherOnAws(Component):
             **rke2_args,
             opts=scope.options("rke2"),
         )
+        store = BackupStore(scope.child("backup"), backup_key) if backup else None
+        if store and isinstance(restore := server_args.get("restore"), Mapping) and "s3" not in restore:
+            server_args["restore"] = {"s3": store.s3, "encryption_key": store.key, **restore}
         server = RancherServer(
             resource_name,
             kubeconfig=cluster.kubeconfig,
@@ -235,7 +262,12 @@ class RancherOnAws(Component):
             **server_args,
             opts=scope.options("server"),
         )
+        if store:
+            options = scope.options("backup", provider=server.provider)
+            RancherBackup(f"{resource_name}-backup", s3=store.s3, encryption_key=store.key, **backup_args, opts=options)
 
+        self.backup_bucket, self.backup_key = (store.bucket_name, store.key) if store else (None, None)
+        self.rancher_version, self.kubernetes_version = server.version, cluster.version
         self.url, self.ca_certs, self.provider = server.url, server.ca_certs, server.provider
         self.password, self.token, self.kubeconfig = server.password, server.token, cluster.kubeconfig
         self.cluster_id = pulumi.Output.from_input("local")

@@ -16,6 +16,8 @@ _LIMITS = {
     "RolePolicy": {"namePrefix": r"[-\w+=,.@]{1,102}"},
     "InstanceProfile": {"namePrefix": r"[-\w+=,.@]{1,102}"},
     "SecurityGroup": {"namePrefix": r"(?!sg-)[-\w .]{1,229}", "description": r"[-\w .]{1,255}"},
+    "Bucket": {"bucketPrefix": r"[a-z0-9][-a-z0-9.]{0,36}"},
+    "User": {"name": r"[-\w+=,.@]{1,64}"},
     "FileSystem": {"creationToken": r".{1,64}"},
 }
 
@@ -56,6 +58,12 @@ class Account:
             case "FileSystem":
                 arn = ARN.format("elasticfilesystem", f"file-system/{id_}")
                 computed |= {"arn": arn, "dnsName": f"{id_}.efs.localhost"}
+            case "Bucket":
+                id_ = f"{inputs['bucketPrefix']}{number}"
+                computed |= {"arn": f"arn:aws:s3:::{id_}", "bucket": id_, "region": "test-north-1"}
+                computed |= {"bucketRegionalDomainName": f"{id_}.s3.localhost"}
+            case "AccessKey":
+                computed |= {"secret": f"secret-of-{id_}"}
             case "MountTarget":
                 computed |= {"ipAddress": f"127.0.4.{number % 250}"}
         return id_, computed

@@ -22,10 +22,11 @@ NODE_COMMAND = (
 _OUTPUTS = {
     "KeyPair": {"public_key": "ssh-ed25519 AAAA", "private_key": key_pair()[0], "defaults_are_recorded": True},
     "Rke2Nodes": {"admin_kubeconfig": "clusters: [{cluster: {server: 'https://127.0.0.1:6443'}}]"},
-    "GeneratedPassword": {"value": "generated"},
+    "GeneratedPassword": {"value": "a-generated-password"},
     "Setting": {"value": RANCHER_CA},
     "AdminToken": {"token": "token-1:secret"},
     "AdminKey": {"access_key": "public", "secret_key": "secret"},
+    "App": {"version": "110.0.0+up11.0.0"},
     "Registration": {"node_command": NODE_COMMAND},
 }
 

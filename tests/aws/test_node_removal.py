@@ -17,6 +17,7 @@ from rancher_providers.rancher2.clusters.live_registration import LiveRegistrati
 from rancher_sim import Simulator, Timing
 from tests.faults.engine import Engine
 from tests.faults.steering import FAULTS
+from tests.support.admin import Admin
 from tests.support.direct import Direct, ProviderError
 
 ROLES = {"server": ["etcd", "controlplane", "worker"], "worker": ["worker"]}
@@ -56,7 +57,8 @@ class LastNodeFirst(Engine):
 class Estate:
     """A cluster and its instances, which are named as `server-1`. It watches every request for an unsafe moment."""
 
-    def __init__(self, sim):
+    def __init__(self, sim, workspace):
+        self.workspace = workspace
         self.sim, self.rancher, self.engine, self.token = sim, sim.rancher, LastNodeFirst(), sim.admin_token()
         self.instances, self.timeout, self.is_labelled = {}, 10, True
         self.removed, self.mistakes, self._serial = [], [], itertools.count(1)
@@ -125,7 +127,9 @@ class Estate:
 
     def _program(self):
         opts = pulumi.ResourceOptions(provider=rancher.Provider("given", url=self.sim.url, token=self.token))
-        cluster = rancher.Cluster("apps", kubernetes_version="v1.33.4+rke2r1", opts=opts)
+        cluster = rancher.Cluster(
+            "apps", kubernetes_version="v1.33.4+rke2r1", fleet_workspace=self.workspace, opts=opts
+        )
         launched = [{key: each[key] for key in ("instance_id", "address")} for each in self.instances.values()]
         servers = sum(place.startswith("server") for place in self.instances)
         earlier = []
@@ -142,9 +146,11 @@ class Estate:
 
 
 @contextlib.contextmanager
-def estate_on(version="v2.15.0", timing=None):
+def estate_on(version="v2.15.0", timing=None, workspace=None):
     with Simulator(timing=timing or Timing.instant(), plain_http=True, version=version) as sim:
-        estate = Estate(sim)
+        if workspace:
+            Admin.of(sim).post("/v3/fleetworkspaces", {"name": workspace})
+        estate = Estate(sim, workspace)
         yield estate
         assert estate.mistakes == []
 
@@ -163,7 +169,7 @@ def impatient(estate):
 
 @pytest.mark.parametrize("version", ["v2.8.5", "v2.15.0"])
 def test_five_servers_become_one_in_turn(version):
-    with estate_on(version, Timing(startup=0, settle=0.03, removal=0)) as estate:
+    with estate_on(version, Timing(startup=0, settle=0.03, removal=0), "payments") as estate:
         estate.size(5, workers=1)
         estate.sim.clock.advance(5)
         estate.up().size(1).up()
