@@ -13,6 +13,8 @@ from ..backup.storage import S3
 from .scope import Scope, after
 
 DAYS_TO_UNDELETE = 30
+FOLDER = "rancher"
+"""All that the operator may write, so the rest of the bucket can hold other things, such as etcd snapshots."""
 
 
 class BackupStore:
@@ -27,6 +29,7 @@ class BackupStore:
         login = self._log_in()
         self.s3: S3 = {
             "bucket": after(self._secure(), bucket.bucket),
+            "folder": FOLDER,
             "region": bucket.region,
             "endpoint": bucket.bucket_regional_domain_name.apply(lambda name: name.partition(".")[2]),
             "access_key": login.id,
@@ -111,7 +114,7 @@ def _for_operator(bucket_arn: str) -> str:
     on_files = ["s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload"]
     return _policy(
         {"Effect": "Allow", "Action": ["s3:ListBucket"], "Resource": [bucket_arn]},
-        {"Effect": "Allow", "Action": on_files, "Resource": [f"{bucket_arn}/*"]},
+        {"Effect": "Allow", "Action": on_files, "Resource": [f"{bucket_arn}/{FOLDER}/*"]},
     )
 
 

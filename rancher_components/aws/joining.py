@@ -25,6 +25,7 @@ class Joining:
     provider: pulumi.ProviderResource | None
     site: Site | None
     ca_certs: pulumi.Input[str | None]
+    is_old_stack: pulumi.Output[bool]
 
     def launch(self, *, servers: int, workers: int) -> list[pulumi.Resource]:
         """The nodes' records. Each is made after its instance and its way to Rancher, and removed before them."""
@@ -47,6 +48,7 @@ class Joining:
                     number=number,
                     servers=servers,
                     earlier_servers=launched[:servers],
+                    is_old_stack=self.is_old_stack,
                     opts=options,
                 )
                 nodes.append(record)

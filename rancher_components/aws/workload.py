@@ -15,6 +15,7 @@ from ..clusters.rke2 import DEFAULT_VERSION
 from ..component import Component
 from ..option_paths import same
 from .arguments import CIDRS, TAGS, Arguments, OneOf
+from .defaults import is_from_earlier_release
 from .firewall import HTTP, HTTPS, SSH
 from .ingress import with_ingress
 from .joining import Joining
@@ -137,7 +138,7 @@ class WorkloadCluster(Component):
         machines.firewall.admit_ranges(HTTP, web)
         machines.firewall.admit_ranges(HTTPS, web)
 
-        joining = Joining(scope, machines, cluster, provider=self.provider, site=site, ca_certs=ca)
+        joining = Joining(scope, machines, cluster, self.provider, site, ca, is_from_earlier_release(key))
         needed_by_apps = joining.launch(servers=nodes, workers=workers)
         self.cluster_id = after(needed_by_apps, cluster.id)
         self.system_project_id = after(needed_by_apps, cluster.system_project_id)

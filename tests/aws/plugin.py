@@ -13,7 +13,7 @@ from pulumi.runtime.proto import plugin_pb2, provider_pb2, provider_pb2_grpc
 
 from tests.aws.account import kind_of
 
-_UPDATABLE = {"tags", "volumeTags", "instanceType", "userData", "policy", "cidrIpv4", "instance"}
+_UPDATABLE = {"tags", "volumeTags", "instanceType", "userData", "policy", "value", "cidrIpv4", "instance"}
 """A change to anything else is a replacement."""
 
 
@@ -90,6 +90,8 @@ class AwsPlugin(provider_pb2_grpc.ResourceProviderServicer):
         return provider_pb2.CreateResponse(id=id_, properties=_struct(inputs | computed))
 
     def Read(self, request, context):
+        if request.id not in self.held:
+            return provider_pb2.ReadResponse()
         return provider_pb2.ReadResponse(id=request.id, properties=request.properties)
 
     def Update(self, request, context):

@@ -53,7 +53,7 @@ def test_the_operator_may_use_this_bucket_only_and_cannot_destroy_a_version(mock
 
     assert {(*each["Resource"], *each["Action"]) for each in statements} == {
         (arn, "s3:ListBucket"),
-        (f"{arn}/*", "s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload"),
+        (f"{arn}/rancher/*", "s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload"),
     }
     assert not mocked.all("RolePolicy")
 

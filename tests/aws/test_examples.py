@@ -1,19 +1,20 @@
 """The AWS examples under the real engine. `aws` is a stand-in plugin, and every address is on loopback."""
 
+import contextlib
 import itertools
 import os
 import re
+import shlex
 from urllib.parse import urlsplit
 
 import pytest
 import yaml
 
-from tests.aws.account import Account
-from tests.aws.plugin import AwsPlugin
 from tests.aws.test_user_data import files_of
-from tests.aws.workload_nodes import WorkloadNodes, join_token
+from tests.aws.workload_nodes import join_token
 from tests.compatibility.released_state import swap_in_released_state
 from tests.kubernetes.rancher_stand_in import RancherPod, chart_repository
+from tests.kubernetes.test_runbook import CHARTS, follow
 from tests.support.hosts import hosts
 from tests.support.kube import kube_api_server
 from tests.support.pulumi_cli import ROOT, label
@@ -33,11 +34,6 @@ rke2.DEFAULT_VERSION, rancher_server.RANCHER_VERSION = "v1.36.2+rke2r1", "2.15.1
 
 
 @pytest.fixture
-def aws():
-    return AwsPlugin(Account())
-
-
-@pytest.fixture
 def example(aws, new_stack, tmp_path):
     with aws.installed(tmp_path / "plugins") as stand_in:
 
@@ -51,24 +47,45 @@ def example(aws, new_stack, tmp_path):
         yield make
 
 
-@pytest.fixture
-def servers(aws, rancher_sim):
-    """What instances do once launched: Rancher's accept their key, and those with user data join their cluster."""
-    with kube_api_server() as kube, RancherPod(kube, rancher_sim).running():
+@contextlib.contextmanager
+def ranchers_hosts(aws, sim, count, port=None):
+    """The machines behind Rancher's next Elastic IPs. They accept its key, and lead to a real API server."""
+    with kube_api_server() as kube, (pod := RancherPod(kube, sim)).running():
         kubeconfig = yaml.safe_load(kube.kubeconfig)
         kubeconfig["clusters"][0]["cluster"]["tls-server-name"] = "127.0.0.1"  # The balancer's name is `localhost`.
-        with hosts(3, kubeconfig=yaml.safe_dump(kubeconfig)) as machines:
-            nodes = WorkloadNodes(rancher_sim, "apps")
+        with hosts(count, port=port, kubeconfig=yaml.safe_dump(kubeconfig)) as machines:
+            aws.account.elastic_ips, machines.pod, boot_others = [each.address for each in machines], pod, aws.on_create
 
             def boot(held):
-                if held.kind == "KeyPair" and held.name == "rancher-nodes":
+                boot_others(held)
+                if held.kind == "Instance" and held.name.startswith("rancher-"):
                     for machine in machines:
-                        machine.authorize(held.inputs["publicKey"])
-                nodes.boot(held)
+                        machine.authorize(aws.named("KeyPair")["rancher-nodes"].inputs["publicKey"])
 
-            aws.account.elastic_ips = [machine.address for machine in machines]
-            aws.on_create, aws.on_delete = boot, nodes.terminate
+            aws.on_create = boot
             yield machines
+            aws.on_create = boot_others
+
+
+@pytest.fixture
+def servers(aws, nodes, rancher_sim):
+    with ranchers_hosts(aws, rancher_sim, 3) as machines:
+        yield machines
+
+
+def on_this_machine(sim, machines, charts):
+    return {
+        "rancher.admin_cidrs[0]": "127.0.0.0/8",
+        "rancher.nodes": len(machines),
+        "rancher.ssh_port": machines[0].port,
+        "rancher.rke2_args.timeout": 120,
+        "rancher.server_args.port": urlsplit(sim.url).port,
+        "rancher.server_args.repository": charts,
+        "rancher.server_args.cert_manager_repository": charts,
+        "rancher.server_args.cert_manager_version": "v1.0.0",
+        "rancher.server_args.timeout": 120,
+        "protect": "false",
+    }
 
 
 def changes(run):
@@ -92,21 +109,7 @@ def assert_in_order(run, *stages):
 def test_from_an_empty_account_to_apps_and_back(example, aws, servers, rancher_sim, tmp_path):
     with chart_repository(tmp_path / "charts", {"rancher": ["2.15.0", "2.15.1"], "cert-manager": ["v1.0.0"]}) as charts:
         stack = example("aws", require("pulumi-resource-kubernetes").parent)
-        stack.configure(
-            {
-                "rancher.admin_cidrs[0]": "127.0.0.0/8",
-                "rancher.web_cidrs[0]": "198.51.100.0/24",
-                "rancher.nodes": 3,
-                "rancher.ssh_port": servers[0].port,
-                "rancher.rke2_args.timeout": 120,
-                "rancher.server_args.port": urlsplit(rancher_sim.url).port,
-                "rancher.server_args.repository": charts,
-                "rancher.server_args.cert_manager_repository": charts,
-                "rancher.server_args.cert_manager_version": "v1.0.0",
-                "rancher.server_args.timeout": 120,
-                "protect": "false",
-            }
-        )
+        stack.configure(on_this_machine(rancher_sim, servers, charts) | {"rancher.web_cidrs[0]": "198.51.100.0/24"})
         program = stack.directory / "__main__.py"
         program.write_text(BEFORE_TRAEFIK + (text := program.read_text()))
 
@@ -164,6 +167,41 @@ def test_from_an_empty_account_to_apps_and_back(example, aws, servers, rancher_s
     )
     assert len(servers.rke2.happened("uninstall")) == 3
     assert (aws.held, stack.resources()) == ({}, {})
+
+
+def test_losing_ranchers_nodes_and_getting_it_back(example, aws, nodes, rancher_sim, tmp_path):
+    """By the commands in docs/aws.md."""
+    sim, page = rancher_sim, (ROOT / "docs" / "aws.md").read_text()
+    forget, restore, reconcile = (
+        re.findall(r"(?m)^ +(\S.*)$", each) for each in re.findall(r"(?s)```sh\n(.*?)```", page)
+    )
+    with chart_repository(tmp_path / "charts", CHARTS) as charts:
+        stack = example("aws", require("pulumi-resource-kubernetes").parent)
+        with ranchers_hosts(aws, sim, 3) as old:
+            stack.configure(on_this_machine(sim, old, charts) | {"rancher.backup": "true", "workers": 0})
+            stack.up()
+        bucket, (login,) = sim.rancher.bucket(stack.outputs()["backup_bucket"]), aws.named("AccessKey").values()
+        bucket.logins = [(login.id, login.computed["secret"])]
+        file, ids = list(bucket.files)[-1], {name: each.get("id") for name, each in stack.resources().items()}
+        for name, instance in aws.named("Instance").items():
+            if name.startswith("rancher-"):
+                del aws.held[instance.id]
+
+        follow(stack, forget)
+        with ranchers_hosts(aws, sim, 3, old[0].port) as new:
+            stack.configure({"rancher.server_args.restore.repository": charts})
+            follow(stack, restore[:-1], FILE=file.removeprefix("rancher/"))
+            flags = shlex.split(restore[-1])[2:]
+            planned, restoring = changes(stack.preview(*flags)), stack.up(*flags)
+            assert {step for name, step in planned.items() if ":apps" in name or ":web" in name} <= {"update"}
+            assert (new.pod.restored, len(new.rke2.cluster.nodes)) == (bucket.files[file], 3)
+            follow(stack, reconcile)
+
+    kept = ["Cluster:apps", "Project:web", "Instance:apps-server-1", "CustomNode:apps-server-1", "LoadBalancer:rancher"]
+    assert [stack.resources()[name]["id"] for name in kept] == [ids[name] for name in kept]
+    assert len(sim.rancher.objects("backups")) == 2, "the schedule and its check are back"
+    for secret in (login.computed["secret"], aws.named("Parameter")["rancher-backup-key"].inputs["value"]):
+        assert secret not in stack.state_text() + restoring.output
 
 
 def test_efs_as_rancher_nfs_in_each_environment(example, aws, cattle_sim):

@@ -1,67 +1,44 @@
 """The AWS components over the years, under the real engine. `aws` is a stand-in plugin, and Rancher the simulator."""
 
+import itertools
 import json
 import os
 
 import pytest
 
-from tests.aws.account import Account
-from tests.aws.plugin import AwsPlugin
-from tests.aws.workload_nodes import WorkloadNodes, join_token
+from tests.aws.workload_nodes import join_token
 from tests.support.pulumi_cli import label
 
-WORKLOAD = """
+# RancherOnAws makes only its part in AWS here, and hands out the simulator as its Rancher.
+PROGRAM = """
+    from unittest import mock
     from rancher_components.aws import WorkloadCluster, ingress, workload
+    from rancher_components.aws import rancher as on_aws
 
     workload.DEFAULT_VERSION, ingress._FIRST_WITH_TRAEFIK = p.default_version, p.first_with_traefik
     provider = rancher.Provider("given", url=p.url, ca_certs=p.ca_certs, token=p.token)
-    opts = pulumi.ResourceOptions(provider=provider, delete_before_replace=True)
-    apps = WorkloadCluster("apps", **p.arguments, vpc_id="vpc-own", subnet_ids=["subnet-own"], opts=opts)
+    on_aws.Rke2Cluster, on_aws.RancherServer = mock.Mock(), mock.Mock()
+    on_aws.RancherServer.return_value = mock.Mock(url=p.url, ca_certs=p.ca_certs, provider=provider)
+    network = {"vpc_id": "vpc-own", "subnet_ids": ["subnet-own"]}
+    server = on_aws.RancherOnAws("r", admin_cidrs=["127.0.0.1"], web_cidrs=p.web, **network)
+    opts = pulumi.ResourceOptions(delete_before_replace=True)
+    apps = WorkloadCluster("apps", rancher=server, **p.arguments, opts=opts)
     rancher.Project("web", cluster_id=apps.cluster_id, opts=pulumi.ResourceOptions(provider=provider))
 """
 
-FIREWALL = """
-    from unittest import mock
-    from rancher_components.aws import rancher as on_aws
-
-    with mock.patch.object(on_aws, "Rke2Cluster"), mock.patch.object(on_aws, "RancherServer") as server:
-        server.return_value.url = "https://localhost"
-        on_aws.RancherOnAws("r", admin_cidrs=["127.0.0.1"], web_cidrs=p.web)
-"""
-
+MACHINES = "cluster.x-k8s.io.machines"
 OLD, NEW = "v1.33.4+rke2r1", "v1.34.1+rke2r1"
 
 
 @pytest.fixture
-def aws():
-    return AwsPlugin(Account())
-
-
-@pytest.fixture
-def on_aws(aws, new_stack, tmp_path):
-    with aws.installed(tmp_path / "plugins") as stand_in:
-
-        def make(program, **params):
-            stack = new_stack(program, **params)
-            stack.env["PATH"] = os.pathsep.join([str(stand_in), stack.env["PATH"]])
-            return stack
-
-        yield make
-
-
-@pytest.fixture
-def nodes(aws, rancher_sim):
-    nodes = WorkloadNodes(rancher_sim, "apps")
-    aws.on_create, aws.on_delete = nodes.boot, nodes.terminate
-    return nodes
-
-
-@pytest.fixture
-def stack(on_aws, nodes, rancher_sim):
+def stack(aws, nodes, new_stack, rancher_sim, tmp_path):
     sim = rancher_sim
     sim.rancher.patch("settings", "server-url", {"value": sim.url})
-    release = {"default_version": OLD, "first_with_traefik": OLD}
-    return on_aws(WORKLOAD, url=sim.url, ca_certs=sim.ca_certs, token=sim.admin_token(), **release)
+    stack = new_stack(PROGRAM, url=sim.url, ca_certs=sim.ca_certs, token=sim.admin_token(), web=None)
+    stack.set(default_version=OLD, first_with_traefik=OLD)
+    with aws.installed(tmp_path / "plugins") as stand_in:
+        stack.env["PATH"] = os.pathsep.join([str(stand_in), stack.env["PATH"]])
+        yield stack
 
 
 def as_an_earlier_release_left_it(stack):
@@ -82,83 +59,79 @@ def as_an_earlier_release_left_it(stack):
 
 def version_and_ingress(sim):
     spec = sim.rancher.get("clusters.provisioning.cattle.io", "fleet-default/apps")["spec"]
-    return spec["kubernetesVersion"], spec["rkeConfig"]["machineGlobalConfig"].get("ingress-controller")
+    return spec["kubernetesVersion"], (spec["rkeConfig"]["machineGlobalConfig"] or {}).get("ingress-controller")
 
 
 def urn(stack, name):
     return stack.resources()[name]["urn"]
 
 
-def test_an_earlier_releases_cluster_keeps_its_defaults_and_shrinks_safely(stack, aws, nodes, rancher_sim):
+def instances(aws):
+    return {name: each for name, each in aws.named("Instance").items() if name.startswith("apps-")}
+
+
+def on_443(aws):
+    rules = aws.named("SecurityGroupIngressRule").values()
+    return {each.inputs.get("cidrIpv4") for each in rules if each.inputs.get("fromPort") == 443} - {None}
+
+
+def test_an_earlier_releases_stack_keeps_its_defaults_and_shrinks_safely(stack, aws, nodes, rancher_sim):
     nodes.are_labelled = False
-    stack.set(arguments={"nodes": 3, "workers": 1, "cni": "calico"}, first_with_traefik="v9.0.0")
+    stack.set(arguments={"nodes": 3, "workers": 1}, first_with_traefik="v9.0.0", web=["0.0.0.0/0"])
     stack.up()
     as_an_earlier_release_left_it(stack)
-    nodes.are_labelled = True
 
-    stack.set(default_version=NEW, first_with_traefik=OLD)
-    records = [f"CustomNode:apps-{name}" for name in ("server-1", "server-2", "server-3", "worker-1")]
-    assert (
-        stack.preview().changes
-        == stack.up().changes
-        == dict.fromkeys(["FixedDefault:apps-ingress", *records], "create")
-    )
-    assert version_and_ingress(rancher_sim) == (OLD, None)
+    stack.set(default_version=NEW, first_with_traefik=OLD, web=None)
+    added = [f"CustomNode:{name}" for name in instances(aws)] + ["FixedDefault:apps-ingress", "FixedDefault:r-web"]
+    assert stack.preview().changes == stack.up().changes == dict.fromkeys(added, "create")
+    assert stack.resources()["CustomNode:apps-server-3"]["inputs"]["is_old_stack"]
+    assert (version_and_ingress(rancher_sim), on_443(aws)) == ((OLD, None), {"0.0.0.0/0"})
 
     # The second server has died, and Pulumi comes to the third first.
-    rancher_sim.rancher.stop_node(nodes.joined[aws.named("Instance")["apps-server-2"].id])
-    stack.set(arguments={"cni": "calico"})
+    rancher_sim.rancher.stop_node(nodes.joined[instances(aws)["apps-server-2"].id])
+    stack.set(arguments={}, web=[])
     stack.up()
 
-    assert (list(aws.named("Instance")), nodes.lost) == (["apps-server-1"], [])
-    assert len(rancher_sim.rancher.objects("machines")) == 1
+    (server,) = instances(aws).values()
+    assert (len(rancher_sim.rancher.objects("machines")), nodes.lost) == (1, [])
+    assert on_443(aws) == {"127.0.0.1/32", "127.0.1.1/32", f"{server.computed['publicIp']}/32"}
+    stack.set(web=None)
+    assert stack.preview().changes == {}, "once closed, it stays closed"
 
 
 def test_a_new_cluster_has_its_only_server_replaced_and_is_rebuilt(stack, aws, nodes, rancher_sim):
-    rancher = rancher_sim.rancher
-    stack.set(arguments={"kubernetes_version": OLD, "workers": 1, "cni": "calico"})
+    sim = rancher_sim
+    stack.set(arguments={"kubernetes_version": OLD, "cni": "calico"})
     stack.up()
-    first = aws.named("Instance")["apps-server-1"]
+    (first,) = instances(aws).values()
+    assert "0.0.0.0/0" not in on_443(aws)
 
-    # The pin is removed as the default moves on, and the token has been rotated.
-    stack.set(arguments={"workers": 1, "cni": "calico"}, default_version=NEW)
-    rancher.rotate_registration_token("apps")
-    replace = ("--replace", urn(stack, "Instance:apps-server-1"))
-    replaced = ["Instance:apps-server-1", "CustomNode:apps-server-1"]
-    replaced += ["Registration:apps-server-1", "Registration:apps-worker-1"]
-    assert stack.preview(*replace).changes == stack.up(*replace).changes == dict.fromkeys(replaced, "replace")
+    # The pin is removed as the default moves on, and the token has been rotated. The run fails as the old node leaves.
+    stack.set(arguments={"cni": "calico"}, default_version=NEW)
+    sim.rancher.rotate_registration_token("apps")
+    launched = []
+    aws.on_create, refusal = launched.append, sim.faults.echo(path=MACHINES, times=None)
+    failed = stack.up("--replace", urn(stack, "Instance:apps-server-1"), fails=True)
+    replaced = [f"{kind}:apps-server-1" for kind in ("Instance", "CustomNode", "Registration")]
+    assert failed.changes == dict.fromkeys([*replaced, "SecurityGroupIngressRule:apps-server-1-to-rancher"], "replace")
+    assert f"{first.computed['publicIp']}/32" in json.dumps([each.inputs for each in aws.held.values()])
 
-    second = aws.named("Instance")["apps-server-1"]
+    # The next run waits for the successor, which is slow to join.
+    refusal.cancel()
+    polls, aws.on_create = itertools.count(), nodes.boot
+    sim.faults.before(lambda _: next(polls) == 2 and list(map(nodes.boot, launched)), path=MACHINES, times=None)
+    stack.up()
+
+    (second,) = instances(aws).values()
     assert join_token(second.inputs["userData"]) != join_token(first.inputs["userData"])
-    assert (len(rancher.objects("machines")), nodes.lost) == (2, [])
-    assert version_and_ingress(rancher_sim) == (OLD, "traefik")
+    assert (len(sim.rancher.objects("machines")), nodes.lost) == (1, [])
+    assert version_and_ingress(sim) == (OLD, "traefik")
 
     aws.account.image = "ami-newer"
     stack.set(arguments={"cni": "cilium"})
     stack.up("--replace", urn(stack, "Cluster:apps"))
 
-    (third,) = aws.named("Instance").values()
-    assert nodes.lost == ["apps-server-1"], "only the last server stays in its cluster to the end"
+    (third,) = instances(aws).values()
     assert third.inputs["ami"] == "ami-newer"
     assert join_token(third.inputs["userData"]) != join_token(second.inputs["userData"])
-    assert version_and_ingress(rancher_sim) == (NEW, "traefik")
-
-
-def test_a_rancher_that_was_open_stays_open_until_web_cidrs_closes_it(on_aws, aws):
-    def on_443():
-        rules = aws.named("SecurityGroupIngressRule").values()
-        return {each.inputs.get("cidrIpv4") for each in rules if each.inputs.get("fromPort") == 443} - {None}
-
-    stack = on_aws(FIREWALL, web=["0.0.0.0/0"])
-    stack.up()
-    as_an_earlier_release_left_it(stack)
-
-    stack.set(web=None)
-    assert stack.preview().changes == stack.up().changes == {"FixedDefault:r-web": "create"}
-    assert on_443() == {"0.0.0.0/0"}
-
-    stack.set(web=[])
-    stack.up()
-    stack.set(web=None)
-    assert stack.preview().changes == {}
-    assert on_443() == {"127.0.0.1/32", "127.0.1.1/32"}
+    assert version_and_ingress(sim) == (NEW, "traefik")

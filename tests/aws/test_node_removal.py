@@ -140,6 +140,7 @@ class Estate:
                 **launched[index],
                 **{"cluster_id": cluster.id, "cluster_name": "apps", "role": role, "number": number},
                 **{"servers": servers, "earlier_servers": launched[: min(index, servers)], "timeout": self.timeout},
+                is_old_stack=not self.is_labelled,
                 opts=pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(depends_on=earlier[-1:])),
             )
             earlier.append(node)

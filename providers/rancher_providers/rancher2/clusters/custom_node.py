@@ -3,9 +3,9 @@
 from ...client.http import path
 from ...errors import InputError
 from ...lifecycle.values import GeneratedKind
-from ...schema.formats import SECONDS, TEXT, Choice, ListOf, Record, Whole
+from ...schema.formats import FLAG, SECONDS, TEXT, Choice, ListOf, Record, Whole
 from ...schema.trees import Json
-from ...sdk.fields import AnyMapList, Int, Str, arg
+from ...sdk.fields import AnyMapList, Bool, Int, Str, arg
 from ..api.formats import CLUSTER_ID
 from ..api.provider import OnRancher, RancherKind
 from .capi_machines import is_connected, machines_of
@@ -25,13 +25,14 @@ class CustomNode(OnRancher, token="rancher:CustomNode"):
     number: Int = arg(Whole(1), "Its place among the nodes of that role, which its successor takes.", diff=False)
     servers: Int = arg(Whole(1), "How many servers the cluster has.", diff=False)
     earlier_servers: AnyMapList = arg(_INSTANCES, "The servers that were launched before it.", default=None, diff=False)
+    is_old_stack: Bool = arg(FLAG, "Whether it may have nodes with no record.", default=False, diff=False)
     timeout: Int = arg(SECONDS, "Seconds that its removal may take.", default=1800, diff=False)
 
 
 class _CustomNode(GeneratedKind, RancherKind, resource=CustomNode):
     def obtain(self) -> Json:
         is_last_server = (self.declared["role"], self.declared["number"]) == ("server", self.declared["servers"])
-        if is_last_server and not self.op.predecessor:
+        if self.declared["is_old_stack"] and is_last_server and not self.op.predecessor:
             self._refuse_unrecorded_servers()
         return {"id": self.declared["instance_id"]}
 
