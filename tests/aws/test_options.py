@@ -14,14 +14,20 @@ NODE = {"address": "127.0.0.1", "user": "root", "private_key": key_pair()[0], "r
 MEMBERS = {"lead": {"user_id": "u-1"}, "ann@example.test": {"user_id": "u-2"}}
 NETWORK = {"vpc_id": "vpc-1", "subnet_ids": ["subnet-1"], "client_cidrs": ["10.0.0.0/8"]}
 
+# Versions are pinned, since one that is not is ignored anyway.
 ARGUMENTS = {
     Team: {"cluster_id": "local", "namespaces": ["shop"], "members": MEMBERS},
     Bootstrap: {"url": "https://localhost"},
     cattle.Bootstrap: {"url": "https://localhost"},
     cattle.NfsStorage: {"environment_ids": ["1a5"], "server": "localhost", "volumes": ["data"]},
-    Rke2Cluster: {"nodes": [NODE]},
-    RancherServer: {"kubeconfig": "{}", "hostname": "localhost"},
-    RancherOnAws: {"admin_cidrs": ["127.0.0.1"]},
+    Rke2Cluster: {"nodes": [NODE], "version": "v1.35.7+rke2r1"},
+    RancherServer: {
+        "kubeconfig": "{}",
+        "hostname": "localhost",
+        "version": "2.15.0",
+        "cert_manager_version": "v1.21.1",
+    },
+    RancherOnAws: {"admin_cidrs": ["127.0.0.1"], "rancher_version": "2.15.0"},
     WorkloadCluster: {"name": "apps"},
     EfsStorage: {"cluster_id": "local", "node_role": "nodes", **NETWORK},
 }
