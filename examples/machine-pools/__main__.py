@@ -1,4 +1,7 @@
-"""Config: rancher:url, rancher:token, version, region, vpc_id, subnet_id, bucket, access_key and secret_key."""
+"""Config: rancher:url, rancher:token, version, region, vpc_id, subnet_id, bucket, access_key and secret_key.
+
+Later: a new `snapshot` takes one, ahead of a new `version`; `restore` names one of the output `snapshots`.
+"""
 
 import pulumi
 
@@ -38,7 +41,11 @@ cluster = rancher.Cluster(
     ],
     etcd={"s3": {"bucket": config.require("bucket"), "region": region, "cloud_credential_id": s3.id}},
     upgrade_strategy={"worker_concurrency": "25%", "worker_drain_options": {"enabled": True, "timeout": 300}},
+    snapshot=config.get("snapshot"),
+    restore=config.get_object("restore"),
+    certificate_rotation=config.get("certificate_rotation"),
 )
 
 pulumi.export("cluster_id", cluster.id)
+pulumi.export("snapshots", rancher.SnapshotLookup("prod", cluster_id=cluster.id, after=cluster.snapshot).snapshots)
 pulumi.export("kubeconfig", rancher.Kubeconfig("prod", cluster_id=cluster.id).kubeconfig)

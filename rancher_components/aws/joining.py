@@ -7,7 +7,7 @@ import pulumi
 
 from rancher_providers.rancher2.clusters.cluster import Cluster
 from rancher_providers.rancher2.clusters.custom_node import CustomNode
-from rancher_providers.rancher2.clusters.live_registration import LiveRegistration
+from rancher_providers.rancher2.clusters.registration import Registration
 
 from . import user_data
 from .machines import Machines
@@ -58,6 +58,6 @@ class Joining:
     def _user_data(self, node: Scope, role: str) -> pulumi.Output[str]:
         # The cluster's own copy of the command may hold a token that has since been rotated.
         lookup = node.parent.unretained_child(provider=self.provider, protect=False)
-        command = LiveRegistration(node.name, cluster_id=self.cluster.id, live=True, opts=lookup).node_command
+        command = Registration(node.name, cluster_id=self.cluster.id, live=True, opts=lookup).node_command
         parts = pulumi.Output.all(command, _ROLES[role], self.ca_certs)
         return pulumi.Output.secret(parts.apply(lambda known: user_data.join_cluster(*known)))

@@ -69,7 +69,7 @@ class RancherOnAws(Component):
     :param vpc_cidr: The range of a new VPC; 10.0.0.0/16 if left out.
     :param zones: The zones of a new VPC; three that offer `instance_type` if left out.
     :param tags: Tags for everything in AWS that takes them.
-    :param rke2_args: More arguments for `Rke2Cluster`. Its `ingress` is `traefik` if left out.
+    :param rke2_args: More arguments for `Rke2Cluster`.
     :param server_args: More arguments for `RancherServer`. With `backup`, its `restore` needs only a `file`.
     :param backup: Back Rancher up every night, encrypted, to a protected bucket of its own.
     :param backup_args: More arguments for `RancherBackup`, such as `schedule` and `retention`.
@@ -240,9 +240,6 @@ class RancherOnAws(Component):
             # A lone node can be ready before a new load balancer is, and gains nothing from one.
             api_address=balancer.dns_name if nodes > 1 else addresses[0],
             tls_san=_with(balancer.dns_name, more_names),
-            # RKE2's default before 1.36, ingress-nginx, gets no more security fixes. Its admission webhook would also
-            # refuse Rancher's Ingress for as long as it is starting.
-            ingress=rke2_args.pop("ingress", "traefik"),
             **rke2_args,
             opts=scope.options("rke2"),
         )

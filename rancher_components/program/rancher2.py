@@ -87,6 +87,6 @@ def _on_aws(config: StackConfig) -> pulumi.ProviderResource:
         raise InputError(f"Stack config: `aws` makes the server, so remove `{strays[0]}`.")
     admin_identity.IdleBootstrap("2")  # The stack may have bootstrapped another server before.
     rancher = RancherOnAws("rancher", **config.mapping("aws", server.keywords(RancherOnAws)))
-    for name in ("url", "password", "kubeconfig"):
+    for name in ("url", "password", "kubeconfig", "rancher_version", "kubernetes_version", "backup_bucket"):
         pulumi.export(name, getattr(rancher, name))
     return rancher.provider

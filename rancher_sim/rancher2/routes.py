@@ -8,7 +8,7 @@ from collections.abc import Callable
 from rancher_sim.rancher2 import accounts, ext_tokens, kinds, login, proxy
 from rancher_sim.rancher2.access import Caller
 from rancher_sim.rancher2.call import Call
-from rancher_sim.rancher2.controllers.registration import revealed_status
+from rancher_sim.rancher2.controllers.registration import agent_manifest, revealed_status
 from rancher_sim.rancher2.errors import ApiError
 from rancher_sim.rancher2.norman import api as norman
 from rancher_sim.rancher2.norman.configuration import Setting
@@ -100,8 +100,9 @@ for _name in _PUBLIC_SETTINGS:
 @_public.route("GET", "/v3/import/{file}")
 def _agent_manifest(world: World, request: Request, file: str) -> Response:
     for registration in world.local.select(kinds.REGISTRATION_TOKEN):
-        if file == f"{revealed_status(world, registration).get('token')}_{namespace_of(registration)}.yaml":
-            return Response.text("apiVersion: v1\nkind: Namespace\nmetadata:\n  name: cattle-system\n")
+        token = revealed_status(world, registration).get("token")
+        if token and file == f"{token}_{namespace_of(registration)}.yaml":
+            return Response.text(agent_manifest(world, namespace_of(registration), token))
     return login.page_not_found()
 
 

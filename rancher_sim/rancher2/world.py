@@ -56,6 +56,7 @@ class World:
     """By a cluster's id and a step of its planner, `hang` or `fail`. By its name and `cloud`, an error or none."""
     carried_out: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """By cluster id, what its planner has done."""
+    failed_plans: set[tuple[str, str, str]] = field(default_factory=set)
     unlisted_releases: set[str] = field(default_factory=set)
     cloud: dict[str, Json] = field(default_factory=dict)
     """The clusters in EKS, AKS and GKE, by name."""

@@ -13,7 +13,7 @@ import rancher_components as rancher
 from rancher_providers.lifecycle import waiting
 from rancher_providers.rancher2.clusters import node_removal
 from rancher_providers.rancher2.clusters.custom_node import CustomNode
-from rancher_providers.rancher2.clusters.live_registration import LiveRegistration
+from rancher_providers.rancher2.clusters.registration import Registration
 from rancher_sim import Simulator, Timing
 from tests.faults.engine import Engine
 from tests.faults.steering import FAULTS
@@ -314,7 +314,7 @@ def test_replacing_only_the_record_leaves_the_node_alone(estate):
 
 def test_a_live_registration_sees_a_rotation_and_does_not_wait_for_a_rancher_that_is_down(estate):
     cluster_id, provider = estate.engine.outputs(rancher.Cluster, "apps")["id"], Direct.on(estate.sim)
-    live, plain = (provider.create(LiveRegistration, "r", cluster_id=cluster_id, live=each) for each in (True, None))
+    live, plain = (provider.create(Registration, "r", cluster_id=cluster_id, live=each) for each in (True, None))
     assert live.plan() == "same"
 
     estate.rancher.rotate_registration_token("apps")

@@ -241,9 +241,11 @@ def test_a_slow_cloud_is_waited_for_again_and_a_failing_one_gives_its_reason(dec
     assert versions(sim) == {"1.34"}
 
 
-def test_a_private_cluster_is_not_waited_for_since_its_agent_is_the_users_to_apply(declare, admin):
+def test_a_private_cluster_is_not_waited_for_since_its_agent_is_the_users_to_apply(declare, sim, admin):
     cluster = declare("eks", EKS | {"public_access": False, "private_access": True}).up()
-    assert admin.get(f"/v3/clusters/{cluster.id}")["state"] == "waiting"
+    assert admin.get(f"/v3/clusters/{cluster.id}")["state"] != "active"
+    sim.rancher.connect_agent("shop")
+    assert admin.get(f"/v3/clusters/{cluster.id}")["state"] == "active"
 
 
 def test_the_credential_outlives_the_cluster_in_the_cloud(declare, sim):

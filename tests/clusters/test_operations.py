@@ -16,7 +16,7 @@ LATER = "v1.34.1+rke2r1"
 @pytest.fixture(autouse=True)
 def brief_failures(monkeypatch):
     monkeypatch.setattr(triggers, "FAILING_SECONDS", 0.05)
-    monkeypatch.setattr(triggers, "AFTERMATH_SECONDS", 0.05)
+    monkeypatch.setattr(triggers, "SETTLING_SECONDS", 0.05)
 
 
 @pytest.fixture
@@ -135,10 +135,11 @@ def test_a_node_that_fails_gives_the_reason(with_a_node, provider, sim, argument
     cluster = with_a_node.update(snapshot="first")
     value = {"snapshot": snapshots(provider, cluster)[0]["name"]} if argument == "restore" else "a"
     clear = sim.rancher.obstruct("prod", step, "fail")
-    with pytest.raises(ProviderError, match=r"failed \(node ip-192-0-2-1: error applying plan -- check"):
-        cluster.up(**{argument: value})
-    clear()
-    cluster.update(**{argument: value})
+    for mend in (clear, lambda: None):
+        with pytest.raises(ProviderError, match=r"failed \(node ip-192-0-2-1: error applying plan -- check"):
+            cluster.up(**{argument: value})
+        mend()
+    cluster.update(**{argument: value | {"attempt": 2} if argument == "restore" else "b"})
     assert done(sim) == ["snapshot", step]
 
 

@@ -3,7 +3,7 @@
 from tests.support.pulumi_cli import ROOT, Stack
 
 KIND = "clusters.provisioning.cattle.io"
-VERSION = "v1.33.4+rke2r1"
+VERSION, LATER = "v1.33.4+rke2r1", "v1.34.1+rke2r1"
 
 
 def test_the_machine_pools_example(tmp_path, rancher_sim):
@@ -30,10 +30,45 @@ def test_the_machine_pools_example(tmp_path, rancher_sim):
     assert cluster["status"]["clusterName"] == stack.resources()["Cluster:prod"]["id"] == first
     assert "not-a-real-key" not in stack.state_text()
 
+    stack.configure({"snapshot": "before-1.34", "version": LATER, "certificate_rotation": "2027-01"})
+    assert any("waiting for the snapshot" in line for _, line in stack.up().statuses)
+    assert sim.rancher.carried_out("prod") == [
+        f"snapshot at {VERSION}",
+        f"upgrade at {LATER}",
+        f"certificates at {LATER}",
+    ]
+    name = next(each["name"] for each in stack.outputs()["snapshots"] if each["in_s3"])
+
+    stack.configure({"restore.snapshot": name, "restore.include": "kubernetes_version"})
+    assert f"(its version is {VERSION})" in stack.preview(fails=True).output
+    stack.configure({"version": VERSION})
+    assert "Stops the cluster" in stack.up().output
+    assert f"restore at {VERSION}" in sim.rancher.carried_out("prod")
+
     stack.preview("--expect-no-changes")
     stack.destroy()
     assert sim.rancher.get(KIND, "fleet-default/prod") is None
     assert (sim.rancher.objects("amazonec2configs"), len(sim.rancher.tokens())) == ([], tokens)
+
+
+def test_the_hosted_example(tmp_path, rancher_sim):
+    sim = rancher_sim
+    sim.rancher.patch("settings", "server-url", {"value": sim.url})
+    env = {"RANCHER_URL": sim.url, "RANCHER_TOKEN_KEY": sim.admin_token(), "RANCHER_CA_CERTS": sim.ca_certs}
+    stack = Stack(tmp_path, ROOT / "examples" / "hosted-eks", env=env)
+    stack.configure({"region": "eu-west-1", "version": "1.33", "access_key": "A"}, {"secret_key": "not-a-real-key"})
+    stack.up()
+    assert sim.rancher.get("namespaces", "web", cluster="shop")
+    (main,) = sim.rancher.in_cloud("shop")["nodeGroups"]
+    sim.rancher.change_in_cloud("shop", {"nodeGroups": [main | {"desiredSize": 5}]})
+
+    stack.configure({"version": "1.34"})
+    assert stack.up("--refresh").changes == {"Cluster:shop": "update"}
+    assert sim.rancher.in_cloud("shop")["nodeGroups"] == [main | {"desiredSize": 5, "version": "1.34"}]
+    stack.configure({"region": "us-east-1"})
+    assert "change of `eks.region` would delete it" in stack.preview(fails=True).output
+    stack.destroy()
+    assert sim.rancher.in_cloud("shop") is None
 
 
 PROGRAM = """

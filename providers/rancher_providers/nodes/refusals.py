@@ -3,6 +3,7 @@
 from ..errors import InputError
 from ..schema.fields import UNKNOWN
 from ..schema.trees import Json
+from ..schema.versions import check_step
 from . import fixed
 from .defaults import check_ingress
 from .kubeconfig import server_addresses, stored_endpoint
@@ -14,14 +15,6 @@ def check_fixed(old_config: Json, new_config: Json) -> None:
             f"`{key}` cannot change on a running cluster, where all servers must agree on what it sets; put it back "
             "as it was, or declare a new Rke2Cluster on other machines and move the workloads."
         )
-
-
-def check_upgrade(old: str, new: str) -> None:
-    old_minor, new_minor = (int(version.split(".")[1]) for version in (old, new))
-    if new_minor < old_minor:
-        raise InputError(f"`version` cannot go back from {old} to {new}; keep to v1.{old_minor} or later.")
-    if new_minor > old_minor + 1:
-        raise InputError(f"`version` cannot skip from {old} to {new}; upgrade to v1.{old_minor + 1} first.")
 
 
 def not_in_place(label: str, key: str) -> InputError:
@@ -40,7 +33,7 @@ def check_edit(stored: Json, declared: Json) -> None:
         own = {"node-ip": first.get("internal_address")}
         check_fixed(stored.get("config", {}) | own, declared.get("config", {}) | own)
     if (version := declared.get("version") or stored["version"]) is not UNKNOWN:
-        check_upgrade(stored["version"], version)
+        check_step("version", stored["version"], version)
         if declared.get("ingress") is not UNKNOWN:
             check_ingress(declared.get("ingress", []), version)
     _check_move(stored, declared)

@@ -10,10 +10,11 @@ from rancher_sim.rancher2.controllers.fleet import GitRepos
 from rancher_sim.rancher2.controllers.kubernetes import ConfigMaps, CustomResourceDefinitions, StorageClasses
 from rancher_sim.rancher2.controllers.machines import MachineConfigs
 from rancher_sim.rancher2.controllers.namespaces import Namespaces
-from rancher_sim.rancher2.controllers.nodes import ClustersWithNodes, CustomNodes
+from rancher_sim.rancher2.controllers.nodes import CustomNodes
 from rancher_sim.rancher2.controllers.oidc_clients import OidcClients
 from rancher_sim.rancher2.controllers.people import Bindings, GlobalRoles, RoleTemplates, Tokens, Users
 from rancher_sim.rancher2.controllers.projects import Projects
+from rancher_sim.rancher2.controllers.provisioning import ProvisioningClusters
 from rancher_sim.rancher2.controllers.registration import RegistrationTokens
 from rancher_sim.rancher2.controllers.secrets import Secrets
 
@@ -32,7 +33,7 @@ CONTROLLERS: dict[kinds.Kind, type[Controller]] = {
     kinds.FLEET_WORKSPACE: FleetWorkspaces,
     kinds.CLUSTER: Clusters,
     kinds.REGISTRATION_TOKEN: RegistrationTokens,
-    kinds.PROVISIONING_CLUSTER: ClustersWithNodes,
+    kinds.PROVISIONING_CLUSTER: ProvisioningClusters,
     kinds.MACHINE: CustomNodes,
     kinds.MACHINE_BEFORE_2_14: CustomNodes,
     kinds.PROJECT: Projects,

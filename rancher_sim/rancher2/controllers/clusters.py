@@ -118,7 +118,9 @@ class Clusters(Controller):
         status.update(agentImage=f"rancher/rancher-agent:{self.world.version}")
         status.update(version=status.get("version") or dict(KUBERNETES_BUILD))
         status.update(capacity=_NODE_SIZE, allocatable=_NODE_SIZE)
-        if not hosted:
+        if hosted:
+            self.store.resettle(self.kind, cluster)
+        else:
             self.set_conditions(cluster, "True", "Updated")
             status["driver"] = "imported" if cluster_id.startswith("c-m-") else "rke2"
         if status["driver"] == "rke2":

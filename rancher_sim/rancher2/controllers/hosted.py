@@ -37,6 +37,7 @@ class Operator(Controller):
             stage = "Provisioned" if phase in ("", "creating") else "Updated"
             status["phase"], status["failureMessage"] = phase, self._problem(spec, phase)
             if phase == "active":
+                self._report(cluster, spec)
                 return
             if status["failureMessage"]:
                 self.set_conditions(cluster, "False", stage, message=status["failureMessage"])
@@ -87,23 +88,22 @@ class Operator(Controller):
         if phase == "creating":
             return "updating"
         cloud[name] = provider.updated(cloud[name], spec)
-        status = section(cluster, "status")
-        is_first, status["appliedSpec"] = "appliedSpec" not in status, {provider.field: clone(spec)}
-        self.set_conditions(cluster, "True", "Updated")
-        if is_first:
-            self._introduce(cluster, cloud[name])
-        self.later(0 if is_first else REFRESH_SECONDS, cluster, self.refresh)
         return "active"
 
-    def _introduce(self, cluster: Json, upstream: Json) -> None:
-        """Rancher deploys its agent by itself, unless it cannot reach the cluster's API."""
-        own = section(cluster, "status", f"{self._provider.name}Status")
-        own["upstreamSpec"] = clone(upstream)
+    def _report(self, cluster: Json, spec: Json) -> None:
+        """Rancher deploys its agent by itself. If it cannot reach the cluster, it stops until the user has."""
+        status, upstream = section(cluster, "status"), self.world.cloud[self._name(spec)]
+        section(status, f"{self._provider.name}Status").setdefault("upstreamSpec", clone(upstream))
         is_private = upstream.get("publicAccess") is False or upstream.get("privateCluster")
-        if is_private or dig(upstream, "privateClusterConfig", "enablePrivateEndpoint"):
-            self.set_conditions(cluster, "Unknown", "Waiting", message="waiting for cluster agent to be deployed")
-        else:
+        if name_of(cluster) not in self.world.clusters:
+            if is_private or dig(upstream, "privateClusterConfig", "enablePrivateEndpoint"):
+                self.set_conditions(cluster, "Unknown", "Waiting", message="waiting for cluster agent to be deployed")
+                return
             self.world.clock.after(self.world.settle_time, lambda: self._connect(name_of(cluster)))
+        if dig(status, "appliedSpec", self._provider.field) != spec:
+            self.later(REFRESH_SECONDS if "appliedSpec" in status else 0, cluster, self.refresh)
+        status["appliedSpec"] = {self._provider.field: clone(spec)}
+        self.set_conditions(cluster, "True", "Updated")
 
     def _problem(self, spec: Json, phase: str) -> str:
         provider, name = self._provider, self._name(spec)

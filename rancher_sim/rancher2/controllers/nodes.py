@@ -7,7 +7,6 @@ from collections.abc import Collection
 from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.controller import Controller
 from rancher_sim.rancher2.controllers.clusters import Clusters
-from rancher_sim.rancher2.controllers.provisioning import ProvisioningClusters
 from rancher_sim.rancher2.objects import (
     annotate,
     annotations_of,
@@ -19,7 +18,6 @@ from rancher_sim.rancher2.objects import (
     namespace_of,
     new_object,
     random_suffix,
-    section,
 )
 from rancher_sim.rancher2.world import World
 from rancher_sim.web import Json
@@ -154,16 +152,6 @@ class CustomNodes(Controller):
 
     def _members(self, machine: Json) -> list[Json]:
         return [each for each in self._peers(machine) if _ETCD_HOOK in annotations_of(each)]
-
-
-class ClustersWithNodes(ProvisioningClusters):
-    def finalize(self, obj: Json) -> bool:
-        kind = machine_kind(self.world)
-        for machine in machines_of(self.world, name_of(obj), namespace_of(obj)):
-            with self.store.editing(kind, machine) as draft:
-                section(draft, "metadata")["finalizers"] = []
-            self.store.discard(kind, [machine])
-        return super().finalize(obj)
 
 
 def machines_of(world: World, cluster_name: str, workspace: str) -> list[Json]:

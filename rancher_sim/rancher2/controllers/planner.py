@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
 
 from rancher_sim.rancher2 import kinds
@@ -15,6 +16,7 @@ STEPS = ("snapshot", "upload", "restore", "certificates", "keys", "upgrade")
 """What a test can make hang or fail."""
 
 _PLAN_FAILED = "error applying plan -- check rancher-system-agent.service logs on node for more information"
+_REQUESTS = {"restore": "etcdSnapshotRestore", "certificates": "rotateCertificates", "keys": "rotateEncryptionKeys"}
 _RESTORE_PHASES = (
     *("Started", "Shutdown", "Restore", "PostRestorePodCleanup", "InitialRestartCluster"),
     *("PostRestoreNodeCleanup", "RestartCluster", "Finished"),
@@ -137,8 +139,12 @@ class Planner(Controller):
         return Waiting(message)
 
     def _blocked(self, step: str, message: str) -> Waiting | None:
-        self._report_plan(failed=self._obstacle(step) == "fail")
-        return Waiting(message, is_stuck=True) if self._obstacle(step) else None
+        """A node does not try a failed plan again, so only another request gets past one."""
+        plan = (self._id, step, json.dumps(self._config.get(_REQUESTS.get(step, ""), self._version)))
+        if self._obstacle(step) == "fail":
+            self.world.failed_plans.add(plan)
+        self._report_plan(failed=plan in self.world.failed_plans)
+        return Waiting(message, is_stuck=True) if self._obstacle(step) or plan in self.world.failed_plans else None
 
     def _obstacle(self, step: str) -> str | None:
         return self.world.obstacles.get((self._id, step))
@@ -147,9 +153,8 @@ class Planner(Controller):
         self.world.carried_out[self._id].append(f"{step} at {self._version}")
 
     def _report_plan(self, *, failed: bool) -> None:
-        kind = self.store.kinds.get("machines.cluster.x-k8s.io")
-        machines = self.store.select(kind, namespace_of(self._cluster)) if kind else []
-        ours = [each for each in machines if each["spec"]["clusterName"] == name_of(self._cluster)]
-        if kind and ours:
+        kind = self.store.kinds[kinds.MACHINE.resource]
+        machines = self.store.select(kind, namespace_of(self._cluster))
+        if ours := [each for each in machines if each["spec"]["clusterName"] == name_of(self._cluster)]:
             with self.store.editing(kind, ours[0]) as draft:
                 self.set_conditions(draft, str(not failed), "PlanApplied", message=_PLAN_FAILED if failed else "")

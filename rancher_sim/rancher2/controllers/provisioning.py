@@ -89,9 +89,12 @@ class ProvisioningClusters(Controller):
 
     def finalize(self, obj: Json) -> bool:
         self.store.discard(kinds.CLUSTER, [self._management_cluster(obj)])
-        for kind in (kinds.CONTROL_PLANE, kinds.ETCD_SNAPSHOT):
-            found = self.store.select(kind, namespace_of(obj))
-            self.store.discard(kind, [each for each in found if dig(each, "spec", "clusterName") == name_of(obj)])
+        for kind in (kinds.CONTROL_PLANE, kinds.ETCD_SNAPSHOT, self.store.kinds[kinds.MACHINE.resource]):
+            for each in self.store.select(kind, namespace_of(obj)):
+                if dig(each, "spec", "clusterName") == name_of(obj):
+                    with self.store.editing(kind, each) as draft:
+                        draft["metadata"]["finalizers"] = []
+                    self.store.discard(kind, [each])
         for kind in kinds.MACHINE_CONFIGS.values():
             configs = self.store.select(kind, namespace_of(obj))
             self.store.discard(kind, [config for config in configs if _owner_uid(config) == obj["metadata"]["uid"]])

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import hashlib
+import json
 
 from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.controller import Controller
 from rancher_sim.rancher2.controllers.clusters import DEFAULT_TOKEN, ensure_default_token
-from rancher_sim.rancher2.objects import decode, dig, name_of, namespace_of, new_object, random_suffix, section
+from rancher_sim.rancher2.objects import decode, dig, encode, name_of, namespace_of, new_object, random_suffix, section
 from rancher_sim.rancher2.world import World
 from rancher_sim.web import Json
 
@@ -81,6 +82,24 @@ def revealed_status(world: World, registration: Json) -> Json:
         return status
     value = decode(secret["data"]["token"])
     return {key: text.replace(_PLACEHOLDER, value) for key, text in status.items()} | {"token": value}
+
+
+def agent_manifest(world: World, cluster_id: str, token: str) -> str:
+    """The namespace, the credentials and the Deployment of Rancher's own manifest, which has more."""
+    server, cluster = world.setting("server-url"), world.local.get(kinds.CLUSTER, cluster_id)
+    secret = f"cattle-credentials-{hashlib.sha256(token.encode()).hexdigest()[:10]}"
+    variables = [{"name": "CATTLE_SERVER", "value": server}, *(cluster["spec"].get("agentEnvVars") or [])]
+    container = {"name": "cluster-register", "image": f"rancher/rancher-agent:{world.version}", "env": variables}
+    pod = {"containers": [container], "volumes": [{"name": "cattle-credentials", "secret": {"secretName": secret}}]}
+    labels = {"app": "cattle-cluster-agent"}
+    spec = {"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": pod}}
+    data = {"url": encode(server), "token": encode(token), "namespace": ""}
+    objects = [
+        new_object("cattle-system", apiVersion="v1", kind="Namespace"),
+        new_object(secret, "cattle-system", apiVersion="v1", kind="Secret", type="Opaque", data=data),
+        new_object("cattle-cluster-agent", "cattle-system", apiVersion="apps/v1", kind="Deployment", spec=spec),
+    ]
+    return "".join(f"\n---\n{json.dumps(each, indent=2)}\n" for each in objects)
 
 
 def _secret_of(world: World, registration: Json) -> Json | None:

@@ -97,6 +97,7 @@ def shown_config(cluster: Json) -> Json:
         shown[key], own = _typed(key, cluster["spec"][key]), f"{key[:3]}Status"
         if applied := dig(status, "appliedSpec", key):
             shown["appliedSpec"] = {key: _typed(key, applied), "type": "/v3/schemas/clusterSpec"}
+        if own in status:
             shown[own] = status[own] | {"upstreamSpec": _typed(key, status[own]["upstreamSpec"])}
     return shown
 

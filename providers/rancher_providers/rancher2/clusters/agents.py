@@ -32,6 +32,10 @@ class _Struct(KubeDocument):
             raise Invalid(f"has the unknown key {min(unknown)!r}; choose from: {', '.join(self._keys)}.")
         return document
 
+    def is_shared(self, value: Any) -> bool:
+        """An empty affinity would still take the place of Rancher's own."""
+        return bool(self.path) and super().is_shared(value)
+
 
 def _snake_case_keys(node: Any) -> Iterator[str]:
     for item in node if isinstance(node, list) else []:

@@ -1,10 +1,10 @@
-"""The Cluster API Machines by which Rancher knows a custom cluster's nodes: `v1beta1`, and from 2.14 `v1beta2`."""
+"""The Cluster API Machines by which Rancher knows a cluster's nodes: `v1beta1`, and from 2.14 `v1beta2`."""
 
-from ...client.http import path
 from ...client.sessions import Api
 from ...schema.trees import Json, dig
 from ..api.kube import kube_path
 from ..api.norman import condition
+from .control_plane import objects_of_cluster
 
 INSTANCE_LABEL = "rancher-components/instance"
 """A node gives it to the registration command. Rancher learns a node's address only once that has joined."""
@@ -31,6 +31,9 @@ class CapiMachine:
         self.skips_drain = SKIP_DRAIN.keys() <= (metadata.get("annotations") or {}).keys()
         health = condition(self._conditions, "NodeReady") or condition(self._conditions, "NodeHealthy")
         self.is_up = self.has_joined and health.get("status") == "True"
+        self.kubelet_version: str | None = dig(live, "status", "nodeInfo", "kubeletVersion")
+        plan = condition(self._conditions, "PlanApplied")
+        self.failure = f"node {self.name}: {plan.get('message')}" if plan.get("status") == "False" else None
         self._addresses = {each["address"] for each in dig(live, "status", "addresses") or []}
 
     def runs_on(self, instance: Json) -> bool:
@@ -45,10 +48,8 @@ class CapiMachine:
         return next(filter(None, messages), "in progress")
 
 
-def machines_of(api: Api, cluster: Json, cluster_name: str) -> list[CapiMachine]:
-    """Through Steve, since a cluster's owner may read its Machines only by name, and so cannot list them otherwise."""
-    found = api.list(path("v1", "cluster.x-k8s.io.machines", cluster["fleetWorkspaceName"]))
-    return [CapiMachine(each) for each in found if each["spec"]["clusterName"] == cluster_name]
+def machines_of(rancher: Api, workspace: str, cluster_name: str) -> list[CapiMachine]:
+    return list(map(CapiMachine, objects_of_cluster(rancher, "cluster.x-k8s.io.machines", workspace, cluster_name)))
 
 
 def is_connected(cluster: Json) -> bool:

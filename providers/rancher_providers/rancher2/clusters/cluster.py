@@ -1,5 +1,6 @@
 """Clusters: imported, hosted, of the user's own nodes, or of machine pools."""
 
+import functools
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -23,7 +24,7 @@ from .hosted import clouds
 from .hosted.kind import HostedKind
 from .hosted.settings import Cloud
 from .pools import POOLS, check_etcd_stays, check_pools
-from .registration import BuiltInProject, Registration
+from .registration import AgentManifest, BuiltInProject, Registration
 from .restoring import RESTORE
 from .spec import SPEC, refuse_covered
 from .workspaces import WORKSPACE_NAME, changes_workspace
@@ -160,7 +161,8 @@ class Cluster(NormanObject, token="rancher:Cluster"):
     )
     restore: AnyMap = arg(
         RESTORE,
-        'Each new value restores a snapshot. `include` is `"etcd"` if left out, `"kubernetes_version"` or `"all"`.',
+        'Each new value restores a snapshot. `include` is `"etcd"` if left out, `"kubernetes_version"` or `"all"`. '
+        "A new `attempt` restores the same one again.",
         default=None,
         fires=True,
     )
@@ -226,6 +228,14 @@ class Cluster(NormanObject, token="rancher:Cluster"):
         self._system = BuiltInProject(f"{resource_name}-system", cluster_id=self.id, role="system", opts=child)
         self._default = BuiltInProject(f"{resource_name}-default", cluster_id=self.id, role="default", opts=child)
         self._registration = Registration(resource_name, cluster_id=self.id, opts=child)
+        self._manifest = functools.cache(
+            lambda: AgentManifest(
+                resource_name,
+                cluster_id=self.id,
+                agent=pulumi.Output.json_dumps([self.agent_env, self.cluster_agent], sort_keys=True),
+                opts=child,
+            )
+        )
 
     @property
     def system_project_id(self) -> pulumi.Output[str]:
@@ -251,6 +261,11 @@ class Cluster(NormanObject, token="rancher:Cluster"):
     def manifest_url(self) -> pulumi.Output[str]:
         """The manifest that the command applies. Secret."""
         return self._registration.manifest_url
+
+    @property
+    def registration_manifest(self) -> pulumi.Output[str]:
+        """That manifest's text, for pulumi-kubernetes to apply. It is fetched only if the program uses it. Secret."""
+        return self._manifest().text
 
     @property
     def node_command(self) -> pulumi.Output[str]:

@@ -1,18 +1,14 @@
 """The documents that a `Cluster` hands to its nodes: `config.yaml`, and the values of the built-in charts."""
 
-import re
 from typing import Any
 
 from ...schema.documents import PartialDocument
 from ...schema.formats import SCALAR, TEXT, Choice, Format, Invalid, Key, ListOf, Record
 from ...schema.node_config import NodeConfig
 from ...schema.trees import Json, holds_unknown
-from ..api import cloud_config
 from ..api.formats import SELECTED_LABELS
 
 API_SERVER_ARGUMENTS = "kube-apiserver-arg"
-
-_CREDENTIAL = re.compile(rf"{cloud_config.KEY}|vpn-auth|(.*-)?(token|secret-key)")
 
 
 class _Config(NodeConfig, PartialDocument):
@@ -20,11 +16,6 @@ class _Config(NodeConfig, PartialDocument):
         """Rancher leaves a number out of the nodes' file without a word, so it goes as text."""
         config = super().parse(value)
         return {key: str(item) if type(item) in (int, float) else item for key, item in config.items()}
-
-    def holds_credential(self, value: Any) -> bool:
-        return any(
-            _CREDENTIAL.fullmatch(key) and item and not cloud_config.is_reference(item) for key, item in value.items()
-        )
 
 
 class _ApiServerArguments(ListOf):

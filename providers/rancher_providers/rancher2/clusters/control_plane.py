@@ -1,4 +1,4 @@
-"""Where Rancher reports on an RKE2 or K3s cluster: its conditions, its `RKEControlPlane` and its Machines."""
+"""Where Rancher reports on an RKE2 or K3s cluster: its conditions, its `RKEControlPlane` and its other objects."""
 
 from ...client.http import path
 from ...client.sessions import Api
@@ -17,26 +17,14 @@ def unsettled(cluster: Json) -> str | None:
     return None
 
 
-class ControlPlane:
-    def __init__(self, rancher: Api, cluster: Json) -> None:
-        self._rancher = rancher
-        self._workspace, self._name = cluster["metadata"]["namespace"], cluster["metadata"]["name"]
+def place_of(cluster: Json) -> tuple[str, str]:
+    """Its workspace and its name."""
+    return cluster["metadata"]["namespace"], cluster["metadata"]["name"]
 
-    def status(self) -> Json:
-        url = kube_path("rke.cattle.io/v1", "rkecontrolplanes", self._workspace, self._name)
-        return dig(ClusterApi(self._rancher, "local").get(url), "status") or {}
 
-    def machines(self) -> list[Json]:
-        return objects_of_cluster(self._rancher, "cluster.x-k8s.io.machines", self._workspace, self._name)
-
-    def machine_failure(self) -> str | None:
-        """When a node fails a step, the control plane goes on saying that it waits, and only the Machine tells."""
-        for machine in self.machines():
-            applied = condition(dig(machine, "status", "conditions"), "PlanApplied")
-            if applied.get("status") == "False":
-                node = dig(machine, "status", "nodeRef", "name") or machine["metadata"]["name"]
-                return f"node {node}: {applied.get('message')}"
-        return None
+def control_plane_status(rancher: Api, cluster: Json) -> Json:
+    url = kube_path("rke.cattle.io/v1", "rkecontrolplanes", *place_of(cluster))
+    return dig(ClusterApi(rancher, "local").get(url), "status") or {}
 
 
 def objects_of_cluster(rancher: Api, steve_type: str, workspace: str, cluster_name: str) -> list[Json]:

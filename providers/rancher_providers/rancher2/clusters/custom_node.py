@@ -45,7 +45,7 @@ class _CustomNode(GeneratedKind, RancherKind, resource=CustomNode):
         if cluster is None or not is_connected(cluster):
             return
         declared = [self.declared, *self.declared.get("earlier_servers", [])]
-        for machine in machines_of(self.api, cluster, self.declared["cluster_name"]):
+        for machine in machines_of(self.api, cluster["fleetWorkspaceName"], self.declared["cluster_name"]):
             is_unrecorded = not machine.instance_id and not any(map(machine.runs_on, declared))
             if is_unrecorded and machine.is_in_etcd and machine.is_up:
                 raise InputError(

@@ -67,7 +67,7 @@ class NodeRemoval:
                 or (self._is_teardown and not is_connected(cluster))
             ):
                 return
-            machines = machines_of(self._api, cluster, self._node["cluster_name"])
+            machines = machines_of(self._api, cluster["fleetWorkspaceName"], self._node["cluster_name"])
             for each in machines:
                 each.is_leaving |= each.uid in self._turns.deleted
             if (machine := self._next(machines)) is None:

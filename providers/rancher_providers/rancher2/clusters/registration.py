@@ -1,13 +1,16 @@
 """What a `Cluster` keeps in child resources, so that it stays known while the cluster itself updates."""
 
-from ...client.http import path
-from ...errors import InputError, NotYet
+import contextlib
+from dataclasses import replace
+
+from ...client.http import not_from_the_api, path
+from ...errors import InputError, NotYet, RancherError
 from ...lifecycle.operation import Operation
 from ...lifecycle.values import LookupKind
 from ...lifecycle.waiting import Grace
-from ...schema.formats import Choice
-from ...schema.trees import Json
-from ...sdk.fields import Out, Str, arg, out
+from ...schema.formats import FLAG, TEXT, Choice
+from ...schema.trees import UNKNOWN, Json, dig
+from ...sdk.fields import Bool, Out, Str, arg, out
 from ...sdk.resource import Lookup
 from ..api.formats import CLUSTER_ID
 from ..api.provider import OnRancher, RancherKind
@@ -15,6 +18,7 @@ from ..objects.project import built_in_project
 
 SERVER_URL_SECONDS = 20
 """How long to allow for a `Setting` in the same run to set `server-url`."""
+_GLANCE_SECONDS = 10
 
 
 class BuiltInProject(OnRancher, Lookup, token="rancher:BuiltInProject"):
@@ -36,6 +40,7 @@ class Registration(OnRancher, Lookup, token="rancher:Registration"):
     """The commands that join a cluster or its nodes to Rancher."""
 
     cluster_id: Str = arg(CLUSTER_ID, "The cluster.", replaces=True)
+    live: Bool = arg(FLAG, "Whether each run checks that the token is still Rancher's.", default=None, diff=False)
     command: Out[str] = out("Imports the cluster.", wire="command", secret=True)
     insecure_command: Out[str] = out("The same without TLS verification.", wire="insecureCommand", secret=True)
     manifest_url: Out[str] = out("What the command applies.", wire="manifestUrl", secret=True)
@@ -48,8 +53,23 @@ class _Registration(LookupKind, RancherKind, resource=Registration):
         super().__init__(op)
         self._server_url = Grace(op.waiter, SERVER_URL_SECONDS)
 
+    @classmethod
+    def is_spent(cls, op: Operation) -> bool:
+        """It asks once, and goes on without an answer, so that a Rancher that is down can still be repaired."""
+        if not op.declared.get("live") or op.declared["cluster_id"] is UNKNOWN:
+            return False
+        kind = cls(replace(op, waiter=op.waiter.fresh(_GLANCE_SECONDS)))
+        kind.op.waiter.may_wait = False
+        with contextlib.suppress(RancherError), kind.api.session.borrowed(kind.op.waiter):
+            token = dig(kind._default_token(), "token")
+            return bool(token) and token not in op.stored["node_command"]
+        return False
+
+    def _default_token(self) -> Json | None:
+        return self.get(f"{self.declared['cluster_id']}:default-token")
+
     def obtain(self) -> Json:
-        live = self.get(f"{self.declared['cluster_id']}:default-token")
+        live = self._default_token()
         if live and live.get("token") and live.get("nodeCommand"):
             return live
         if not self.api.json("GET", "/v3/settings/server-url")["value"] and self._server_url.over():
@@ -60,3 +80,24 @@ class _Registration(LookupKind, RancherKind, resource=Registration):
 
     def get(self, id_: str) -> Json | None:
         return self.api.get(path("v3", "clusterregistrationtokens", id_))
+
+
+class AgentManifest(OnRancher, Lookup, token="rancher:AgentManifest"):
+    """What the registration command applies."""
+
+    cluster_id: Str = arg(CLUSTER_ID, "The cluster.", replaces=True)
+    agent: Str = arg(TEXT, "The settings that go into it, so that an edit of them fetches it again.", secret=True)
+    text: Out[str] = out("YAML documents.", secret=True)
+
+
+class _AgentManifest(_Registration, resource=AgentManifest):
+    def observe(self, live: Json) -> Json:
+        """From the provider's own address, since `server-url` may be one that only the clusters can reach."""
+        if not live.get("token"):
+            raise NotYet("the registration token")
+        self.op.waiter.redact.add([live["token"]])
+        file = f"{live['token']}_{self.declared['cluster_id']}.yaml"
+        response = self.api.request("GET", path("v3", "import", file), authorization="")
+        if b"cattle-system" not in response.content:
+            raise not_from_the_api(response)
+        return {"text": response.content.decode()}

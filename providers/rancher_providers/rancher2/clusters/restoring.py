@@ -9,7 +9,7 @@ from ...lifecycle.edits import or_empty
 from ...lifecycle.object_kind import ObjectKind
 from ...schema.addresses import Trimmed
 from ...schema.comparing import differences, our_part
-from ...schema.formats import Choice, Record
+from ...schema.formats import SCALAR, Choice, Record
 from ...schema.paths import path_text
 from ...schema.trees import Json, dig, equal, plant
 from .snapshots import Snapshot
@@ -32,7 +32,7 @@ _RESTORED = {
 
 class _Restore(Record):
     def __init__(self) -> None:
-        super().__init__({"snapshot": Trimmed(), "include": Choice(*MODES)}, required=("snapshot",))
+        super().__init__({"snapshot": Trimmed(), "include": Choice(*MODES), "attempt": SCALAR}, required=("snapshot",))
 
     def parse(self, value: Any) -> Json:
         return {"include": "etcd"} | super().parse(value)  # So that spelling it out later is no new value.

@@ -15,14 +15,17 @@ from ...lifecycle.waiting import Grace
 from ...schema.trees import Json, dig
 from ..api.kube import ClusterApi, kube_path
 from ..api.norman import condition
-from .control_plane import ControlPlane, unsettled
+from .capi_machines import machines_of
+from .control_plane import control_plane_status, place_of, unsettled
 from .restoring import MODES, chosen_snapshot
 from .snapshots import Snapshot, snapshots_of
 
 FAILING_SECONDS = 60
-"""How long a node may fail a step before that is the verdict. Its agent tries again, and may yet succeed."""
-AFTERMATH_SECONDS = 30
-"""How long to allow, after the verdict, for a snapshot to be listed and for the cluster to settle."""
+"""How long a node's failure must last to be the verdict. It may be left over from an earlier operation."""
+SETTLING_SECONDS = 30
+"""How long to allow, after the verdict, for the cluster to settle. It may need the next step for that."""
+LISTING_SECONDS = 150
+"""How long to allow for a finished snapshot to be listed. Rancher tries once a minute."""
 
 
 class Trigger:
@@ -32,14 +35,16 @@ class Trigger:
     field: ClassVar[str]
     """In the cluster's `rkeConfig`, and in the status of its control plane."""
     noun: ClassVar[str]
-    advice: ClassVar[str] = "mend the node and run `pulumi up` again"
+    advice: ClassVar[str]
+    """The way on after a failure. A node does not try a failed step again by itself."""
     precedes_the_edit: ClassVar[bool] = False
 
     def __init__(self, op: Operation, rancher: Api) -> None:
         self.op, self.rancher, self.value = op, rancher, op.declared[self.argument]
         salted = json.dumps([op.mark.claim, self.value], sort_keys=True)
         self._digest = hashlib.sha256(salted.encode()).hexdigest()[:16]
-        self._failing, self._aftermath = Grace(op.waiter, FAILING_SECONDS), Grace(op.waiter, AFTERMATH_SECONDS)
+        self._failing, self._settling = Grace(op.waiter, FAILING_SECONDS), Grace(op.waiter, SETTLING_SECONDS)
+        self._node_failure: str | None = None
         self._is_over = False
 
     @classmethod
@@ -58,8 +63,7 @@ class Trigger:
         """Returns once the operation has succeeded. Until then it raises `NotYet`, and wants a fresh reading."""
         if self._is_over:
             return
-        control_plane = ControlPlane(self.rancher, cluster)
-        status = control_plane.status()
+        status = control_plane_status(self.rancher, cluster)
         if not self.has_begun(cluster):
             self._begin(cluster, status)
             raise NotYet(f"the {self.noun} to begin")
@@ -67,16 +71,12 @@ class Trigger:
             raise Failed(f"The {self.noun} was called off outside Pulumi; change or remove `{self.argument}`.")
         # Until Rancher has seen the request, its status is that of the operation before.
         phase = self.phase(status) if self.reached(status) == self._asked(cluster) else ""
-        message = condition(status.get("conditions"), "Ready").get("message")
-        if phase == "Failed":
-            raise self.failure(self.problem(cluster) or control_plane.machine_failure() or message)
         if phase not in ("Finished", "Done"):
-            if self._failing.outlasted_by(failure := control_plane.machine_failure()):
-                raise self.failure(failure)
-            raise NotYet(f"the {self.noun} ({': '.join(filter(None, (phase, failure or message))) or 'not begun'})")
+            raise self._unfinished(cluster, phase, condition(status.get("conditions"), "Ready").get("message") or "")
         if problem := self.problem(cluster):
             raise self.failure(problem)
-        if (reason := self.aftermath(cluster)) and not self._aftermath.over():
+        self.await_result(cluster)
+        if (reason := unsettled(cluster)) and not self._settling.over():
             raise NotYet(reason)
         self.report(cluster)
         self._is_over = True
@@ -104,25 +104,36 @@ class Trigger:
         """A failure that the phase does not show."""
         return None
 
-    def aftermath(self, cluster: Json) -> str | None:
-        return unsettled(cluster)
+    def await_result(self, cluster: Json) -> None:
+        """Raise `NotYet` for what comes after the verdict."""
 
     def report(self, cluster: Json) -> None:
         """Tell the operator what came of it."""
 
     def failure(self, reason: str | None) -> Failed:
-        return Failed(f"The {self.noun} failed ({(reason or 'Rancher gives no reason').rstrip('.')}); {self.advice}.")
+        reason = reason or "Rancher has kept no reason, but the nodes' rancher-system-agent log has it"
+        return Failed(f"The {self.noun} failed ({reason.rstrip('.')}); {self.advice}.")
 
     def note(self, cluster: Json) -> str:
         return dig(cluster, "metadata", "annotations", self.annotation()) or ""
 
     def snapshots(self, cluster: Json) -> list[Snapshot]:
-        return snapshots_of(self.rancher, cluster["metadata"]["namespace"], cluster["metadata"]["name"])
+        return snapshots_of(self.rancher, *place_of(cluster))
+
+    def _unfinished(self, cluster: Json, phase: str, message: str) -> Failed | NotYet:
+        """When a node fails a rotation or a restore, the control plane goes on waiting, and only the Machine tells."""
+        failure = next(filter(None, (each.failure for each in machines_of(self.rancher, *place_of(cluster)))), None)
+        self._node_failure = failure or self._node_failure  # Rancher clears it as soon as it moves on.
+        if phase == "Failed":
+            return self.failure(self.problem(cluster) or (message if "failed" in message else self._node_failure))
+        if self._failing.outlasted_by(failure):
+            return self.failure(failure)
+        return NotYet(f"the {self.noun} ({': '.join(filter(None, (phase, failure or message))) or 'not begun'})")
 
     def _begin(self, cluster: Json, status: Json) -> None:
         request = self.request(cluster) | {"generation": 1 + max(self._asked(cluster), self.reached(status))}
         noted = {"annotations": {self.annotation(): f"{self._digest} {self.remark(cluster)}".strip()}}
-        url = kube_path(cluster["apiVersion"], "clusters", *map(cluster["metadata"].get, ("namespace", "name")))
+        url = kube_path(cluster["apiVersion"], "clusters", *place_of(cluster))
         ClusterApi(self.rancher, "local").merge(url, {"metadata": noted, "spec": {"rkeConfig": {self.field: request}}})
 
     def _asked(self, cluster: Json) -> int:
@@ -133,6 +144,10 @@ class TakeSnapshot(Trigger):
     argument, field, noun, precedes_the_edit = "snapshot", "etcdSnapshotCreate", "snapshot", True
     advice = "give `snapshot` a new text to try again, or remove it to go on without one"
 
+    def __init__(self, op: Operation, rancher: Api) -> None:
+        super().__init__(op, rancher)
+        self._listing = Grace(op.waiter, LISTING_SECONDS)
+
     def remark(self, cluster: Json) -> str:
         """The time of the newest snapshot so far, by which ours is told from the earlier ones."""
         return max((each.created for each in self.snapshots(cluster)), default="")
@@ -141,12 +156,15 @@ class TakeSnapshot(Trigger):
         """One that could not be uploaded is `Finished` all the same."""
         return next((f"{each.name}: {each.problem}" for each in self._taken(cluster) if each.problem), None)
 
-    def aftermath(self, cluster: Json) -> str | None:
-        return super().aftermath(cluster) if self._taken(cluster) else "the snapshot to be listed"
+    def await_result(self, cluster: Json) -> None:
+        if not self._taken(cluster) and not self._listing.over():
+            raise NotYet("the snapshot to be listed")
 
     def report(self, cluster: Json) -> None:
         if taken := self._taken(cluster):
             self.op.waiter.inform(f"Took the snapshot {listing(each.name for each in taken)}.")
+        else:
+            self.op.waiter.warn("Rancher says that the snapshot is done, but has not listed it yet.")
 
     def _taken(self, cluster: Json) -> list[Snapshot]:
         since = self.note(cluster).partition(" ")[2]
@@ -155,7 +173,7 @@ class TakeSnapshot(Trigger):
 
 class Restore(Trigger):
     argument, field, noun, precedes_the_edit = "restore", "etcdSnapshotRestore", "restore", True
-    advice = "mend the node and run `pulumi up` again, or restore another snapshot"
+    advice = "the cluster is down until one succeeds, so mend the node and give `restore` a new `attempt` or snapshot"
 
     def check(self, cluster: Json) -> None:
         """A cluster that is down is what a restore is for."""
@@ -169,6 +187,7 @@ class Restore(Trigger):
 
 class RotateCertificates(Trigger):
     argument, field, noun = "certificate_rotation", "rotateCertificates", "certificate rotation"
+    advice = "mend the node and give `certificate_rotation` a new text, since the cluster is paused until one succeeds"
 
     def request(self, cluster: Json) -> Json:
         """A rotation of only some services, made in the UI, leaves their names behind."""
@@ -183,7 +202,7 @@ class RotateCertificates(Trigger):
 
 class RotateKeys(Trigger):
     argument, field, noun = "encryption_key_rotation", "rotateEncryptionKeys", "encryption key rotation"
-    advice = "check that Rancher offers this version, or restore a snapshot if a node has failed half way"
+    advice = "if a node failed, restore a snapshot; otherwise check that Rancher offers this version"
 
     def check(self, cluster: Json) -> None:
         super().check(cluster)

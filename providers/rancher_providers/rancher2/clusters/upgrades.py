@@ -4,7 +4,8 @@ from ...client.http import path
 from ...client.sessions import Api
 from ...schema.trees import Json, dig
 from ...schema.versions import check_step
-from .control_plane import ControlPlane, unsettled
+from .capi_machines import machines_of
+from .control_plane import place_of, unsettled
 
 
 def check_upgrade(rancher: Api, cluster: Json, new: str, *, may_call_off: bool) -> None:
@@ -21,5 +22,5 @@ def check_upgrade(rancher: Api, cluster: Json, new: str, *, may_call_off: bool) 
 def _running_versions(rancher: Api, cluster: Json) -> list[str]:
     cluster_id = dig(cluster, "status", "clusterName")
     api_server = dig(rancher.get(path("v3", "clusters", cluster_id)), "version", "gitVersion") if cluster_id else None
-    kubelets = [dig(each, "status", "nodeInfo", "kubeletVersion") for each in ControlPlane(rancher, cluster).machines()]
+    kubelets = [each.kubelet_version for each in machines_of(rancher, *place_of(cluster))]
     return sorted(filter(None, {api_server, *kubelets}))

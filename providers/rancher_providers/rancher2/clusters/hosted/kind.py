@@ -1,5 +1,7 @@
 """The hosted form of a `Cluster`."""
 
+from typing import Any
+
 from ....client.http import path
 from ....errors import Failed, InputError, NotYet
 from ....lifecycle import adoption, edits, reading
@@ -117,27 +119,26 @@ class HostedKind(ManagementKind):
             return None
         if reason := self._operator_progress(live):
             return reason
-        waiting = condition(live.get("conditions"), "Waiting").get("message") or ""
         is_up = condition(live.get("conditions"), "Ready").get("status") == "True"
-        if is_up or not self.op.is_new or any(each in waiting for each in _AWAITS_THE_USER):
-            return None
-        return f"Rancher's agent to connect ({progress(live)})"
+        is_done = is_up or not self.op.is_new or _awaits_the_user(live)
+        return None if is_done else f"Rancher's agent to connect ({progress(live)})"
 
     def _operator_progress(self, live: Json) -> str | None:
         """Until the operator has taken up an edit, the conditions are those from before it."""
-        states = [condition(live.get("conditions"), each) for each in ("Provisioned", "Updated")]
-        name = self._argument.upper()
-        failure = next((each.get("message") or "failed" for each in states if each.get("status") == "False"), None)
-        if self._failing.outlasted_by(failure):
-            raise Failed(
-                f"{name} reports: {str(failure).rstrip('.')}. Rancher keeps trying; mend that, and run `pulumi up`."
-            )
-        if any(each.get("status") != "True" for each in states):
-            return f"{name} ({failure or progress(live)})"
-        asked, applied = (
-            self._cloud.from_wire(each.get(self._cloud.field) or {}) for each in (live, live.get("appliedSpec") or {})
+        provisioned, updated = (condition(live.get("conditions"), each) for each in ("Provisioned", "Updated"))
+        name, failed = (
+            self._argument.upper(),
+            [each for each in (provisioned, updated) if each.get("status") == "False"],
         )
-        return None if asked == applied and not self._is_unread(live) else f"{name} to take up the change"
+        failure = (failed[0].get("message") or "it failed").rstrip(".") if failed else None
+        if self._failing.outlasted_by(failure):
+            raise Failed(f"{name} reports: {failure}. Rancher keeps trying; mend that, and run `pulumi up`.")
+        if failure or provisioned.get("status") != "True" or self._is_unread(live):
+            return f"{name} ({failure or provisioned.get('message') or 'provisioning'})"
+        if _awaits_the_user(live):  # Rancher reports no more until it can reach the cluster.
+            return None
+        asked, applied = (_without_zeros(each.get(self._cloud.field)) for each in (live, live.get("appliedSpec") or {}))
+        return None if updated.get("status") == "True" and asked == applied else f"{name} (updating)"
 
     def _is_unread(self, live: Json) -> bool:
         """Whether it is a registered cluster of which Rancher does not yet know the groups."""
@@ -164,3 +165,19 @@ class HostedKind(ManagementKind):
             raise InputError(
                 f'`cloud_credential_id`: {id_} {problem}; give a CloudCredential with `driver="{self._cloud.driver}"`.'
             )
+
+
+def _awaits_the_user(live: Json) -> bool:
+    """Rancher cannot deploy its agent to a private cluster, nor to one with no nodes."""
+    waiting = condition(live.get("conditions"), "Waiting")
+    return waiting.get("status") != "True" and any(each in waiting.get("message", "") for each in _AWAITS_THE_USER)
+
+
+def _without_zeros(config: Any) -> Any:
+    """What was applied has been through Go's types, which add some zeros and drop others."""
+    if isinstance(config, list):
+        return list(map(_without_zeros, config))
+    if not isinstance(config, dict):
+        return config
+    members = {key: _without_zeros(item) for key, item in config.items() if not str(item).startswith("/v3/schemas/")}
+    return {key: item for key, item in members.items() if item}

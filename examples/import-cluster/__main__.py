@@ -1,0 +1,24 @@
+"""Config: rancher:url, rancher:token, the secret kubeconfig of the cluster to import, and optionally proxy."""
+
+import pulumi
+import pulumi_kubernetes as k8s
+
+import rancher_components as rancher
+
+config = pulumi.Config()
+
+cluster = rancher.Cluster("edge", agent_env={"HTTPS_PROXY": config.get("proxy")})
+
+# Rancher edits the agent once it has connected, and removes it itself when the cluster is deleted.
+kube = k8s.Provider("edge", kubeconfig=config.require_secret("kubeconfig"), enable_server_side_apply=False)
+agent = k8s.yaml.v2.ConfigGroup(
+    "agent",
+    yaml=cluster.registration_manifest,
+    skip_await=True,
+    opts=pulumi.ResourceOptions(provider=kube, retain_on_delete=True),
+)
+
+# It waits until the agent has connected.
+rancher.Namespace("web", project_id=cluster.default_project_id, opts=pulumi.ResourceOptions(depends_on=[agent]))
+
+pulumi.export("cluster_id", cluster.id)
