@@ -9,13 +9,20 @@ config = pulumi.Config()
 
 cluster = rancher.Cluster("edge", agent_env={"HTTPS_PROXY": config.get("proxy")})
 
-# Rancher edits the agent once it has connected, and removes it itself when the cluster is deleted.
+
+def left_to_rancher(args: pulumi.ResourceTransformArgs) -> pulumi.ResourceTransformResult:
+    """Rancher removes its agent itself when the cluster is deleted, and needs it running for that."""
+    retained = pulumi.ResourceOptions.merge(args.opts, pulumi.ResourceOptions(retain_on_delete=True))
+    return pulumi.ResourceTransformResult(args.props, retained)
+
+
+# Rancher also edits the agent, and server-side apply would then report a conflict.
 kube = k8s.Provider("edge", kubeconfig=config.require_secret("kubeconfig"), enable_server_side_apply=False)
 agent = k8s.yaml.v2.ConfigGroup(
     "agent",
     yaml=cluster.registration_manifest,
     skip_await=True,
-    opts=pulumi.ResourceOptions(provider=kube, retain_on_delete=True),
+    opts=pulumi.ResourceOptions(provider=kube, transforms=[left_to_rancher]),
 )
 
 # It waits until the agent has connected.

@@ -61,8 +61,10 @@ def test_more_arguments_reach_rke2_and_the_chart():
     assert mocked["Release:r-rancher"]["values"]["debug"] is True
 
 
-def test_rke2_is_the_default_release_with_an_ingress_that_is_still_maintained(three):
-    assert (three["Rke2Nodes:r"]["version"], three["Rke2Nodes:r"]["ingress"]) == (DEFAULT_VERSION, ["traefik"])
+def test_the_release_and_the_ingress_are_left_to_rke2_clusters_defaults(three):
+    assert three["Rke2Nodes:r"]["version"] == DEFAULT_VERSION
+    with pytest.raises(KeyError):
+        three["Rke2Nodes:r"]["ingress"]
     assert deploy(rke2_args={"ingress": "none"})["Rke2Nodes:r"]["ingress"] == ["none"]
 
 

@@ -40,10 +40,12 @@ def test_one_up_imports_the_cluster(new_stack, rancher_sim):
         assert stack.preview().changes == {}
 
         stack.configure({"proxy": "http://proxy.example.test:3128"})
-        print(stack.preview().output)
+        assert stack.preview().changes == {"Cluster:edge": "update"}
+        sim.rancher.disconnect_agent("edge")
         stack.up()
         assert variables()["HTTPS_PROXY"] == "http://proxy.example.test:3128"
 
+        sim.rancher.connect_agent("edge")
         stack.destroy()
         assert "deletionTimestamp" not in kube.get(f"/api/v1/{SYSTEM}").json()["metadata"]
         assert len(sim.rancher.objects("clusters.management.cattle.io")) == 1

@@ -7,6 +7,7 @@ from typing import Self
 from ..errors import Failed, InputError, TimedOut
 from ..lifecycle.operation import Operation
 from ..schema.trees import Json
+from ..schema.versions import check_step
 from . import defaults, fixed, refusals
 from .formats import NODE
 from .machine import Machine, in_parallel
@@ -142,7 +143,7 @@ class Fleet:
                 raise refusals.not_in_place(str(machine), "internal_address")
             refusals.check_fixed(found, wanted.config)
         if machine.fact("version"):
-            refusals.check_upgrade(machine.fact("version"), wanted.version)
+            check_step("version", machine.fact("version"), wanted.version)
 
     def _share(self, seconds: float) -> float:
         """A short `timeout` shortens these waits too."""

@@ -13,8 +13,10 @@ from ...schema.trees import UNKNOWN, Json, dig
 from ...sdk.fields import Bool, Out, Str, arg, out
 from ...sdk.resource import Lookup
 from ..api.formats import CLUSTER_ID
+from ..api.kube import existing_cluster
 from ..api.provider import OnRancher, RancherKind
 from ..objects.project import built_in_project
+from .capi_machines import is_connected
 
 SERVER_URL_SECONDS = 20
 """How long to allow for a `Setting` in the same run to set `server-url`."""
@@ -56,14 +58,21 @@ class _Registration(LookupKind, RancherKind, resource=Registration):
     @classmethod
     def is_spent(cls, op: Operation) -> bool:
         """It asks once, and goes on without an answer, so that a Rancher that is down can still be repaired."""
-        if not op.declared.get("live") or op.declared["cluster_id"] is UNKNOWN:
+        if UNKNOWN in op.declared.values() or not cls._may_be_stale(op):
             return False
         kind = cls(replace(op, waiter=op.waiter.fresh(_GLANCE_SECONDS)))
         kind.op.waiter.may_wait = False
         with contextlib.suppress(RancherError), kind.api.session.borrowed(kind.op.waiter):
-            token = dig(kind._default_token(), "token")
-            return bool(token) and token not in op.stored["node_command"]
+            return kind._is_stale()
         return False
+
+    @staticmethod
+    def _may_be_stale(op: Operation) -> bool:
+        return bool(op.declared.get("live"))
+
+    def _is_stale(self) -> bool:
+        token = dig(self._default_token(), "token")
+        return bool(token) and token not in self.stored["node_command"]
 
     def _default_token(self) -> Json | None:
         return self.get(f"{self.declared['cluster_id']}:default-token")
@@ -86,11 +95,19 @@ class AgentManifest(OnRancher, Lookup, token="rancher:AgentManifest"):
     """What the registration command applies."""
 
     cluster_id: Str = arg(CLUSTER_ID, "The cluster.", replaces=True)
-    agent: Str = arg(TEXT, "The settings that go into it, so that an edit of them fetches it again.", secret=True)
+    agent: Str = arg(TEXT, "The settings that go into it.", secret=True, diff=False)
     text: Out[str] = out("YAML documents.", secret=True)
 
 
 class _AgentManifest(_Registration, resource=AgentManifest):
+    @staticmethod
+    def _may_be_stale(op: Operation) -> bool:
+        return bool(op.declared["agent"] != op.stored["agent"])
+
+    def _is_stale(self) -> bool:
+        """Rancher itself updates an agent that it can reach."""
+        return not is_connected(existing_cluster(self.api, self.declared["cluster_id"]))
+
     def observe(self, live: Json) -> Json:
         """From the provider's own address, since `server-url` may be one that only the clusters can reach."""
         if not live.get("token"):
