@@ -273,6 +273,9 @@ def test_adoption_needs_only_the_place_and_the_right_one(declare, sim):
         heir.fail("has another `eks`, which cannot change", rancher.Cluster, "shop", eks=wrong, **args)
     heir.fail("has another `aks`", rancher.Cluster, "shop", aks=AKS, **args)
     heir.fail("needs the key 'kubernetes_version'", rancher.Cluster, "other", eks={"region": "eu-west-1"}, **args)
+    skipping = heir.declare(rancher.Cluster, "shop", eks=EKS | {"kubernetes_version": "1.35"}, **args)
+    with pytest.raises(ProviderError, match="cannot skip"):
+        skipping.preview()
     before = sim.rancher.in_cloud("shop")
     assert heir.create(rancher.Cluster, "shop", eks={"region": "eu-west-1"}, **args).id == cluster.id
     assert sim.rancher.in_cloud("shop") == before

@@ -252,3 +252,16 @@ def test_an_upgrade_that_is_stuck_can_be_called_off_but_not_overtaken(cluster, s
     edit_by_hand(sim, kubernetesVersion=NEW)  # Another's upgrade is not ours to call off.
     with pytest.raises(ProviderError, match="cannot go back"):
         cluster.refresh().preview()
+
+
+def test_an_adoption_skips_no_version_either(cluster, sim):
+    args = cluster.args | {"adopt": "own", "kubernetes_version": LATER}
+    heir = Direct.on(sim, stack="heir").declare(rancher.Cluster, "prod", **args)
+    sim.requests.clear()
+    for attempt in (heir.preview, heir.up):
+        with pytest.raises(ProviderError, match="cannot skip"):
+            attempt()
+    assert writes(sim) == []
+    heir.options["ignore"] = ["kubernetes_version"]
+    heir.up()
+    assert live(sim)["spec"]["kubernetesVersion"] == OLD

@@ -61,6 +61,7 @@ def preview(kind: ObjectKind, secret: set[str]) -> None:
         return
     if objected := objection(kind, existing):
         raise refusal(objected)
+    kind.check_update(existing)
     lines = list(_described(kind, existing, secret))
     changes = "".join(f"\n  {line}" for line in lines)
     kind.op.waiter.inform(f"Adopts {kind.id_of(existing)}" + (f" and changes:{changes}" if lines else " as it is."))

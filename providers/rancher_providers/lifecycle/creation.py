@@ -91,6 +91,8 @@ class _Creation:
         objected = adoption.objection(kind, existing, is_predecessor=predecessor is not None)
         if objected and not self._was_ours:
             raise adoption.refusal(objected)
+        if not self._was_ours:
+            kind.check_update(existing)
         if self._was_ours and not predecessor and not op.mark.adopted:
             op.waiter.warn(_RESUMED)
             self._unsure = {name for name in self._write_only(existing) if kind.resource.arguments[name].secret}

@@ -49,7 +49,7 @@ class ObjectKind(Kind):
         return False
 
     def check_update(self, live: Json | None) -> None:
-        """Raise `InputError` for an update that must not be made. `live` is None if the server could not be asked."""
+        """Raise `InputError` for an update or an adoption that must not be made. With no server, `live` is None."""
 
     def uid_of(self, live: Json) -> str:
         """What tells the object from a later one with the same id."""

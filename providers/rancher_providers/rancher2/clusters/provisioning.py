@@ -246,7 +246,9 @@ class ProvisioningKind(KubeKind):
 
 
 def _changes_version(op: Operation) -> bool:
-    return bool(op.stored) and op.stored.get("kubernetes_version") != op.declared["kubernetes_version"]
+    """In an adoption nothing is stored, so any version is new."""
+    is_ignored = ["kubernetes_version"] in op.ignored
+    return not is_ignored and op.stored.get("kubernetes_version") != op.declared["kubernetes_version"]
 
 
 def _without_pod_security_file(cluster: Json) -> Json:

@@ -24,8 +24,8 @@ _AWAITS_THE_USER = ("waiting for cluster agent to be deployed", "must have at le
 class HostedKind(ManagementKind):
     def __init__(self, op: Operation) -> None:
         super().__init__(op)
-        cloud = cloud_of(self.declared)
-        assert cloud
+        if (cloud := cloud_of(self.declared)) is None:
+            raise KeyError("cloud")  # As for any argument that the preview of an adoption does not know yet.
         self._cloud, self._argument = cloud, cloud.argument
         self._failing = Grace(op.waiter, FAILING_SECONDS)
         self._has_written = False
@@ -70,8 +70,8 @@ class HostedKind(ManagementKind):
 
     def check_update(self, live: Json | None) -> None:
         if live and not self._is_unread(live):
-            self._checked_settings(live, edits.edit_for(self, live, self.stored))
-        else:
+            self._checked_settings(live, edits.edit_for(self, live, self.stored or adoption.as_if_stored(self, live)))
+        elif self.stored:
             self._cloud.check_edit(self.stored[self._argument], self.declared[self._argument], is_live=False)
 
     def update(self, live: Json, edit: Edit) -> Json:
