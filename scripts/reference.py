@@ -92,7 +92,13 @@ def _keys(format_: Format) -> str:
 def _parameter_row(parameter: inspect.Parameter, doc: str) -> tuple[str, ...]:
     """The type as written in the source, without the `Input` that every argument has."""
     annotation = str(parameter.annotation)
-    kinds = {"Sequence": "list", "Mapping": "mapping", "bool": "bool", "int": "int", "str": "str"}
+    kinds = {
+        "Sequence": "list",
+        **dict.fromkeys(("Mapping", "S3", "Restore"), "mapping"),
+        "bool": "bool",
+        "int": "int",
+        "str": "str",
+    }
     found = re.search(rf"\b({'|'.join(kinds)})\b", annotation)
     default = "required" if parameter.default is parameter.empty else _literal(parameter.default)
     return parameter.name, kinds[found[1]] if found else "", default, doc

@@ -7,8 +7,10 @@ import threading
 import pytest
 
 import rancher_components as rancher
+from rancher_providers.rancher2.api import kube
 from rancher_providers.rancher2.clusters import cloud_credential
 from rancher_providers.rancher2.clusters.hosted import kind
+from rancher_sim import Response
 from tests.contract.rows.clusters import AKS, AWS_KEYS, AZURE_KEYS, EKS, GKE, GOOGLE_KEYS
 from tests.support.admin import eventually
 from tests.support.direct import Direct, ProviderError
@@ -264,6 +266,18 @@ def test_the_credential_outlives_the_cluster_in_the_cloud(declare, sim):
     clear()
     deleting.join()
     assert (sim.rancher.in_cloud("shop"), cluster.keys.refresh()) == (None, None)
+
+
+def test_a_user_who_may_not_watch_the_deletion_keeps_the_credential_for_that_run(declare, sim, warnings, monkeypatch):
+    monkeypatch.setattr(kube, "ROLES_SECONDS", 0)
+    cluster = declare("eks", EKS).up()
+    forbidden = Response.json({"kind": "Status", "apiVersion": "v1", "code": 403, "reason": "Forbidden"}, 403)
+    sim.faults.respond(forbidden, path="eksclusterconfigs", times=None)
+    cluster.delete()
+    assert warnings == ["EKS goes on deleting it, which only an administrator of Rancher can watch."]
+    with pytest.raises(ProviderError, match='The cloud needs it to delete "shop"; run this again'):
+        cluster.keys.delete()
+    cluster.keys.delete()
 
 
 def test_adoption_needs_only_the_place_and_the_right_one(declare, sim):

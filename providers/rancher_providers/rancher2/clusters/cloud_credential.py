@@ -17,7 +17,7 @@ from ...sdk.fields import Str, StrMap, arg
 from ..api.formats import DISPLAY_NAME, NORMAN_TEXT
 from ..api.norman import NormanKind, NormanObject
 from .hosted.clouds import CLOUDS
-from .hosted.operators import operator_configs
+from .hosted.operators import operator_configs, unwatched_deletions
 from .machine_config import DRIVER, DRIVER_FIELD, EC2
 
 IN_USE_SECONDS = 30
@@ -144,6 +144,8 @@ class _CloudCredential(NormanKind, resource=CloudCredential):
 
     def _await_hosted_clusters(self, id_: str) -> None:
         """Rancher lets their credential go, and can then neither manage them nor delete them from the cloud."""
+        if name := unwatched_deletions(self.api).pop(id_, None):
+            raise InputError(f'The cloud needs it to delete "{name}"; run this again once that cluster has gone there.')
         for cloud in [each for each in CLOUDS if each.driver == self.declared["driver"]]:
             for cluster in self.api.list("/v3/clusters"):
                 if dig(cluster, cloud.field, cloud.credential_field) == id_:

@@ -13,7 +13,7 @@ from ...api.norman import condition, progress
 from ..management import ManagementKind
 from . import writing
 from .clouds import check_new, cloud_of, naming
-from .operators import operator_configs
+from .operators import operator_configs, unwatched_deletions
 
 FAILING_SECONDS = 60
 """How long the operator may report an error before that is the verdict. It tries again, and IAM is slow to agree."""
@@ -97,6 +97,7 @@ class HostedKind(ManagementKind):
             return
         name, configs = self._argument.upper(), operator_configs(self.api, self._cloud)
         if configs is None:
+            unwatched_deletions(self.api)[self.declared["cloud_credential_id"]] = self.declared["name"]
             self.op.waiter.warn(f"{name} goes on deleting it, which only an administrator of Rancher can watch.")
         elif any(config["metadata"]["name"] == self.op.memo["id"] for config in configs):
             raise NotYet(f"{name} to delete the cluster")

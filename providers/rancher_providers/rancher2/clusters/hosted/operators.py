@@ -19,3 +19,8 @@ def operator_configs(rancher: Api, cloud: Cloud) -> list[Json] | None:
         if error.status != 403:
             raise
     return None
+
+
+def unwatched_deletions(rancher: Api) -> dict[str, str]:
+    """By its credential's id, a cluster that this run has deleted without seeing the cloud finish."""
+    return rancher.remember("unwatched deletions", dict)
