@@ -214,7 +214,7 @@ def _comparable(name, value, row_args):
     """Without the mark and the server's bookkeeping. A document may be the whole object, other arguments included."""
     if name in ("annotations", "driver_options"):
         return {key: item for key, item in (value or {}).items() if not re.search("cattle.io|rancher-|onRemove", key)}
-    if name in ("manifest", "body", "config") and value:
+    if value and (name in ("manifest", "body", "config") or (name == "spec" and "baseType" in value)):
         return {key: item for key, item in value.items() if key != "metadata" and key in str(row_args.get(name))}
     return value
 

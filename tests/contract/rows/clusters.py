@@ -59,7 +59,12 @@ ROWS = [
         rancher.Cluster,
         lambda given: {"kubernetes_version": "v1.33.4+rke2r1", "cni": "canal", "config": {"debug": True}},
         url=cluster_url,
-        edit={"etcd": {"snapshot_retention": 9}, "config": None},
+        edit={
+            "etcd": {"snapshot_retention": 9},
+            "config": None,
+            "cluster_agent": {"tolerations": [{"key": "infra", "operator": "Exists"}]},
+            "spec": {"enableNetworkPolicy": True},
+        },
         edited=lambda live: (
             live["spec"]["rkeConfig"].get("etcd") == {"snapshotRetention": 9}
             and live["spec"]["rkeConfig"]["machineGlobalConfig"] == {"cni": "canal"}

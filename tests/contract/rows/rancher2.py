@@ -31,8 +31,10 @@ ROWS = [
         rancher.Cluster,
         lambda given: {"labels": {"tier": "edge", "dropped": "soon"}},
         url=lambda out: f"/v3/clusters/{out['id']}",
-        edit={"labels": {"tier": "core"}},
-        edited=lambda live: live["labels"].get("tier") == "core" and "dropped" not in live["labels"],
+        edit={"labels": {"tier": "core"}, "agent_env": {"NO_PROXY": "a.test"}, "spec": {"enableNetworkPolicy": True}},
+        edited=lambda live: (
+            live["labels"].get("tier") == "core" and "dropped" not in live["labels"] and live["enableNetworkPolicy"]
+        ),
         drift=lambda admin, path: admin.put(path, {"name": "contract-cluster", "labels": {"tier": "other"}}),
     ),
     Row(
