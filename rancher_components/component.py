@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
 import pulumi
+from pulumi.runtime.resource import inherited_child_alias
 
 from rancher_providers.errors import InputError, listing
 
@@ -42,6 +43,8 @@ class Component(pulumi.ComponentResource):
         # Newer engines warn that these have no effect on a component.
         own = copy.copy(opts)
         own.ignore_changes = own.replace_on_changes = own.custom_timeouts = own.delete_before_replace = None
+        if _with_inherited_aliases not in (opts.parent._transformations if opts.parent else ()):
+            own.transformations = [*(opts.transformations or ()), _with_inherited_aliases]
         super().__init__(token, resource_name, None, own)
 
     def child(self, *roles: str, **own: Any) -> pulumi.ResourceOptions:
@@ -73,6 +76,18 @@ class Component(pulumi.ComponentResource):
             replace_on_changes=[path for role in roles for path in self._replacing.get(role, ())],
         )
         return pulumi.ResourceOptions.merge(handed_down, pulumi.ResourceOptions(**own))
+
+
+def _with_inherited_aliases(args: pulumi.ResourceTransformationArgs) -> pulumi.ResourceTransformationResult | None:
+    """The engine hands aliases down only in the run that renames the parent.
+
+    If that run stops before it reaches the children, the next would take them for new ones and delete the old.
+    """
+    if (parent := args.opts.parent) is None or not parent._aliases:
+        return None
+    inherited = [inherited_child_alias(args.name, parent._name, alias, args.type_) for alias in parent._aliases]
+    opts = pulumi.ResourceOptions.merge(args.opts, pulumi.ResourceOptions(aliases=inherited))
+    return pulumi.ResourceTransformationResult(args.props, opts)
 
 
 def _by_role(

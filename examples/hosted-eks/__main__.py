@@ -19,6 +19,6 @@ cluster = rancher.Cluster(
         "node_groups": [{"name": "main", "instance_type": "t3.large", "min_size": 2, "max_size": 6}],
     },
 )
-rancher.Namespace("web", project_id=cluster.default_project_id)
+rancher.Namespace("web", cluster_id=cluster.id, project_id=cluster.default_project_id)
 
 pulumi.export("cluster_id", cluster.id)

@@ -26,6 +26,8 @@ agent = k8s.yaml.v2.ConfigGroup(
 )
 
 # It waits until the agent has connected.
-rancher.Namespace("web", project_id=cluster.default_project_id, opts=pulumi.ResourceOptions(depends_on=[agent]))
+rancher.Namespace(
+    "web", cluster_id=cluster.id, project_id=cluster.default_project_id, opts=pulumi.ResourceOptions(depends_on=[agent])
+)
 
 pulumi.export("cluster_id", cluster.id)

@@ -64,7 +64,10 @@ class _Bucket(Record):
 
 BUCKET = _Bucket(
     {
-        "bucket": Trimmed(r"[A-Za-z0-9][\w.-]{1,61}[A-Za-z0-9]", "the bucket's name alone, with no `s3://` or folder"),
+        "bucket": Trimmed(
+            r"[A-Za-z0-9][\w.-]{1,61}[A-Za-z0-9]",
+            "the bucket's name alone, of 3 to 63 characters and with no `s3://` or folder",
+        ),
         "folder": _Folder(),
         "region": Trimmed(r"[\w-]*", "a region such as `eu-west-1`"),
         "endpoint": _Endpoint(),

@@ -4,6 +4,7 @@ import base64
 import json
 import threading
 
+import pulumi
 import pytest
 
 import rancher_components as rancher
@@ -12,6 +13,7 @@ from rancher_providers.rancher2.clusters import cloud_credential
 from rancher_providers.rancher2.clusters.hosted import kind
 from rancher_sim import Response
 from tests.contract.rows.clusters import AKS, AWS_KEYS, AZURE_KEYS, EKS, GKE, GOOGLE_KEYS
+from tests.faults.engine import Engine
 from tests.support.admin import eventually
 from tests.support.direct import Direct, ProviderError
 
@@ -161,6 +163,7 @@ def test_what_gke_does_by_itself_is_no_drift_and_is_not_undone(declare, sim):
         ),
         ("gke", {"node_pools": [{"name": "main", "config": {"machine_type": "e2"}}]}, "machine_type` cannot change"),
         ("eks", {"kubernetes_version": "1.32"}, "`eks.kubernetes_version` cannot go back"),
+        ("aks", {"kubernetes_version": "1.33.1"}, "`aks.kubernetes_version` cannot go back"),
         ("aks", {"kubernetes_version": "1.35.0"}, "`aks.kubernetes_version` cannot skip"),
         ("eks", {"node_groups": [{"name": "main", "version": "1.32"}]}, "main.version` cannot go back"),
     ],
@@ -241,6 +244,42 @@ def test_a_slow_cloud_is_waited_for_again_and_a_failing_one_gives_its_reason(dec
     clear()
     assert cluster.update(eks=EKS | {"kubernetes_version": "1.34"}).plan() == "same"
     assert versions(sim) == {"1.34"}
+
+
+def test_a_version_that_the_cloud_refused_can_be_taken_back(declare, sim):
+    cluster = declare("aks", AKS | {"kubernetes_version": "1.43.2"})
+    for wrong in ("1.43.2", "1.34.0", "1.33.99"):
+        clear = sim.rancher.obstruct_cloud("shop", "unsupported version")
+        with pytest.raises(ProviderError, match="unsupported version"):
+            cluster.up(aks=AKS | {"kubernetes_version": wrong})
+        sim.faults.after(lambda _, clear=clear: clear(), method="PUT")
+        assert cluster.update(aks=AKS).refresh().plan() == "same"
+        assert versions(sim) == {"1.33.2"}
+
+
+def test_emptying_the_sources_does_not_open_the_endpoint(declare):
+    cluster = declare("eks", EKS | {"public_access_sources": ["203.0.113.7"]}).up()
+    with pytest.raises(ProviderError, match="which AWS takes for everyone"):
+        cluster.preview(eks=EKS | {"public_access_sources": []})
+
+
+def test_groups_follow_no_version_that_is_ignored(sim):
+    engine, connection = Engine(), {"url": sim.url, "token": sim.admin_token(), "ca_certs": sim.ca_certs}
+    sim.rancher.patch("settings", "server-url", {"value": sim.url})
+
+    def program(*names):
+        on = pulumi.ResourceOptions(provider=rancher.Provider("r", **connection))
+        keys = rancher.CloudCredential("keys", **AWS_KEYS, opts=on)
+        ignoring = pulumi.ResourceOptions.merge(on, pulumi.ResourceOptions(ignore_changes=["eks.kubernetes_version"]))
+        eks = EKS | {"node_groups": [{"name": name} for name in names]}
+        rancher.Cluster("shop", cloud_credential_id=keys.id, eks=eks, opts=ignoring)
+
+    engine.up(lambda: program("main"))
+    upgraded = {"kubernetesVersion": "1.34", "nodeGroups": [groups(sim)["main"] | {"version": "1.34"}]}
+    sim.rancher.change_in_cloud("shop", upgraded)
+    engine.refresh()
+    engine.up(lambda: program("main", "new"))
+    assert (list(groups(sim)), versions(sim)) == (["main", "new"], {"1.34"})
 
 
 def test_a_private_cluster_is_not_waited_for_since_its_agent_is_the_users_to_apply(declare, sim, admin):

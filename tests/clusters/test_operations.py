@@ -184,7 +184,14 @@ def test_a_restore_names_a_usable_snapshot_of_this_cluster(cluster, provider, si
     cluster.update(restore={"snapshot": f" {file_name}\n"})
     asked = live(sim)["spec"]["rkeConfig"]["etcdSnapshotRestore"]
     assert asked == {"generation": 1, "name": in_s3, "restoreRKEConfig": "none"}
-    assert cluster.plan(restore={"snapshot": file_name, "include": "etcd"}) == "same"
+
+
+def test_tidying_a_restore_does_not_restore_again(cluster, provider, sim):
+    plain = {"snapshot": snapshots(provider, cluster.update(snapshot="a"))[0]["name"]}
+    steps = [(plain, 1), (plain | {"include": "etcd"}, 1), (plain | {"include": "all", "attempt": 2}, 2)]
+    for restore, count in [*steps, (plain | {"include": "all"}, 2), (plain, 2), (None, 2), (plain, 3)]:
+        cluster.update(restore=restore)
+        assert done(sim).count("restore") == count, restore
 
 
 def test_a_restore_of_the_version_takes_the_program_along(cluster, provider, sim, said):

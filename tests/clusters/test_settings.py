@@ -50,6 +50,28 @@ def test_drain_options_that_are_left_out_are_the_uis(pooled, sim):  # noqa: F811
     assert pooled.refresh().plan() == "same"
 
 
+def test_drain_options_that_others_chose_stay_and_zeros_are_repaired(pooled, sim):  # noqa: F811
+    def by_hand(**options):
+        sim.rancher.patch(KIND, "fleet-default/prod", {"spec": {"rkeConfig": {"upgradeStrategy": {key: options}}}})
+
+    def options():
+        found = live(sim)["spec"]["rkeConfig"]["upgradeStrategy"][key]
+        return found["gracePeriod"], found["timeout"], found["deleteEmptyDirData"]
+
+    key, enabled = "workerDrainOptions", {"worker_drain_options": {"enabled": True}}
+    by_hand(gracePeriod=300, timeout=900)
+    assert pooled.update(upgrade_strategy=enabled).refresh().plan() == "same"
+    assert options() == (300, 900, False)
+    pooled.update(upgrade_strategy={"worker_drain_options": {"enabled": True, "grace_period": 0}})
+    assert (options(), pooled.refresh().plan()) == ((0, 900, False), "same")
+    pooled.update(upgrade_strategy=enabled)
+    assert options() == (-1, 900, False)
+
+    by_hand(gracePeriod=0, timeout=0, ignoreDaemonSets=None)  # As an earlier release left them.
+    assert pooled.refresh().update().plan() == "same"
+    assert options() == (-1, 120, True)
+
+
 def test_a_cluster_and_its_machine_configs_in_another_workspace(provider, admin, sim, monkeypatch):
     monkeypatch.setattr(workspaces, "WORKSPACE_SECONDS", 0)
     for resource, more in (
@@ -157,6 +179,7 @@ def test_spec_follows_the_rules_of_ownership(pooled, admin, sim):  # noqa: F811
         ({"kubernetes_version": None, "spec": {"eksConfig": {}}}, "pass `eks=`"),
         ({"kubernetes_version": None, "spec": {"rkeConfig": {"a": 1}}}, "`spec.rkeConfig` needs `kubernetes_version`"),
         ({"kubernetes_version": None, "snapshot": "a"}, "`snapshot` needs `kubernetes_version`"),
+        ({"certificate_rotation": False}, "`certificate_rotation` must be text such as a date"),
         ({"restore": "nightly"}, "`restore` must be a mapping"),
         ({"restore": {"snapshot": "a", "include": "none"}}, 'must be "etcd" or'),
         ({"machine_pools": workers(autoscale={"min": 3, "max": 2})}, "no more than its `max`"),

@@ -89,6 +89,8 @@ def test_a_renamed_team_keeps_its_objects_and_their_names(team, rancher_sim):
     team.up()
     before = identities()
     team.set(called="store", options={"aliases": [{"name": "shop"}]})
+    rancher_sim.faults.echo(method="PUT", path="/v3/projects")  # The first try stops before it reaches the namespace.
+    team.up(fails=True)
     team.up()
     assert identities() == before
 

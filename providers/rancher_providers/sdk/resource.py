@@ -51,6 +51,7 @@ class Resource(dynamic.Resource, Schema, _Declarative):
         opts = pulumi.ResourceOptions.merge(self.default_options, opts)
         options.check_paths(self.subject(resource_name), opts)
         props = self.inputs_from(resource_name, given | self._importing(resource_name, given, opts))
+        props = self.inputs_under(opts, props)
         props = {name: _hiding_credentials(self.arguments[name], value) for name, value in props.items()}
         secret = [name for name, field in self.fields.items() if field.secret]
         provider = None if options.provider_in(opts) else self.default_provider(resource_name)
@@ -103,6 +104,11 @@ class Resource(dynamic.Resource, Schema, _Declarative):
         if value is None and not field.required:
             value = field.default
         return inputs.parse(subject, field.name, field.format, value)
+
+    @classmethod
+    def inputs_under(cls, opts: pulumi.ResourceOptions, props: Json) -> Json:
+        """For inputs that derive from one that the options may ignore."""
+        return props
 
     @classmethod
     def default_provider(cls, resource_name: str) -> pulumi.ProviderResource | None:

@@ -10,7 +10,8 @@ import pulumi
 from ...errors import InputError
 from ...lifecycle.kind import Kind
 from ...schema.fields import RESOURCE_NAME, UNKNOWN
-from ...schema.formats import SCALAR, SECONDS, TEXT
+from ...schema.formats import SECONDS, TEXT
+from ...schema.paths import parse_path
 from ...schema.trees import Json
 from ...sdk import inputs
 from ...sdk.fields import AnyMap, AnyMapList, Doc, Int, Str, StrMap, arg
@@ -27,6 +28,7 @@ from .pools import POOLS, check_etcd_stays, check_pools
 from .registration import AgentManifest, BuiltInProject, Registration
 from .restoring import RESTORE
 from .spec import SPEC, refuse_covered
+from .triggers import OCCASION
 from .workspaces import WORKSPACE_NAME, changes_workspace
 
 _RKE = "spec.rkeConfig"
@@ -157,7 +159,7 @@ class Cluster(NormanObject, token="rancher:Cluster"):
     )
     spec: Doc = arg(SPEC, "Any field of Rancher's spec that has no argument, spelt as in its YAML.", default=None)
     snapshot: Str = arg(
-        SCALAR, "Each new text takes an etcd snapshot, ahead of the rest of the same edit.", default=None, fires=True
+        OCCASION, "Each new text takes an etcd snapshot, ahead of the rest of the same edit.", default=None, fires=True
     )
     restore: AnyMap = arg(
         RESTORE,
@@ -166,9 +168,9 @@ class Cluster(NormanObject, token="rancher:Cluster"):
         default=None,
         fires=True,
     )
-    certificate_rotation: Str = arg(SCALAR, "Each new text rotates the certificates.", default=None, fires=True)
+    certificate_rotation: Str = arg(OCCASION, "Each new text rotates the certificates.", default=None, fires=True)
     encryption_key_rotation: Str = arg(
-        SCALAR, "Each new text rotates the key that encrypts secrets.", default=None, fires=True
+        OCCASION, "Each new text rotates the key that encrypts secrets.", default=None, fires=True
     )
     timeout: Int = arg(SECONDS, "Seconds that one create, update or delete may take.", default=1800)
 
@@ -179,6 +181,15 @@ class Cluster(NormanObject, token="rancher:Cluster"):
             # Resolving to None would replace the cluster after a preview that said update.
             pools = inputs.as_output(pools).apply(lambda known: known or [], run_with_unknowns=True)
         return super().inputs_from(resource_name, {**given, "machine_pools": pools})
+
+    @classmethod
+    def inputs_under(cls, opts: pulumi.ResourceOptions, props: Json) -> Json:
+        ignored = [parse_path(each) for each in opts.ignore_changes or []]
+        for cloud in [each for each in clouds.CLOUDS if each.argument in props]:
+            if any([cloud.argument, key] in ignored for key in ("kubernetes_version", "kubernetesVersion")):
+                settings = inputs.as_output(props[cloud.argument])
+                props = props | {cloud.argument: settings.apply(cloud.without_following)}
+        return props
 
     @classmethod
     def validate(cls, args: Json) -> None:

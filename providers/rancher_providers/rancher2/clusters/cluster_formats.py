@@ -1,14 +1,13 @@
 """The structured arguments of an RKE2 or K3s `Cluster`."""
 
 import re
-from typing import Any, ClassVar
+from typing import Any
 
 from ...schema.addresses import CERTIFICATES, Certificates
 from ...schema.formats import (
     FLAG,
     TEXT,
     TEXTS,
-    ListOf,
     MapOf,
     Record,
     Scalar,
@@ -16,9 +15,9 @@ from ...schema.formats import (
     Text,
     Whole,
 )
-from ...schema.trees import Json
 from ...schema.versions import SemanticVersion
 from ..api.formats import DNS_NAME, Base64
+from .drains import DRAIN_OPTIONS, DRAINS
 
 VERSION = SemanticVersion(r"v1\.[0-9]+\.[0-9]+(-\w+)?\+(rke2r|k3s)[0-9]+", "a whole release, such as `v1.33.4+rke2r1`")
 CNI = Text(r"(multus,)?(calico|canal|cilium|flannel|none)", "calico, canal, cilium, flannel or none, or `multus,<one>`")
@@ -57,33 +56,6 @@ class _CaBundle(Base64, Certificates):
 CA_BUNDLE = _CaBundle()
 
 
-class _Drain(Record):
-    """Rancher takes an option that is left out for zero, which kills pods at once and hangs on an `emptyDir`."""
-
-    _AS_IN_THE_UI: ClassVar[Json] = {
-        "delete_empty_dir_data": True,
-        "grace_period": -1,
-        "ignore_daemon_sets": True,
-        "timeout": 120,
-    }
-
-    def __init__(self) -> None:
-        flags = ("enabled", "force", "ignore_daemon_sets", "delete_empty_dir_data", "disable_eviction")
-        hooks = ListOf(Record({"annotation": TEXT}, required=("annotation",)))
-        super().__init__(
-            {
-                **dict.fromkeys(flags, FLAG),
-                "grace_period": Whole(-1, "seconds"),
-                **dict.fromkeys(("timeout", "skip_wait_for_delete_timeout_seconds"), Whole(0, "seconds")),
-                **dict.fromkeys(("pre_drain_hooks", "post_drain_hooks"), hooks),
-            }
-        )
-
-    def parse(self, value: Any) -> Json:
-        options = super().parse(value)
-        return self._AS_IN_THE_UI | options if options.get("enabled") else options
-
-
 _S3 = Record(
     {
         **dict.fromkeys(("bucket", "folder", "region", "endpoint"), TEXT),
@@ -109,7 +81,7 @@ REGISTRIES = Record({"mirrors": MapOf(_MIRROR), "configs": MapOf(_REGISTRY)})
 UPGRADE_STRATEGY = Record(
     {
         **dict.fromkeys(("control_plane_concurrency", "worker_concurrency"), Share()),
-        **dict.fromkeys(("control_plane_drain_options", "worker_drain_options"), _Drain()),
+        **dict.fromkeys(DRAINS, DRAIN_OPTIONS),
     }
 )
 AUTHORIZED_ENDPOINT = Record({"enabled": FLAG, "fqdn": TEXT, "ca_certs": CERTIFICATES})

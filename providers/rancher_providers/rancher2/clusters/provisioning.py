@@ -17,7 +17,7 @@ from ..api import cloud_config
 from ..api.kube import KubeKind, is_in_cluster
 from ..api.kube_document import write_edit
 from ..api.norman import condition
-from . import restoring
+from . import drains, restoring
 from .control_plane import unsettled
 from .pool_configs import check_configs, disown_configs, existing_config, pools_of
 from .spec import Covered, uncovered
@@ -94,7 +94,8 @@ class ProvisioningKind(KubeKind):
 
     def body(self) -> Json:
         cni = {"machineGlobalConfig": {"cni": self.declared["cni"]}} if self.declared.get("cni") else {}
-        body: Json = patched(self._layout(self.declared, self.declared), {"spec": {"rkeConfig": cni}})
+        args = drains.with_defaults(self.declared, {}, self.declared)
+        body: Json = patched(self._layout(args, args), {"spec": {"rkeConfig": cni}})
         return body
 
     @classmethod
@@ -149,6 +150,10 @@ class ProvisioningKind(KubeKind):
             return "Rancher to give the cluster its id"
         return self._unsettled(live) if self._waits_for_machines(live) else None
 
+    def fault(self, live: Json) -> str | None:
+        harmful = drains.harmful_drains(self.declared, self.seen(live))
+        return f"`{harmful[0]}` would kill pods at once, and gets the defaults of Rancher's UI" if harmful else None
+
     def _check(self, live: Json, *, say: bool) -> None:
         if self._upgrades():
             new = self.declared["kubernetes_version"]
@@ -159,17 +164,20 @@ class ProvisioningKind(KubeKind):
                 snapshot, scratch = trigger.snapshot(live), type(self)(replace(self.op, state=State()))
                 restoring.check_program(scratch, live, snapshot)
                 if say:
-                    self.op.waiter.inform(restoring.announcement(live["spec"], snapshot, trigger.value["include"]))
+                    self.op.waiter.inform(
+                        restoring.announcement(live["spec"], snapshot, restoring.included(trigger.value))
+                    )
 
     def _upgrades(self) -> bool:
-        restores_version = Restore.is_due(self.op) and self.declared["restore"]["include"] != "etcd"
+        restores_version = Restore.is_due(self.op) and restoring.included(self.declared["restore"]) != "etcd"
         return _changes_version(self.op) and not restores_version
 
     def _write(self, live: Json, edit: Edit) -> Json:
         view, sent = _without_pod_security_file(live), self._layout(self._last_sent(), ["selector_config"])
+        names = edit.names | {"upgrade_strategy"} if edit.repair else edit.names
         before, after = (
-            cloud_config.with_references(self._layout(args, edit.names), live, sent)
-            for args in (edit.before, edit.after)
+            cloud_config.with_references(self._layout(args, names), live, sent)
+            for args in (edit.before, drains.with_defaults(self.declared, edit.before, edit.after, repair=edit.repair))
         )
         if not equal(before["spec"], after["spec"]):
             self._before_edit = live

@@ -1,7 +1,6 @@
 """What a `Cluster`'s `restore=` names, and what Rancher then does to the cluster's spec."""
 
 import copy
-from typing import Any
 
 from ...errors import InputError, listing
 from ...lifecycle import planning
@@ -30,15 +29,11 @@ _RESTORED = {
 }
 
 
-class _Restore(Record):
-    def __init__(self) -> None:
-        super().__init__({"snapshot": Trimmed(), "include": Choice(*MODES), "attempt": SCALAR}, required=("snapshot",))
-
-    def parse(self, value: Any) -> Json:
-        return {"include": "etcd"} | super().parse(value)  # So that spelling it out later is no new value.
+RESTORE = Record({"snapshot": Trimmed(), "include": Choice(*MODES), "attempt": SCALAR}, required=("snapshot",))
 
 
-RESTORE = _Restore()
+def included(restore: Json) -> str:
+    return str(restore.get("include", "etcd"))
 
 
 def chosen_snapshot(restore: Json, snapshots: list[Snapshot]) -> Snapshot:
@@ -52,7 +47,7 @@ def chosen_snapshot(restore: Json, snapshots: list[Snapshot]) -> Snapshot:
         problem = f"cannot be restored ({named[0].problem})" if named else "is no snapshot of this cluster"
         others = f"choose from: {_described(usable)}" if usable else "it has none that can be restored"
         raise InputError(f'`restore`: "{typed}" {problem}; {others}.')
-    if restore["include"] != "etcd" and not matches[0].cluster_spec:
+    if included(restore) != "etcd" and not matches[0].cluster_spec:
         raise InputError(f'`restore`: "{typed}" has no record of the cluster\'s spec; set `include` to "etcd".')
     return matches[0]
 
@@ -60,7 +55,7 @@ def chosen_snapshot(restore: Json, snapshots: list[Snapshot]) -> Snapshot:
 def check_program(kind: ObjectKind, cluster: Json, snapshot: Snapshot) -> None:
     """The program must already say what the restore puts back, or the next `up` would undo part of it."""
     wanted = kind.body()["spec"]
-    restored = _restored(wanted, snapshot, kind.declared["restore"]["include"])
+    restored = _restored(wanted, snapshot, included(kind.declared["restore"]))
     before, after = (kind.observe(cluster | {"spec": spec}) for spec in (wanted, restored))
     declared, clashes = planning.ignoring(kind.resource, kind.op.ignored, kind.declared, after), []
     for name, field in kind.resource.arguments.items():

@@ -6,18 +6,19 @@ verdict and does not start another.
 
 import hashlib
 import json
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ...client.sessions import Api
 from ...errors import Failed, InputError, NotYet, listing
 from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
+from ...schema.formats import Invalid, Scalar
 from ...schema.trees import Json, dig
 from ..api.kube import ClusterApi, kube_path
 from ..api.norman import condition
 from .capi_machines import machines_of
 from .control_plane import control_plane_status, place_of, unsettled
-from .restoring import MODES, chosen_snapshot
+from .restoring import MODES, chosen_snapshot, included
 from .snapshots import Snapshot, snapshots_of
 
 FAILING_SECONDS = 60
@@ -26,6 +27,16 @@ SETTLING_SECONDS = 30
 """How long to allow, after the verdict, for the cluster to settle. It may need the next step for that."""
 LISTING_SECONDS = 150
 """How long to allow for a finished snapshot to be listed. Rancher tries once a minute."""
+
+
+class _Occasion(Scalar):
+    def parse(self, value: Any) -> str:
+        if isinstance(value, bool):
+            raise Invalid("must be text such as a date, or None; it is no switch, and each new value fires once.")
+        return super().parse(value)
+
+
+OCCASION = _Occasion()
 
 
 class Trigger:
@@ -175,6 +186,13 @@ class Restore(Trigger):
     argument, field, noun, precedes_the_edit = "restore", "etcdSnapshotRestore", "restore", True
     advice = "the cluster is down until one succeeds, so mend the node and give `restore` a new `attempt` or snapshot"
 
+    @classmethod
+    def is_due(cls, op: Operation) -> bool:
+        """Dropping a key, or spelling out the default, is tidying and no new request."""
+        stored = op.stored.get(cls.argument, {})
+        known = stored | {"include": included(stored)}
+        return super().is_due(op) and not op.declared[cls.argument].items() <= known.items()
+
     def check(self, cluster: Json) -> None:
         """A cluster that is down is what a restore is for."""
 
@@ -182,7 +200,7 @@ class Restore(Trigger):
         return chosen_snapshot(self.value, self.snapshots(cluster))
 
     def request(self, cluster: Json) -> Json:
-        return {"name": self.snapshot(cluster).name, "restoreRKEConfig": MODES[self.value["include"]]}
+        return {"name": self.snapshot(cluster).name, "restoreRKEConfig": MODES[included(self.value)]}
 
 
 class RotateCertificates(Trigger):

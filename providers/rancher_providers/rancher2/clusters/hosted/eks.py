@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ....errors import InputError
 from ....schema.formats import FLAG, Choice, Format, Invalid, ListOf, Size, Text, Whole
 from ....schema.trees import Json, dig
 from ...api.formats import LABELS, NORMAN_TEXT
@@ -127,6 +128,14 @@ class _Eks(Cloud):
             is_untyped = not any(group.get(key) for key in ("instance_type", "spot_instance_types", "launch_template"))
             if is_untyped and (group.get("arm") or group.get("gpu")):
                 raise Invalid(f'needs an `instance_type` in "{group["name"]}", which has `arm` or `gpu`.')
+
+    def check_edit(self, old: Json, new: Json, *, is_live: bool) -> None:
+        super().check_edit(old, new, is_live=is_live)
+        if new.get("public_access_sources") == [] and not _Sources().same(old.get("public_access_sources", []), []):
+            raise InputError(
+                '`eks.public_access_sources` is empty, which AWS takes for everyone; write ["0.0.0.0/0"] if you '
+                "mean that, or else switch `public_access` off."
+            )
 
     def check_group_edit(self, before: Json, after: Json, settings: Json, status: Json) -> None:
         is_ranchers = not settings.get("imported") or before["name"] in (

@@ -9,6 +9,7 @@ from ....lifecycle.edits import Edit
 from ....lifecycle.operation import Operation
 from ....lifecycle.waiting import Grace
 from ....schema.trees import UNKNOWN, Json, dig
+from ....schema.versions import is_older
 from ...api.norman import condition, progress
 from ..management import ManagementKind
 from . import writing
@@ -72,7 +73,10 @@ class HostedKind(ManagementKind):
         if live and not self._is_unread(live):
             self._checked_settings(live, edits.edit_for(self, live, self.stored or adoption.as_if_stored(self, live)))
         elif self.stored:
-            self._cloud.check_edit(self.stored[self._argument], self.declared[self._argument], is_live=False)
+            stored, declared = self.stored[self._argument], self.declared[self._argument]
+            self._cloud.check_edit(stored, declared, is_live=False)
+            if not self.op.state.unfinished:
+                self._cloud.check_upgrade(stored, declared)
 
     def update(self, live: Json, edit: Edit) -> Json:
         patch, config = self.patch(live, edit), {}
@@ -127,11 +131,7 @@ class HostedKind(ManagementKind):
     def _operator_progress(self, live: Json) -> str | None:
         """Until the operator has taken up an edit, the conditions are those from before it."""
         provisioned, updated = (condition(live.get("conditions"), each) for each in ("Provisioned", "Updated"))
-        name, failed = (
-            self._argument.upper(),
-            [each for each in (provisioned, updated) if each.get("status") == "False"],
-        )
-        failure = (failed[0].get("message") or "it failed").rstrip(".") if failed else None
+        name, failure = self._argument.upper(), _failure(live)
         if self._failing.outlasted_by(failure):
             raise Failed(f"{name} reports: {failure}. Rancher keeps trying; mend that, and run `pulumi up`.")
         if failure or provisioned.get("status") != "True" or self._is_unread(live):
@@ -147,7 +147,14 @@ class HostedKind(ManagementKind):
 
     def _checked_settings(self, live: Json, edit: Edit) -> Json:
         cloud, before = self._cloud, edit.before[self._argument]
-        after = writing.settled_on(cloud, before, edit.after[self._argument], self.declared[self._argument])
+        after, declared = edit.after[self._argument], self.declared[self._argument]
+        if self.op.state.unfinished and _failure(live):  # What the cloud has refused can be taken back.
+            cloud.check_upgrade(cloud.from_wire(writing.upstream(cloud, live) or {}), after)
+        else:
+            cloud.check_upgrade(before, after)
+            self._refuse_lower_patch(declared)
+            after = writing.without_respellings(cloud, before, after)
+        after = writing.with_whole_groups(cloud, before, after, declared)
         cloud.check_edit(before, after, is_live=True)
         old, new = (writing.by_name(each.get(cloud.groups_key)) for each in (before, after))
         with naming(cloud):
@@ -156,6 +163,14 @@ class HostedKind(ManagementKind):
             for name in old.keys() & new:
                 cloud.check_group_edit(old[name], new[name], after, live.get(f"{self._argument}Status") or {})
         return after
+
+    def _refuse_lower_patch(self, declared: Json) -> None:
+        """Lower than the cloud's is normal, since that patches itself. Lower than the program's last is a mistake."""
+        old, new = dig(self.stored, self._argument, "kubernetes_version"), declared.get("kubernetes_version")
+        if old and new and new.count(".") > 1 and is_older(new, old):
+            raise InputError(
+                f"`{self._argument}.kubernetes_version` cannot go back from {old} to {new}; undo the edit."
+            )
 
     def _check_credential(self) -> None:
         """Rancher accepts another cloud's, and leaves the operator to fail."""
@@ -166,6 +181,13 @@ class HostedKind(ManagementKind):
             raise InputError(
                 f'`cloud_credential_id`: {id_} {problem}; give a CloudCredential with `driver="{self._cloud.driver}"`.'
             )
+
+
+def _failure(live: Json) -> str | None:
+    states = (condition(live.get("conditions"), each) for each in ("Provisioned", "Updated"))
+    return next(
+        ((each.get("message") or "it failed").rstrip(".") for each in states if each.get("status") == "False"), None
+    )
 
 
 def _awaits_the_user(live: Json) -> bool:

@@ -198,10 +198,25 @@ class Cloud(CloudRecord):
             if change.path[0] == self.groups_key:
                 raise InputError(f"`{path}` cannot change{now}; add one under a new name, and then drop this one.")
             raise InputError(f"`{path}` cannot change{now} in a cluster that exists; undo the edit.")
+
+    def check_upgrade(self, old: Json, new: Json) -> None:
+        """Only the control plane has to take each minor version in turn."""
         for change in differences(self, old, new, (self.argument,)):
-            is_version = isinstance(change.format, CloudVersion) and change.old and change.new
-            if is_version and (len(change.path) == 2 or minor_of(change.new) < minor_of(change.old)):
+            if not (isinstance(change.format, CloudVersion) and change.old and change.new):
+                continue
+            if len(change.path) == 2 or minor_of(change.new) < minor_of(change.old):
                 check_step(path_text(change.path), change.old, change.new)
+
+    def without_following(self, settings: Any) -> Any:
+        """For a cluster whose version is ignored, so that its groups' versions are too."""
+
+        def freed(group: Json) -> Json:
+            follower = (self.group_version, settings.get("kubernetes_version"))
+            return {key: value for key, value in group.items() if (key, value) != follower}
+
+        return settings and settings | {
+            key: list(map(freed, settings[key])) for key in settings.keys() & {self.groups_key}
+        }
 
     def _check_versions(self, settings: Json) -> None:
         version = settings.get("kubernetes_version")

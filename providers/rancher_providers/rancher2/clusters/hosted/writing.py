@@ -32,11 +32,16 @@ def new_config(cloud: Cloud, settings: Json, name: str) -> Json:
     return cloud.to_wire(cloud.new_cluster(unlisted, settings[cloud.name_key]) | listed)
 
 
-def settled_on(cloud: Cloud, before: Json, after: Json, declared: Json) -> Json:
-    """`after` as it is to be written: new groups whole, and nothing that the cloud has in its own spelling."""
+def without_respellings(cloud: Cloud, before: Json, after: Json) -> Json:
+    """`after`, with each value that the cloud already has in its own way left as it is."""
     for change in list(differences(cloud, before, after)):
         if change.old is not None and change.new is not None and change.format.matches(change.old, change.new):
             after = with_part_of(cloud, after, before, change.path)
+    return after
+
+
+def with_whole_groups(cloud: Cloud, before: Json, after: Json, declared: Json) -> Json:
+    """`after`, with what its new and its edited groups need besides."""
     known, wanted = (by_name(each.get(cloud.groups_key)) for each in (before, declared))
 
     def completed(group: Json) -> Json:
