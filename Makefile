@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest -n 2 --dist loadfile
+PYTEST := $(BIN)/pytest -n 3 --dist loadfile
 SLOW := faults kubernetes nodes aws terraform adopt packaging
 
 .PHONY: help demo test lint reference bench bench-scale test-clis test-real $(SLOW:%=test-%)
@@ -26,7 +26,7 @@ reference: .venv/installed-dev ## Write docs/reference*.md from the declarations
 
 test-faults: .venv/installed-dev ## A fault at every request, kills, lost credentials
 	scripts/tools.sh pulumi
-	$(BIN)/pytest -n 2 --dist worksteal tests/faults
+	$(BIN)/pytest -n 3 --dist worksteal tests/faults
 
 test-kubernetes: .venv/installed-dev ## Against a real kube-apiserver and the real Kubernetes plugin (needs Go)
 	scripts/tools.sh pulumi kube pulumi-kubernetes
