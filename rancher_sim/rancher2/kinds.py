@@ -17,6 +17,8 @@ class Kind:
     """Whether writes pass through Rancher's admission webhook."""
     custom: bool = True
     """Whether it is defined by a CRD. Those count generations and refuse strategic merge patches."""
+    open_status: bool = False
+    """Whether a client's write includes `status`, as it does where a CRD has no such subresource."""
     other_versions: tuple[str, ...] = ()
 
     @property
@@ -78,6 +80,7 @@ USER = _management("User", "users", guarded=True)
 AUTH_CONFIG = _management("AuthConfig", "authconfigs", guarded=True)
 CLUSTER = _management("Cluster", "clusters", guarded=True)
 REGISTRATION_TOKEN = _management("ClusterRegistrationToken", "clusterregistrationtokens", namespaced=True)
+NODE = _management("Node", "nodes", namespaced=True)
 PROJECT = _management("Project", "projects", namespaced=True, guarded=True)
 GLOBAL_ROLE = _management("GlobalRole", "globalroles", guarded=True)
 ROLE_TEMPLATE = _management("RoleTemplate", "roletemplates", guarded=True)
@@ -93,6 +96,8 @@ POD_SECURITY_TEMPLATE = _management(
     "PodSecurityAdmissionConfigurationTemplate", "podsecurityadmissionconfigurationtemplates", guarded=True
 )
 NODE_DRIVER = _management("NodeDriver", "nodedrivers", guarded=True)
+CLUSTER_DRIVER = _management("KontainerDriver", "kontainerdrivers", open_status=True)
+PROXY_CONFIG = _management("ClusterProxyConfig", "clusterproxyconfigs", namespaced=True, guarded=True)
 OIDC_CLIENT = _management("OIDCClient", "oidcclients")
 FLEET_WORKSPACE = _management("FleetWorkspace", "fleetworkspaces")
 
@@ -123,12 +128,15 @@ LOCAL_ONLY_KINDS = (
     AUTH_CONFIG,
     CLUSTER,
     REGISTRATION_TOKEN,
+    NODE,
     PROJECT,
     GLOBAL_ROLE,
     ROLE_TEMPLATE,
     *BINDINGS,
     POD_SECURITY_TEMPLATE,
     NODE_DRIVER,
+    CLUSTER_DRIVER,
+    PROXY_CONFIG,
     OIDC_CLIENT,
     FLEET_WORKSPACE,
     PROVISIONING_CLUSTER,

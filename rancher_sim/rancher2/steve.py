@@ -21,6 +21,7 @@ _MANAGEMENT_METHODS = {
     kinds.FEATURE: ("GET", "PUT", "PATCH"),
     **dict.fromkeys((kinds.PROJECT, kinds.GLOBAL_ROLE, *kinds.BINDINGS, kinds.USER), _ALL_METHODS),
     **dict.fromkeys((kinds.POD_SECURITY_TEMPLATE, kinds.FLEET_WORKSPACE), _ALL_METHODS),
+    **dict.fromkeys((kinds.PROXY_CONFIG, kinds.OIDC_CLIENT), _ALL_METHODS),
 }
 _ACTIONS = {kinds.CLUSTER_REPO: ("install", "upgrade"), kinds.APP: ("uninstall",)}
 

@@ -166,12 +166,12 @@ class Store:
         }
         if not kind.namespaced:
             obj["metadata"].pop("namespace", None)
-        if user or old:
+        if (user or old) and not kind.open_status:
             obj.pop("status", None)
         if old:
             kept = clone(old)
             obj["metadata"] |= {key: value for key, value in kept["metadata"].items() if key in _SERVER_METADATA}
-            obj |= {"status": kept["status"]} if "status" in kept else {}
+            obj |= {"status": kept["status"]} if "status" in kept and not kind.open_status else {}
         return obj
 
     def _require_webhook(self, kind: Kind, user: str | None) -> None:

@@ -10,7 +10,6 @@ terraform {
 variable "url" { type = string }
 variable "ca_certs" { type = string }
 variable "token" { type = string }
-variable "google_credential" { type = string }
 variable "size" { default = 2 }
 variable "generation" { default = 0 }
 variable "snapshot" { default = "" }
@@ -35,6 +34,13 @@ resource "rancher2_cloud_credential" "azure" {
     client_id       = "given"
     client_secret   = "not-a-real-key"
     subscription_id = "one"
+  }
+}
+
+resource "rancher2_cloud_credential" "google" {
+  name = "google"
+  google_credential_config {
+    auth_encoded_json = "{}"
   }
 }
 
@@ -84,7 +90,7 @@ resource "rancher2_cluster" "gke" {
   name = "gke"
   gke_config_v2 {
     name                     = "gke"
-    google_credential_secret = var.google_credential
+    google_credential_secret = rancher2_cloud_credential.google.id
     project_id               = "shop"
     zone                     = "europe-west1-b"
     kubernetes_version       = "1.33.2-gke.1"

@@ -3,8 +3,9 @@
 import shutil
 from pathlib import Path
 
-from tests.support.admin import Admin, eventually
+from tests.support.admin import eventually
 from tests.support.tofu import Tofu
+from tests.terraform.drivers import google_driver
 
 
 def test_apply_change_restore_and_destroy(rancher_sim, tmp_path):
@@ -12,10 +13,8 @@ def test_apply_change_restore_and_destroy(rancher_sim, tmp_path):
     shutil.copy(Path(__file__).with_name("clusters.tf"), tmp_path)
     sim.finish_startup()
     rancher.patch("settings", "server-url", {"value": sim.url})
-    # For this one the provider would first activate a cluster driver, and those are not simulated.
-    google = Admin.of(sim).post("/v3/cloudcredentials", {"googlecredentialConfig": {"authEncodedJson": "{}"}})
     connection = {"url": sim.url, "ca_certs": sim.ca_certs, "token": sim.admin_token()}
-    tofu = Tofu(tmp_path, timeout=90, variables=connection | {"google_credential": google["id"]})
+    tofu = Tofu(tmp_path, timeout=90, variables=connection)
     tofu.init()
 
     def sizes():
@@ -25,7 +24,8 @@ def test_apply_change_restore_and_destroy(rancher_sim, tmp_path):
     def carried_out():
         return [each.split()[0] for each in rancher.carried_out("prod")]
 
-    tofu.apply()
+    with google_driver(sim):
+        tofu.apply()
     eventually(lambda: all(map(rancher.in_cloud, ("eks", "aks", "gke"))), seconds=15)
     assert sizes() == (2, 2, 2)
 

@@ -130,6 +130,13 @@ class RegistrationToken(Resource):
         shown.update(dict.fromkeys(unfilled, "") | revealed_status(self.world, obj), namespaceId=None)
 
 
+class Node(Resource):
+    """Rancher's copy of a cluster's node. No kubelet is simulated, so the collection is empty."""
+
+    type, kind = "node", kinds.NODE
+    collection_methods, resource_methods = ("GET",), ("GET",)
+
+
 class CloudCredential(Resource):
     """Kept as a Secret, with one key `<driver>credentialConfig-<field>` for each field."""
 

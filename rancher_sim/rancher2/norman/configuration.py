@@ -5,10 +5,9 @@ from __future__ import annotations
 from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.errors import bad_body, not_allowed, server_error
 from rancher_sim.rancher2.norman.fields import Field, Struct
-from rancher_sim.rancher2.norman.resource import NAME, Actions, Resource
-from rancher_sim.rancher2.objects import condition_status, dig, is_removing, name_of
-from rancher_sim.rancher2.summary import Summary
-from rancher_sim.web import Json, Response
+from rancher_sim.rancher2.norman.resource import NAME, Resource
+from rancher_sim.rancher2.objects import dig, name_of
+from rancher_sim.web import Json
 
 _POD_SECURITY = Struct(
     "podSecurityAdmissionConfigurationTemplateSpec",
@@ -64,29 +63,6 @@ class Feature(Resource):
 class PodSecurityTemplate(Resource):
     type, kind, prefix = "podSecurityAdmissionConfigurationTemplate", kinds.POD_SECURITY_TEMPLATE, "psact-"
     fields = (NAME, Field("description"), Field("configuration", type=_POD_SECURITY))
-
-
-class NodeDriver(Resource):
-    type, kind, prefix, stateful = "nodeDriver", kinds.NODE_DRIVER, "nd-", True
-    fields = (
-        Field("name", "spec.displayName"),
-        Field("url", "spec.url", required=True),
-        *(Field(name, f"spec.{name}", default="") for name in ("description", "externalId", "checksum", "uiUrl")),
-        *(Field(name, f"spec.{name}", bool, default=False) for name in ("active", "builtin", "addCloudCredential")),
-        Field("whitelistDomains", "spec.whitelistDomains", list),
-        Field("status", computed=True),
-    )
-
-    def summary(self, obj: Json) -> Summary:
-        if obj["spec"].get("active") or is_removing(obj):
-            return super().summary(obj)
-        is_going = condition_status(obj, "Active") == "True"
-        return Summary("deactivating", transitioning=True) if is_going else Summary("inactive")
-
-    def actions(self, obj: Json) -> Actions:
-        active = not obj["spec"].get("active")
-        name = "activate" if active else "deactivate"
-        return {name: lambda body: Response.json(self.update(name_of(obj), {"active": active}))}
 
 
 class FleetWorkspace(Resource):
