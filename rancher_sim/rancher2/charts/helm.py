@@ -29,6 +29,13 @@ from rancher_sim.web import Json
 _OPERATION_LIFETIME = 3600
 _LONGEST_APP_LAG = 0.05
 _LONGEST_RELEASE_NAME = 53
+_INSTALL_FLAGS = {"noHooks": "no-hooks", "wait": "wait", "disableOpenAPIValidation": "disable-openapi-validation"}
+_FLAGS = {
+    "install": _INSTALL_FLAGS,
+    "upgrade": _INSTALL_FLAGS | {"cleanupOnFail": "cleanup-on-fail", "force": "force"},
+    "uninstall": {"noHooks": "no-hooks", "keepHistory": "keep-history"},
+}
+"""The switches in each action's body, and Helm's name for them. An action ignores the others."""
 
 
 @dataclass(frozen=True)
@@ -43,11 +50,11 @@ class Step:
 class Operation:
     """The pod in which Rancher runs Helm."""
 
-    def __init__(self, store: Store, namespace: str, action: str, release_name: str) -> None:
+    def __init__(self, store: Store, namespace: str, action: str, release_name: str, body: Json) -> None:
         self.store, self.world = store, store.world
         self._controller = Controller(store, kinds.OPERATION)
         status = {"action": action, "releaseName": release_name, "namespace": namespace, "observedGeneration": 0}
-        status["command"] = ["helm", action, f"--namespace={namespace}", release_name]
+        status["command"] = ["helm", action, *_flags(store, action, body), f"--namespace={namespace}", release_name]
         name = f"helm-operation-{random_suffix()}"
         status |= {"podName": name, "podNamespace": "cattle-system", "token": random_suffix(54)}
         operation = new_object(name, namespace, status=status)
@@ -112,7 +119,8 @@ class Deployment:
         if action == "install" and body.get("projectId"):
             annotate(namespace, {PROJECT_ID: body["projectId"].replace("/", ":")})
         store.ensure(kinds.NAMESPACE, namespace)
-        self.operation = Operation(store, self._namespace, action, self._steps[-1].history.name)
+        self.operation = Operation(store, self._namespace, action, self._steps[-1].history.name, body)
+        self._flags = _flags(store, action, body)
         store.world.clock.after(0, self._begin_step)
 
     def _plan(self, repo: Json, request: Json) -> Step:
@@ -162,6 +170,8 @@ class Deployment:
             return "cannot re-use a name that is still in use"
         if earlier and earlier[-1]["info"]["status"].startswith(("pending", "uninstalling")):
             return "another operation (install/upgrade/rollback) is in progress"
+        if earlier and "--force-replace=true" in self._flags and "--server-side=false" not in self._flags:
+            return "invalid operation: cannot use server-side apply and force replace together"
         if not Chart(step.chart.name, "", kube_version=step.chart.kube_version).suits("", KUBERNETES_VERSION):
             return f"chart requires kubeVersion: {step.chart.kube_version}, not {KUBERNETES_VERSION}"
         if missing := _missing_crds(self._store, step.chart.annotations):
@@ -192,7 +202,7 @@ class Deployment:
 
 def uninstall(store: Store, app: Json, body: Json) -> Operation:
     history = History(store, namespace_of(app), name_of(app))
-    operation = Operation(store, history.namespace, "uninstall", history.name)
+    operation = Operation(store, history.namespace, "uninstall", history.name, body)
     operation.log.append(f"helm uninstall --namespace={history.namespace} {history.name}")
 
     def begin() -> None:
@@ -218,6 +228,17 @@ def uninstall(store: Store, app: Json, body: Json) -> Operation:
 
     store.world.clock.after(0, begin)
     return operation
+
+
+def _flags(store: Store, action: str, body: Json) -> list[str]:
+    flags = {flag: "true" for key, flag in _FLAGS[action].items() if body.get(key)}
+    if store.world.since(2, 15):  # It runs Helm 4.
+        flags = {"force-replace" if flag == "force" else flag: value for flag, value in flags.items()}
+        if action != "uninstall" and body.get("skipSchemaValidation"):
+            flags["skip-schema-validation"] = "true"
+        if action != "uninstall" and body.get("serverSide") is not None:
+            flags["server-side"] = str(body["serverSide"]).lower()
+    return sorted(f"--{flag}={value}" for flag, value in flags.items())
 
 
 def _remove_objects(store: Store, release: Json, but: tuple[tuple[kinds.Kind, Json], ...] = ()) -> None:

@@ -11,17 +11,20 @@ from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import FLAG, SECONDS, Text, Whole
 from ...schema.trees import Json, dig
 from ...schema.versions import SemanticVersion, is_older
-from ...sdk.fields import Bool, Doc, Int, Out, Str, arg, out
+from ...sdk.fields import Bool, Doc, Int, Out, Str, StrMap, arg, out
 from ...sdk.resource import Adoptable
-from ..api.formats import CLUSTER_ID, DNS_LABEL, DNS_NAME
+from ..api.formats import ANNOTATIONS, CLUSTER_ID, DNS_LABEL, DNS_NAME, PROJECT_ID
 from ..api.kube import KubeKind
 from ..api.provider import OnRancher
+from ..objects.namespace import check_place
 from . import app_values, chart_annotations, crd_charts, helm, releases, repos
-from .app_namespace import is_system_namespace, prepare_namespace
+from .app_namespace import prepare_namespace, project_of_namespace, system_project_id
+from .helm_flags import HelmFlags
 from .releases import chart_of, status
 
 _VERSION = SemanticVersion(r"(?:v?[0-9][\w.+-]*)?", "one exact version, such as 1.2.3; leave it out for the newest")
 _RELEASE = Text(r"[a-z0-9](?:[-.a-z0-9]{0,51}[a-z0-9])?", "at most 53 lower-case letters, digits and hyphens")
+_PLACE = {"system", "project_id"}
 
 
 def _renames(stored: Json, declared: Json) -> bool:
@@ -48,12 +51,29 @@ class App(OnRancher, Adoptable, token="rancher:App"):
         _VERSION, "Left out, the newest stable version, which then stays put.", default=None, sticky=True
     )
     values: Doc = arg(app_values.HelmValues(), "Helm values, compared parsed.", default=None)
-    system: Bool = arg(FLAG, "Put the namespace in the System project.", default=False)
+    annotations: StrMap = arg(ANNOTATIONS, "Added to those in the chart's `Chart.yaml`.", default=None)
+    project_id: Str = arg(PROJECT_ID, "Put the namespace in this project. An edit moves it.", default=None)
+    system: Bool = arg(FLAG, "Put the namespace in the System project, in place of `project_id`.", default=False)
     wait: Bool = arg(FLAG, "Have Helm wait until the workloads are ready.", default=True, diff=False)
+    cleanup_on_fail: Bool = arg(FLAG, "Have Helm delete what a failed upgrade added.", default=False, diff=False)
+    disable_hooks: Bool = arg(FLAG, "Run none of the chart's hooks, on uninstall either.", default=False, diff=False)
+    disable_open_api_validation: Bool = arg(
+        FLAG, "Do not check the rendered objects against the cluster's schema.", default=False, diff=False
+    )
+    skip_schema_validation: Bool = arg(
+        FLAG, "Do not check `values` against the chart's schema. From Rancher 2.15.", default=False, diff=False
+    )
+    force_upgrade: Bool = arg(FLAG, "Have an upgrade replace objects, not patch them.", default=False, diff=False)
     timeout: Int = arg(SECONDS, "Seconds for the cluster, the catalog and Helm together.", default=900)
     release_name: Out[str] = out("The release's real name.", wire="metadata.name")
     revision: Out[int] = out("Helm's revision number.", Whole(), wire="spec.version")
     status: Out[str] = out("Helm's status, such as `deployed`.", wire="spec.info.status")
+
+    @classmethod
+    def validate(cls, args: Json) -> None:
+        if args.get("system") is True and "project_id" in args:
+            raise InputError("`system=True` and `project_id` each name the namespace's project; keep one.")
+        check_place(args, remedy="give a project of that cluster")
 
 
 class _App(KubeKind, resource=App):
@@ -90,20 +110,22 @@ class _App(KubeKind, resource=App):
 
     def create(self) -> Json:
         chart = self._chart()
-        prepare_namespace(self.kube, self.declared["namespace"], self.declared["system"])
+        prepare_namespace(self.kube, self.declared["namespace"], self.declared)
+        values, annotations = self.declared.get("values") or {}, self.declared.get("annotations") or {}
         with self._turn(chart["name"]):
             spare = self._crds.installed(chart["name"]) if self._repo.is_crd_chart(chart["name"]) else None
             if spare and self._crds.is_spare(spare):
                 if is_older(chart["version"], has := chart_of(spare)["version"]):
                     raise InputError(f"{chart['name']} is installed at {has} for another app; raise `version` to that.")
                 self._release = spare["metadata"]["name"]
-                return self._deploy(spare, chart, self.declared.get("values") or {})
-            return self._deploy(None, chart, self.declared.get("values") or {})
+                return self._deploy(spare, chart, values, annotations)
+            return self._deploy(None, chart, values, annotations)
 
     def update(self, live: Json, edit: Edit) -> Json:
-        if "system" in edit.names:
-            prepare_namespace(self.kube, self.declared["namespace"], self.declared["system"])
-        if edit.names <= {"system"} and not (status(live) == "failed" and edit.repair):
+        if edit.names & _PLACE:
+            place = {name: self.declared.get(name) for name in edit.names & _PLACE}
+            prepare_namespace(self.kube, self.declared["namespace"], place, self._project_left(edit))
+        if edit.names <= _PLACE and not (status(live) == "failed" and edit.repair):
             return dict(live)  # A new object, so that it is observed anew.
         self._repo = repos.Repo(self.kube, edit.after["catalog"])
         with self._turn(edit.after["chart"]):
@@ -121,7 +143,7 @@ class _App(KubeKind, resource=App):
             self._is_left_in_place = self._crds.is_held(live, apps)
         is_there = any(app["metadata"]["name"] == release and releases.is_installed(app) for app in apps)
         if is_there and not self._is_left_in_place:
-            self._releases.uninstall(release)
+            self._releases.uninstall(release, HelmFlags.of(self.declared))
 
     def clean_up(self) -> None:
         self._crds.uninstall_freed()
@@ -138,7 +160,12 @@ class _App(KubeKind, resource=App):
         observed = super().observe(live) | {"chart": chart_of(live)["name"], "version": chart_of(live)["version"]}
         observed["name"] = self.declared["name"]  # The release may go by its chart's name instead.
         observed["catalog"] = releases.catalog_of(live) or self.declared["catalog"]
-        observed["system"] = self.declared["system"] and is_system_namespace(self.kube, self.declared["namespace"])
+        # These are the namespace's and the chart's own, unless the program has a say in them.
+        is_placed = self.declared["system"] or "project_id" in self.ours
+        project = project_of_namespace(self.kube, self.declared["namespace"]) if is_placed else None
+        observed["project_id"] = project if "project_id" in self.ours else None
+        observed["system"] = self.declared["system"] and project == system_project_id(self.kube)
+        observed["annotations"] = chart_of(live).get("annotations") if "annotations" in self.ours else None
         # A value that the user gave, and has now blanked or dropped, is the user's until Helm has run.
         earlier = {} if self._has_deployed else self.stored.get("values") or {}
         ours = app_values.filled(self.declared.get("values") or {}, earlier)
@@ -150,6 +177,11 @@ class _App(KubeKind, resource=App):
 
     def fault(self, live: Json) -> str | None:
         return None if status(live) == "deployed" else f"the release is `{status(live)}`"
+
+    def _project_left(self, edit: Edit) -> str:
+        """The one that the preview showed the namespace leaving. That of an adoption has looked at the server."""
+        shown = self.op.predecessor.stored if self.op.predecessor else self.stored or edit.before
+        return system_project_id(self.kube) if shown.get("system") else shown.get("project_id") or ""
 
     def _installed_values(self, live: Json) -> Json:
         """Those of a revision never change."""
@@ -177,9 +209,13 @@ class _App(KubeKind, resource=App):
             version = version if self.declared.get("version") else working["chart"]["metadata"]["version"]
             values = values if "values" in self.declared else working.get("config") or {}
         is_known = any(each["name"] == name and _VERSION.same(each["version"], version or "") for each in has_run)
-        return self._deploy(live, self._repo.chart(name, version, even_if_hidden=is_known), values, edits_global)
+        annotations = edit.after.get("annotations", {})
+        ours = {key: annotations[key] for key in self.ours.get("annotations", {}) if key in annotations}
+        return self._deploy(live, self._repo.chart(name, version, even_if_hidden=is_known), values, ours, edits_global)
 
-    def _deploy(self, live: Json | None, chart: Json, values: Json, edits_global: bool = False) -> Json:
+    def _deploy(
+        self, live: Json | None, chart: Json, values: Json, annotations: Json, edits_global: bool = False
+    ) -> Json:
         release = live["metadata"]["name"] if live else self._release
         values = self._releases.values_for(chart, values)
         for crds in crd_charts.needed_by(self._repo, chart):
@@ -190,10 +226,10 @@ class _App(KubeKind, resource=App):
             chart,
             release,
             values,
-            mark,
+            annotations | mark,
             live=live,
             has_history=self._has_history,
-            wait=self.declared["wait"],
+            flags=HelmFlags.of(self.declared),
         )
         self._has_deployed = True
         return deployed

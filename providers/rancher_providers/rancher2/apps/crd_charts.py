@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import threading
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...errors import InputError, NotYet, listing
 from ...lifecycle.marks import ANNOTATION
@@ -12,6 +13,7 @@ from ...schema.trees import Json, dig, equal
 from ...schema.versions import is_older
 from ..api.kube import is_in_cluster
 from . import chart_annotations, helm, repos
+from .helm_flags import HelmFlags
 from .releases import Releases, chart_of, is_installed, mark_of, status
 
 _INSTALLED_BY = "rancher-components/installed-by"
@@ -28,6 +30,7 @@ class CrdCharts:
     def __init__(self, releases: Releases, op: Operation) -> None:
         self._releases, self._kube, self._program = releases, releases.kube, op.program
         self._place = (releases.kube.cluster_id, releases.namespace)
+        self._flags = HelmFlags.of(op.declared)
         stack = op.waiter.urn.split("::")[:2]
         self._stack = hashlib.sha256("::".join([*stack, op.lineage]).encode()).hexdigest()[:12]
 
@@ -64,12 +67,13 @@ class CrdCharts:
             if not live or is_older(chart_of(live)["version"], chart["version"]):
                 self._respect_pin(chart)
             installed = helm.installed_values(self._kube, live) if live else {}
-            if live and mark_of(live):  # It is declared as an App, whose values are its own.
-                values, follows = installed, False
+            if live and mark_of(live):  # It is declared as an App, whose values and flags are its own.
+                values, follows, flags = installed, False, HelmFlags()
             else:
                 own = {key: each for key, each in installed.items() if key != "global"}
                 values = own | ({"global": shared} if shared else {})
                 follows = is_edited or bool(live and self.is_spare(live))
+                flags = replace(self._flags, wait=True)
             values = self._releases.values_for(chart, values)
             if live and not _is_due(live, chart, has_new_values=follows and not equal(values, installed)):
                 return
@@ -77,12 +81,12 @@ class CrdCharts:
             kept = {key: had[key] for key in (ANNOTATION, _INSTALLED_BY) if key in had}
             was_uninstalled = helm.newest_revision(self._kube, self._releases.namespace, release)[1] == "uninstalled"
             has_history = has_history or was_uninstalled
-            self._releases.deploy(repo, chart, release, values, kept, live=live, has_history=has_history, wait=True)
+            self._releases.deploy(repo, chart, release, values, kept, live=live, has_history=has_history, flags=flags)
 
     def is_held(self, app: Json, neighbours: list[Json]) -> bool:
         """Whether an uninstall has to be put off, because it would take the custom resources of another app."""
         if users := _users(app, neighbours):
-            self._put_off[chart_of(app)["name"]] = app
+            self._put_off[chart_of(app)["name"]] = (app, self._flags)
             self._kube.waiter.warn(
                 f"Left in place while an app needs its CRDs: {listing(users)}. If this run deletes that, both go."
             )
@@ -90,14 +94,14 @@ class CrdCharts:
 
     def uninstall_freed(self) -> None:
         """Finish what this run has put off, where no app needs it any more and no resource has claimed it since."""
-        for chart, was in list(self._put_off.items()):
+        for chart, (was, flags) in list(self._put_off.items()):
             with self.turn(chart):
                 apps = self._releases.all()
                 for app in filter(is_installed, apps):
                     is_same = app["metadata"]["uid"] == was["metadata"]["uid"] and mark_of(app) == mark_of(was)
                     if is_same and not _users(app, apps):
                         self._releases.await_operations(app["metadata"]["name"])
-                        self._releases.uninstall(app["metadata"]["name"])
+                        self._releases.uninstall(app["metadata"]["name"], flags)
 
     def _respect_pin(self, chart: Json) -> None:
         """Otherwise the App that pins it would downgrade it after the next refresh."""
@@ -111,7 +115,7 @@ class CrdCharts:
                 )
 
     @property
-    def _put_off(self) -> dict[str, Json]:
+    def _put_off(self) -> dict[str, tuple[Json, HelmFlags]]:
         return self._kube.remember(("CRD charts to uninstall", *self._place), dict)
 
 

@@ -6,6 +6,7 @@ from ...lifecycle.marks import ANNOTATION, Mark
 from ...schema.trees import Json, dig
 from ..api.kube import ClusterApi, kube_path
 from . import app_values, chart_annotations, cluster_facts, helm, repos
+from .helm_flags import HelmFlags
 
 _CATALOG = chart_annotations.PREFIX
 _REPORTING_SECONDS = 15  # Helm gives up this much before we do, so that its log can be shown.
@@ -40,7 +41,7 @@ class Releases:
         *,
         live: Json | None,
         has_history: bool,
-        wait: bool,
+        flags: HelmFlags,
     ) -> Json:
         """The App, once it shows the new revision as deployed."""
         source = {f"{_CATALOG}ui-source-repo": repo.name, f"{_CATALOG}ui-source-repo-type": "cluster"}
@@ -52,15 +53,15 @@ class Releases:
             "resetValues": True,
             "annotations": source | annotations,
         }
-        body = {"namespace": self.namespace, "wait": wait, "timeout": self._helm_timeout(), "charts": [request]}
         # "upgrade" also installs, and does not trip over a release whose App has yet to appear.
         action = "upgrade" if live or has_history else "install"
+        body = {"namespace": self.namespace, "charts": [request], **self._options(action, flags)}
         what = f"{'upgrade to' if live else 'install'} {chart['name']} {chart['version']}"
         earlier = live["spec"]["version"] if live else 0
         return helm.run(self.kube, repo.steve_url, action, body, what, lambda: self._deployed(release, earlier))
 
-    def uninstall(self, release: str) -> None:
-        target, body = path("v1", "catalog.cattle.io.apps", self.namespace, release), {"timeout": self._helm_timeout()}
+    def uninstall(self, release: str, flags: HelmFlags) -> None:
+        target, body = path("v1", "catalog.cattle.io.apps", self.namespace, release), self._options("uninstall", flags)
         helm.run(self.kube, target, "uninstall", body, f"uninstall {release}", lambda: self._is_gone(release))
 
     def _deployed(self, release: str, earlier: int) -> Json | None:
@@ -85,9 +86,9 @@ class Releases:
         live = self.kube.get(kube_path(repos.API_VERSION, "apps", self.namespace, release))
         return live if live and is_installed(live) else None
 
-    def _helm_timeout(self) -> str:
+    def _options(self, action: str, flags: HelmFlags) -> Json:
         remaining = self.kube.waiter.remaining
-        return f"{max(remaining - _REPORTING_SECONDS, remaining / 2, 1):.0f}s"
+        return {"timeout": f"{max(remaining - _REPORTING_SECONDS, remaining / 2, 1):.0f}s", **flags.for_action(action)}
 
 
 def status(app: Json) -> str:

@@ -48,13 +48,13 @@ class Namespace(KubeObject, token="rancher:Namespace"):
             raise InputError("`resource_quota` is a share of a project's quota; give `project_id` too.")
 
 
-def check_place(args: Json) -> None:
+def check_place(args: Json, remedy: str = "leave `cluster_id` out") -> None:
     project_id, cluster_id = args.get("project_id"), args.get("cluster_id")
     if not project_id and not cluster_id:
         raise InputError("give `project_id` or `cluster_id`.")
     both_known = project_id and cluster_id and UNKNOWN not in (project_id, cluster_id)
     if both_known and cluster_of({"project_id": project_id}) != cluster_id:
-        raise InputError("`project_id` is in another cluster than `cluster_id`; leave `cluster_id` out.")
+        raise InputError(f"`project_id` is in another cluster than `cluster_id`; {remedy}.")
 
 
 def refuse_while_occupied(op: Operation, cluster_id: str, name: str) -> None:
