@@ -15,6 +15,7 @@ class AuthProvider:
     defaults: Json = field(default_factory=dict)
     directory_input: str | None = None
     """For a directory, the key under which `testAndApply` takes the config."""
+    since: tuple[int, int] = (2, 0)
 
 
 _DIRECTORY: Json = {
@@ -49,6 +50,7 @@ _ACTIVE_DIRECTORY = _DIRECTORY | {
     "groupDNAttribute": "distinguishedName",
     "groupMemberUserAttribute": "distinguishedName",
 }
+_GITHUB: Json = {"hostname": "github.com", "tls": True}
 _OIDC_SECRETS, _SAML_SECRETS = ("clientSecret", "privateKey"), ("spKey",)
 DIRECTORY_SECRETS = ("serviceAccountPassword",)
 
@@ -56,11 +58,13 @@ AUTH_PROVIDERS = {
     provider.id: provider
     for provider in (
         AuthProvider("local", "localConfig"),
-        AuthProvider("github", "githubConfig", ("clientSecret",), {"hostname": "github.com", "tls": True}),
+        AuthProvider("github", "githubConfig", ("clientSecret",), _GITHUB),
+        AuthProvider("githubapp", "githubAppConfig", ("clientSecret", "privateKey"), _GITHUB, since=(2, 13)),
+        AuthProvider("cognito", "cognitoConfig", _OIDC_SECRETS, since=(2, 12)),
         AuthProvider(
             "azuread", "azureADConfig", ("applicationSecret",), {"endpoint": "https://login.microsoftonline.com/"}
         ),
-        AuthProvider("genericoidc", "genericOIDCConfig", _OIDC_SECRETS),
+        AuthProvider("genericoidc", "genericOIDCConfig", _OIDC_SECRETS, since=(2, 9)),
         AuthProvider("keycloakoidc", "keyCloakOIDCConfig", _OIDC_SECRETS),
         AuthProvider("openldap", "openLdapConfig", DIRECTORY_SECRETS, _LDAP, "ldapConfig"),
         AuthProvider("freeipa", "freeIpaConfig", DIRECTORY_SECRETS, _LDAP, "ldapConfig"),

@@ -4,11 +4,12 @@ import pytest
 
 import rancher_components as rancher
 from rancher_providers.rancher2.access.auth_providers import PROVIDERS
-from tests.people.pairs import saml_pair
-from tests.support.direct import ProviderError
+from tests.people.pairs import pair, saml_pair
+from tests.support.direct import Direct, ProviderError
 
 GITHUB = {"settings": {"client_id": "id"}, "secrets": {"client_secret": "first secret"}}
 SAML = saml_pair()
+TYPED = SAML | {"servers": ["ldap.test"], "app_id": 1234, "private_key": SAML["sp_key"]}
 LDAP = {"servers": ["ldap.test"], "service_account_distinguished_name": "cn=rancher", "user_search_base": "dc=test"}
 
 
@@ -17,14 +18,17 @@ def stored_secret(sim, name):
     return base64.b64decode(value).decode()
 
 
+def least(name):
+    spec = PROVIDERS[name]
+    return {
+        "settings": {key: TYPED.get(key, "pasted text\r\n") for key in spec.settings.required},
+        "secrets": {key: TYPED.get(key, "pasted secret\n") for key in spec.secrets.required},
+    }
+
+
 @pytest.mark.parametrize("name", PROVIDERS)
 def test_each_provider_is_enabled_without_drift_and_disabled_without_a_trace(sim, admin, provider, name):
-    spec = PROVIDERS[name]
-    settings = {
-        key: ["ldap.test"] if key == "servers" else SAML.get(key, "pasted text\r\n") for key in spec.settings.required
-    }
-    secrets = {key: SAML.get(key, "x") for key in spec.secrets.required}
-    config = provider.create(rancher.AuthConfig, name, settings=settings, secrets=secrets)
+    config = provider.create(rancher.AuthConfig, name, **least(name))
     live = admin.get(f"/v3/authconfigs/{name}")
     assert (live["enabled"], live["accessMode"]) == (True, "restricted")
     assert config.refresh().plan() == "same"
@@ -66,7 +70,8 @@ def test_okta_searches_groups_in_ldap(sim, provider):
     secrets = {"sp_key": SAML["sp_key"], "service_account_password": "bind"}
     config = provider.create(rancher.AuthConfig, "okta", settings=settings, secrets=secrets, group_search=LDAP)
     search = sim.rancher.get("authconfigs", "okta")["openLdapConfig"]
-    assert (search["servers"], search["port"], search["serviceAccountPassword"]) == (["ldap.test"], 389, "bind")
+    assert (search["servers"], search["port"]) == (["ldap.test"], 389)
+    assert stored_secret(sim, "oktaconfig-serviceaccountpassword") == "bind"
     assert config.refresh().plan() == "same"
     config.update(group_search=None, secrets={"sp_key": SAML["sp_key"]})
     assert "openLdapConfig" not in sim.rancher.get("authconfigs", "okta")
@@ -82,6 +87,38 @@ def test_an_enabled_provider_needs_adopt_and_is_then_left_as_it_was(sim, admin, 
     assert (live["enabled"], live["accessMode"], live["clientId"]) == (True, "required", "theirs")
     assert live["allowedPrincipalIds"] == ["github_org://1"]
     assert stored_secret(sim, "githubconfig-clientsecret") == "their secret"
+
+
+@pytest.mark.parametrize("name", ["githubapp", "cognito", "activedirectory", "okta"])
+@pytest.mark.parametrize("with_secrets", [True, False])
+def test_adoption_writes_only_the_mark(sim, provider, name, with_secrets):
+    args = least(name)
+    if name == "okta":
+        args = args | {"group_search": LDAP, "secrets": args["secrets"] | {"service_account_password": "bind"}}
+    provider.create(rancher.AuthConfig, name, **args)
+    sim.rancher.patch("authconfigs", name, {"metadata": {"annotations": {"rancher-components/owner": None}}})
+    seen = len(sim.requests)
+    args = args if with_secrets else args | {"secrets": None}
+    config = Direct.on(sim, stack="other").create(rancher.AuthConfig, name, **args, adopt="own")
+    assert [each.method for each in sim.requests[seen:] if each.method != "GET"] == ["PUT"]
+    assert "rancher-components/owner" in sim.rancher.get("authconfigs", name)["metadata"]["annotations"]
+    assert config.refresh().plan() == "same"
+
+
+def test_a_secret_changed_by_hand_is_drift_and_labels_are_kept(sim, admin, provider):
+    config = provider.create(rancher.AuthConfig, "github", **GITHUB, labels={"a": "1"}, annotations={"b": "2"})
+    admin.put("/v3/githubConfigs/github", {"type": "githubConfig", "clientSecret": "by hand"})
+    config.refresh().update(labels={"c": "3"})
+    assert stored_secret(sim, "githubconfig-clientsecret") == "first secret"
+    live = admin.get("/v3/authconfigs/github")
+    assert (live["labels"], live["annotations"]["b"]) == ({"cattle.io/creator": "norman", "c": "3"}, "2")
+
+
+def test_secrets_are_written_unseen_by_one_who_may_not_read_them(sim, admin, provider):
+    admin.put("/v3/githubConfigs/github", {"type": "githubConfig", "enabled": True, "clientSecret": "theirs"})
+    sim.faults.echo(403, path="cattle-global-data/secrets", times=None)
+    config = provider.create(rancher.AuthConfig, "github", **GITHUB, adopt=True)
+    assert (stored_secret(sim, "githubconfig-clientsecret"), config.refresh().plan()) == ("first secret", "same")
 
 
 def test_a_provider_is_not_enabled_while_rancher_still_resets_it(sim, provider):
@@ -113,6 +150,15 @@ def test_a_secret_that_the_server_echoes_is_masked(sim, provider):
         ({"secrets": None}, "`secrets` needs 'client_secret'"),
         ({"group_search": LDAP}, "for `okta` and `shibboleth` only"),
         ({"name": "openldap", "settings": LDAP | {"servers": ["ldaps://ldap.test"]}}, "a host name alone"),
+        ({"name": "githubapp", "settings": {"client_id": "id", "app_id": "my-app"}}, "the number that GitHub gave"),
+        (
+            {
+                "name": "githubapp",
+                **least("githubapp"),
+                "secrets": {"client_secret": "x", "private_key": pair(1)["key"]},
+            },
+            "must be the RSA key",
+        ),
         ({"name": "local"}, '`name` must be "github" or'),
     ],
 )

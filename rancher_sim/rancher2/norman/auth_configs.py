@@ -82,16 +82,21 @@ class AuthConfig(Resource):
         skipped = (*_STORED_ENVELOPE, *_SHOWN_ENVELOPE, "labels", "annotations", *(each.name for each in self.fields))
         for key, value in clone(body).items():
             if key in AUTH_PROVIDERS[name_of(obj)].secrets:
-                if value:
-                    obj[key] = self._keep_secret(obj, key, str(value))
+                obj[key] = self._keep_secret(obj, key, value)
             elif key in skipped:
                 continue
             elif value in (None, ""):
                 obj.pop(key, None)
+            elif key == _GROUP_SEARCH:
+                kept = {each: self._keep_secret(obj, each, value[each]) for each in DIRECTORY_SECRETS if each in value}
+                obj[key] = obj.get(key, {}) | value | kept
             else:
                 obj[key] = value
 
-    def _keep_secret(self, obj: Json, field: str, value: str) -> str:
+    def _keep_secret(self, obj: Json, field: str, given: object) -> str:
+        """What the config holds in its place. A blank leaves the old secret, with nothing pointing at it."""
+        if not (value := str(given or "").strip()):
+            return ""
         name = f"{obj['type']}-{field}".lower()
         self.store.discard(kinds.SECRET, [self.store.find(kinds.SECRET, name, GLOBAL_DATA)])
         self.store.create(kinds.SECRET, new_object(name, GLOBAL_DATA, stringData={field.lower(): value}))

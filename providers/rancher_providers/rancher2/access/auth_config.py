@@ -8,20 +8,19 @@ from ...lifecycle.edits import Edit
 from ...lifecycle.singletons import SingletonKind
 from ...schema.fields import RESOURCE_NAME, UNKNOWN
 from ...schema.formats import Choice, ListOf
+from ...schema.key_pairs import algorithm
 from ...schema.trees import Json, dig, merge_patch, patched
 from ...sdk.fields import AnyMap, Str, StrList, StrMap, arg
-from ...sdk.resource import Adoptable
-from ..api.norman import NormanKind, mark_patch
-from ..api.provider import OnRancher
-from .auth_providers import LDAP, PROVIDERS, SECRETS, SETTINGS, Keys
+from ..api.norman import NormanKind, NormanObject, mark_patch
+from .auth_providers import GROUP_SEARCH, LDAP, PROVIDERS, SECRETS, SETTINGS, Keys
+from .auth_secrets import stored_secrets
 from .role_binding import PRINCIPAL_ID
 
 _CLEANUP = "management.cattle.io/auth-provider-cleanup"
-_GROUP_SEARCH = "openLdapConfig"
 _LDAP_PASSWORD = "service_account_password"
 
 
-class AuthConfig(OnRancher, Adoptable, token="rancher:AuthConfig"):
+class AuthConfig(NormanObject, token="rancher:AuthConfig"):
     """Enables a sign-in provider. Destroy disables it, which removes its users, so it is protected by default."""
 
     default_options = pulumi.ResourceOptions(protect=True)
@@ -33,7 +32,7 @@ class AuthConfig(OnRancher, Adoptable, token="rancher:AuthConfig"):
         SETTINGS,
         "For Okta and Shibboleth, the OpenLDAP settings to search groups with.",
         default=None,
-        wire=_GROUP_SEARCH,
+        wire=GROUP_SEARCH,
     )
     access_mode: Str = arg(
         Choice("unrestricted", "restricted", "required"),
@@ -69,6 +68,9 @@ def _check(args: Json, *, complete: bool) -> None:
     for argument, keys in expected.items():
         if args.get(argument) is not UNKNOWN:
             keys.check(argument, args.get(argument) or {}, complete=complete)
+    app_key = dig(args, "secrets", "private_key") if args["name"] == "githubapp" else None
+    if app_key and app_key is not UNKNOWN and algorithm(app_key) != "RSA":
+        raise InputError("the secret 'private_key' must be the RSA key that GitHub made for the app.")
 
 
 class _AuthConfig(SingletonKind, NormanKind, resource=AuthConfig):
@@ -101,10 +103,10 @@ class _AuthConfig(SingletonKind, NormanKind, resource=AuthConfig):
             self.op.waiter.warn(f"Already enabled: {listing(others)}. Rancher's UI expects one provider at a time.")
         enabling = {"enabled": True, "accessMode": "restricted", "allowedPrincipalIds": []}
         fields = self._provider_fields(live, {}, self.declared)
-        return self.put(live, enabling | self.body() | fields | mark_patch(self.op.mark))
+        return self.put(live, patched(enabling | self.body(), mark_patch(self.op.mark)) | fields)
 
     def update(self, live: Json, edit: Edit) -> Json:
-        patch = {key: value for key, value in edit.patch().items() if key != _GROUP_SEARCH}
+        patch = {key: value for key, value in edit.patch().items() if key != GROUP_SEARCH}
         return self.put(live, patch | self._provider_fields(live, edit.before, edit.after))
 
     def reset(self, live: Json) -> None:
@@ -124,10 +126,14 @@ class _AuthConfig(SingletonKind, NormanKind, resource=AuthConfig):
         """Only the object's own link takes the provider's fields."""
         annotations = patched(live.get("annotations"), patch.get("annotations", {}))
         body = patch | {"type": live["type"], "annotations": annotations}
+        if "labels" in patch:
+            body["labels"] = patched(live.get("labels"), patch["labels"])
         return self.api.json("PUT", local_part(live["links"]["self"]), body)
 
     def observe(self, live: Json) -> Json:
-        return super().observe(live) | {"name": live["id"], "settings": SETTINGS.from_wire(live)}
+        observed = super().observe(live) | {"name": live["id"], "settings": SETTINGS.from_wire(live)}
+        secrets = stored_secrets(self.api, live["id"]) if self.ours.get("secrets") else None
+        return observed if secrets is None else observed | {"secrets": secrets}
 
     def pending(self, live: Json) -> str | None:
         return None
@@ -142,10 +148,10 @@ class _AuthConfig(SingletonKind, NormanKind, resource=AuthConfig):
         if provider.searches_ldap:
             password = {_LDAP_PASSWORD: value} if (value := secrets.pop(_LDAP_PASSWORD, None)) else {}
             if self.declared.get("group_search") and (search or password):
-                shown = live.get(_GROUP_SEARCH) or {}
-                fields[_GROUP_SEARCH] = shown | _filled_out(search, LDAP, shown) | SECRETS.to_wire(password)
+                shown = live.get(GROUP_SEARCH) or {}
+                fields[GROUP_SEARCH] = shown | _filled_out(search, LDAP, shown) | SECRETS.to_wire(password)
             elif search:
-                fields[_GROUP_SEARCH] = None
+                fields[GROUP_SEARCH] = None
         return fields | SECRETS.to_wire(secrets)
 
 

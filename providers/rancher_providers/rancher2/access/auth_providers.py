@@ -10,6 +10,9 @@ from ...schema.formats import FLAG, Format, Invalid, ListOf, Record, Scalar, Who
 from ...schema.key_pairs import CHAIN, TlsKey, algorithm
 from ...schema.trees import Json, is_empty
 
+GROUP_SEARCH = "openLdapConfig"
+"""Where Okta and Shibboleth keep the settings of the directory that they search."""
+
 
 @dataclass(frozen=True)
 class Keys:
@@ -97,6 +100,7 @@ _ACTIVE_DIRECTORY = Keys(
     },
 )
 _GITHUB = Keys(("client_id",), defaults={"hostname": "github.com", "tls": True})
+_GITHUB_APP = replace(_GITHUB, required=("client_id", "app_id"), optional=("installation_id",))
 _AZURE = Keys(
     ("tenant_id", "application_id", "rancher_url", "graph_endpoint", "token_endpoint", "auth_endpoint"),
     ("device_auth_endpoint", "group_membership_filter", "end_session_endpoint", *_LOGOUT),
@@ -127,6 +131,8 @@ _SAML_WITH_LDAP = replace(_SAML, secrets=Keys(("sp_key",), _DIRECTORY_PASSWORD.r
 
 PROVIDERS = {
     "github": AuthProvider(_GITHUB, Keys(("client_secret",))),
+    "githubapp": AuthProvider(_GITHUB_APP, Keys(("client_secret", "private_key"))),
+    "cognito": _OIDC,
     "genericoidc": _OIDC,
     "keycloakoidc": _OIDC,
     "azuread": AuthProvider(_AZURE, Keys(("application_secret",))),
@@ -168,6 +174,7 @@ _FORMATS: Mapping[str, Format] = {
     "private_key": _OptionalKey(),
     "sp_cert": CHAIN,
     "sp_key": _SamlKey(),
+    **dict.fromkeys(("app_id", "installation_id"), _Text(r"[0-9]*", "the number that GitHub gave it")),
     "port": Whole(1),
     "connection_timeout": Whole(1, "milliseconds"),
     "user_disabled_bit_mask": Whole(),
