@@ -5,22 +5,22 @@ from typing import Any
 
 import pulumi
 
+from rancher_providers.cattle.nfs_sharing import DRIVER
 from rancher_providers.cattle.stack import Stack
-from rancher_providers.cattle.volume import ON_REMOVE, VOLUME_NAME, Volume
+from rancher_providers.cattle.volume import PURGE_LAST, VOLUME_NAME, Volume
 from rancher_providers.errors import InputError
 from rancher_providers.schema.addresses import Trimmed
-from rancher_providers.schema.formats import Format, Invalid, ListOf
+from rancher_providers.schema.formats import Choice, Format, Invalid, ListOf
 from rancher_providers.sdk import inputs
 
 from ..component import Adopt, Component
 from ..option_paths import same
 
-DRIVER = "rancher-nfs"
-
 # The plugin puts all three into a `mount` command line without quoting them.
 _SERVER = Trimmed(r"[A-Za-z0-9][A-Za-z0-9._-]*|\[[0-9A-Fa-f:]+\]", "a host name or address; a path goes in `mount_dir`")
 _DIRECTORY = Trimmed(r"/[^\s*?]*", "an absolute path with no spaces, such as `/exports`")
 _OPTIONS = Trimmed(r"\S*", "options joined by commas, with no spaces")
+_ON_REMOVE = Choice("retain", "purge")
 
 _ROUTES = {
     "stack": {
@@ -31,7 +31,7 @@ _ROUTES = {
         "nfs_version": "answers.NFS_VERS",
         "on_remove": "answers.ON_REMOVE",
     },
-    "volume": same("on_remove", "adopt"),
+    "volume": same("on_remove", "adopt", "timeout"),
 }
 
 Environments = Sequence[pulumi.Input[str]] | Mapping[str, pulumi.Input[str]]
@@ -47,13 +47,14 @@ class NfsStorage(Component):
     :param server: The NFS server, or an EFS file system's DNS name.
     :param mount_dir: The exported directory.
     :param volumes: The names of the volumes to make in each environment.
-    :param on_remove: `retain` or `purge`: whether removing a volume erases its directory.
+    :param on_remove: `retain` or `purge`: whether removing a volume erases its directory. With several environments,
+        only the removal of the last volume that uses it does.
     :param mount_options: Such as `noresvport,timeo=600`.
     :param nfs_version: 4 or 3.
     :param name: The stack's name in Rancher.
     :param catalog_id: The template; with no version, the best one for the server.
     :param adopt: `True` borrows the stacks and volumes that already exist; `"own"` takes them over.
-    :param timeout: Seconds that each stack may take; 600 if left out.
+    :param timeout: Seconds that each stack and volume may take; 600 and 300 if left out.
     """
 
     driver: pulumi.Output[str]
@@ -85,28 +86,33 @@ class NfsStorage(Component):
         subject = f'NfsStorage "{resource_name}"'
         environments = _by_label(subject, environment_ids)
         volume_names = dict.fromkeys(inputs.parse(subject, "volumes", ListOf(VOLUME_NAME), volumes) or ())
-        on_remove = inputs.parse_input(subject, "on_remove", ON_REMOVE, on_remove)
+        on_remove = inputs.parse_input(subject, "on_remove", _ON_REMOVE, inputs.at_hand(on_remove)[0])
+        by_default, kept = on_remove, []
+        if len(environments) > 1:
+            # A driver that purges would erase a directory that the others use. To change the answer of one that runs
+            # would redeploy it, so that takes an explicit `retain`.
+            by_default, kept = "retain", ["answers.ON_REMOVE"] if on_remove == "purge" else []
+            on_remove = pulumi.Output.from_input(on_remove).apply({"retain": "retain", "purge": PURGE_LAST}.__getitem__)
         answers = {
             "NFS_SERVER": inputs.parse_input(subject, "server", _SERVER, server),
             "MOUNT_DIR": inputs.parse_input(subject, "mount_dir", _DIRECTORY, mount_dir),
             "MOUNT_OPTS": inputs.parse_input(subject, "mount_options", _OPTIONS, mount_options),
             "NFS_VERS": inputs.parse_input(subject, "nfs_version", _NfsVersion(), nfs_version),
-            "ON_REMOVE": on_remove,
+            "ON_REMOVE": by_default,
         }
         super().__init__("rancher:cattle:NfsStorage", resource_name, opts, routes=_ROUTES, replaceable=_ROUTES)
 
         self.stacks, self.volumes = [], []
         for label, environment_id in environments.items():
             child_name = f"{resource_name}-{label}"
-            here: dict[str, Any] = {"environment_id": environment_id, "adopt": adopt}
+            here: dict[str, Any] = {"environment_id": environment_id, "adopt": adopt, "timeout": timeout}
             stack = Stack(
                 child_name,
                 name=name,
                 catalog_id=catalog_id,
                 answers=answers,
-                timeout=timeout,
                 **here,
-                opts=self.child("stack"),
+                opts=self.child("stack", ignore_changes=kept),
             )
             self.stacks.append(stack)
             self.volumes += [

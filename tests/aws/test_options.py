@@ -167,3 +167,13 @@ def test_a_team_is_not_both_imported_and_borrowed():
 def test_an_empty_value_is_not_taken_for_the_default(component, arguments):
     with pytest.raises(InputError, match=f"`{next(iter(arguments))}"):
         children(component, arguments)
+
+
+@pytest.mark.parametrize(
+    ("ids", "driver", "volume"), [(["1a5"], "purge", "purge"), (["1a5", "1a6"], "retain", "purge-last")]
+)
+def test_a_driver_purges_only_an_export_that_is_its_alone(ids, driver, volume):
+    arguments = ARGUMENTS[cattle.NfsStorage] | {"environment_ids": ids, "on_remove": "purge"}
+    mocked = Mocked(lambda: cattle.NfsStorage("c", **arguments, opts=on_rancher()))
+    assert driver in str(mocked["Stack:c-1a5"]["answers"])
+    assert mocked["Volume:c-1a5/data"]["on_remove"] == volume

@@ -180,3 +180,40 @@ def test_storage_does_not_wait_for_the_hosts_that_follow_it(new_stack, cattle_si
     cattle_sim.clock.advance(10)
     assert stack.outputs()["stack_ids"] == {environment_id: working_nfs(cattle_sim)["id"]}
     assert [each["state"] for each in cattle_sim.cattle.rows("volume", name="data")] == ["active"]
+
+
+SHARED = """
+    from rancher_components import cattle
+
+    ids = {name: cattle.Environment(name).id for name in ("a", "b")}
+    args = {"server": "nfs.example.test", "volumes": ["data"], "on_remove": "purge", "timeout": 77}
+    if p.as_released:  # What such a component's children were before its driver was made to retain.
+        parent = pulumi.ResourceOptions(parent=pulumi.ComponentResource("rancher:cattle:NfsStorage", "nfs"))
+        answers = {"NFS_SERVER": args["server"], "MOUNT_DIR": "/", "NFS_VERS": "nfsvers=4", "ON_REMOVE": "purge"}
+        for name, id_ in ids.items():
+            here = {"environment_id": id_, "opts": parent}
+            nfs = cattle.Stack(
+                f"nfs-{name}", name="nfs", catalog_id="library:infra*nfs", answers=answers, timeout=77, **here
+            )
+            cattle.Volume(f"nfs-{name}/data", name="data", driver_stack_id=nfs.id, on_remove="purge", **here)
+    else:
+        cattle.NfsStorage("nfs", environment_ids=ids, **args)
+"""
+
+
+def test_a_shared_directory_is_purged_last_with_no_driver_redeployed(new_stack):
+    with Simulator(generation=1, timing=Timing.instant()) as sim:
+        stack = new_stack(SHARED, env={"RANCHER_URL": sim.url}, as_released=True)
+        stack.up()
+        stack.set(as_released=False)
+        assert stack.up().changes == {"Volume:nfs-a/data": "update", "Volume:nfs-b/data": "update"}
+        answers = [each["environment"]["ON_REMOVE"] for each in sim.cattle.rows("stack", name="nfs")]
+        assert answers == ["purge"] * 2
+        assert stack.resources()["Volume:nfs-a/data"]["outputs"]["timeout"] == 77
+        for volume in sim.cattle.rows("volume"):
+            assert volume["driverOpts"] == {"onRemove": "retain"}
+            assert sim.cattle.mount_volume(volume["accountId"], "data")
+            sim.cattle.unmount_volume(volume["accountId"], "data")
+
+        stack.destroy()
+        assert [each.volume for each in sim.cattle.erased] == ["data"]

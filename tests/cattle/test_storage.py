@@ -3,7 +3,7 @@
 import pytest
 
 from rancher_components import InputError, cattle
-from tests.cattle.conftest import NFS
+from tests.cattle.conftest import NFS, Site
 from tests.support.direct import ProviderError
 
 
@@ -150,6 +150,36 @@ def test_moving_the_export_warns_of_the_data_left_behind(site, warned):
 
     assert warned == [f"The data of these volumes stays on the old export: data ({data.id})."]
     assert data.refresh().plan() == "same"
+
+
+def two_sites(site, answers=NFS, other_answers=NFS):
+    """Rancher NFS in the Default environment and in another."""
+    other = Site(site.sim)
+    other.id = site.make(cattle.Environment, "other").id
+    site.sim.clock.advance(5)
+    return [(site, site.nfs(answers=answers)), (other, other.nfs(answers=other_answers))]
+
+
+@pytest.mark.parametrize("on_remove", ["purge", "purge-last"])
+@pytest.mark.parametrize(
+    ("mount_dir", "name", "is_shared"), [("//", "data", True), ("/data", "inner", True), ("/else", "data", False)]
+)
+def test_a_purge_spares_what_another_environment_uses(site, on_remove, mount_dir, name, is_shared):
+    made = []
+    for (each, nfs), called in zip(two_sites(site, NFS, NFS | {"MOUNT_DIR": mount_dir}), ("data", name), strict=True):
+        made.append(volume(each, nfs, called, on_remove=on_remove))
+        each.use_volume(called)
+    assert made[0].refresh().plan() == "same"
+
+    made[0].delete()
+    assert len(site.steer.erased) == (0 if is_shared else 1)
+    made[1].delete()
+    assert len(site.steer.erased) == (1 if is_shared else 2)
+
+
+def test_an_export_that_another_environment_purges_is_not_joined(site):
+    with pytest.raises(ProviderError, match='in the environment "Default" purges volumes on this export'):
+        two_sites(site, NFS | {"ON_REMOVE": "purge"})
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from ..schema.formats import FLAG, SECONDS, Invalid, Text
 from ..schema.trees import Json, dig
 from ..sdk import inputs
 from ..sdk.fields import Arg, Bool, Int, Out, Str, arg, out
-from . import drivers, stack_health, stack_removal, stack_upgrade, startup
+from . import drivers, nfs_sharing, stack_health, stack_removal, stack_upgrade, startup
 from .answers import ANSWERS, FILE_NAME, read_answers
 from .blockers import way_out
 from .catalog_id import CATALOG_ID, INFRA, CatalogId
@@ -202,6 +202,9 @@ class _Stack(DescribedKind, resource=Stack):
         for name in sorted(self.first_release.driver_names) if self.declared.get("system") is not False else ():
             drivers.require_free(self.api, name)
             drivers.warn_of_orphans(self.api, name)
+            if name == nfs_sharing.DRIVER:
+                answers = self.first_release.answers
+                nfs_sharing.refuse_to_join_a_purged_export(self.server, self.declared["environment_id"], answers)
 
     def update(self, live: Json, edit: Edit) -> Json:
         if live["state"] == "error":

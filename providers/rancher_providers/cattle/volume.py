@@ -1,5 +1,6 @@
 """Volumes. Rancher binds one to the id of its storage driver when it is made, and never again."""
 
+import threading
 from typing import Any
 
 from ..errors import InputError, NotYet, listing
@@ -9,7 +10,7 @@ from ..schema.formats import SCALAR, TEXT, TEXT_MAP, Choice, Format, MapOf, Text
 from ..schema.quantities import QUANTITY
 from ..schema.trees import Json, dig
 from ..sdk.fields import Out, Str, StrMap, arg, out
-from . import drivers
+from . import drivers, nfs_sharing
 from .blockers import way_out
 from .objects import DescribedKind, InEnvironment
 from .scope import read_row, rows
@@ -18,8 +19,22 @@ DRIVER_SECONDS = 30
 """How long a volume waits for a driver that is not registered at all."""
 
 VOLUME_NAME = Text(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,254}", "letters, digits and `_.-`, starting with a letter or digit")
-ON_REMOVE = Choice("retain", "purge")
+PURGE_LAST = "purge-last"
 _STACK_ID = Text(r"1st[0-9]+", "a stack's id, such as `1st7`")
+
+
+_ONE_PURGE = threading.Lock()
+"""Two volumes that were deleted at once would each leave the directory to the other."""
+
+
+class _OnRemove(Choice):
+    """With `purge-last` Rancher is told to retain, so that only this resource's own delete can erase the data."""
+
+    def to_wire(self, value: Any) -> Any:
+        return "retain" if value == PURGE_LAST else value
+
+    def matches(self, live: Any, declared: Any) -> bool:
+        return bool(live == self.to_wire(declared))
 
 
 class _DriverOptions(MapOf):
@@ -38,8 +53,9 @@ class Volume(InEnvironment, token="cattle:Volume"):
     driver: Str = arg(TEXT, "Or the name of a driver managed elsewhere.", default=None, delete_first=True)
     driver_options: StrMap = arg(_DriverOptions(SCALAR), "Options for the driver.", default=None, wire="driverOpts")
     on_remove: Str = arg(
-        ON_REMOVE,
-        "Whether deleting it erases its data. If the driver cannot retain data, a used volume is not deleted.",
+        _OnRemove("retain", "purge", PURGE_LAST),
+        "Whether deleting it erases its data; never while another environment has a volume in its NFS directory. "
+        "With `purge-last`, a removal in Rancher does not. If the driver cannot retain, a used volume is not deleted.",
         default="retain",
         wire="driverOpts.onRemove",
     )
@@ -81,9 +97,17 @@ class _Volume(DescribedKind, resource=Volume):
             mounters = sorted({each.get("instanceName") or each["instanceId"] for each in live.get("mounts") or []})
             wait = "the containers that mount it to stop" + (f" ({listing(mounters)})" if mounters else "")
             raise NotYet(self.explained(wait, lambda: self.blockers(live)))
-        if self.declared["on_remove"] != "purge":
+        if self.declared["on_remove"] == "retain":
             self._protect_data(live)
-        super().delete(live)
+            super().delete(live)
+            return
+        with _ONE_PURGE:
+            if others := self._sharers(live):
+                self._protect_data(live)
+                self.op.waiter.inform(f"Its data is kept, since other environments may use it: {listing(others)}.")
+            elif dig(live, "driverOpts", "onRemove") == "retain" and self.declared["on_remove"] == PURGE_LAST:
+                self.put(live, {"driverOpts": {"onRemove": "purge"}})
+            super().delete(live)
 
     def blockers(self, live: Json) -> str:
         return way_out(self.api)
@@ -99,6 +123,11 @@ class _Volume(DescribedKind, resource=Volume):
         driver_id = live.get("storageDriverId")
         driver = read_row(self.api, "storagedrivers", driver_id) if driver_id else None
         return read_row(self.api, "services", driver["serviceId"]) if driver else None
+
+    def _sharers(self, live: Json) -> list[str]:
+        if live.get("driver") != nfs_sharing.DRIVER or not (service := self._service(live)):
+            return []
+        return nfs_sharing.users_of(self.server, live, service) + nfs_sharing.unreadable(self.server)
 
     def _await_driver(self) -> Json:
         grace = Grace(self.op.waiter, DRIVER_SECONDS)
