@@ -44,8 +44,9 @@ def test_output_of_kubectl_saved_on_windows_is_clean():
     ("manifest", "message"),
     [
         ("app.yaml", "the text itself, not a file name"),
-        ("kind: A\n---\nkind: B", "several YAML documents"),
-        ({"apiVersion": "v1", "kind": "List", "items": []}, "one Manifest for each"),
+        ("kind: A\n---\nkind: B", "holds several objects, which a preview cannot list"),
+        ({"apiVersion": "v1", "kind": "List", "items": []}, "holds no object"),
+        ("# nothing\n---\n", "holds no object"),
         ({"apiVersion": "v1", "kind": "Pod", "metadata": {"generateName": "a-"}}, "needs `metadata.name`"),
         ({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "../a"}}, "no `/` or `%`"),
         ({"apiVersion": "v1", "kind": "pod", "metadata": {"name": "a"}}, "a capitalised kind"),

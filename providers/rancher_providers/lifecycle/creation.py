@@ -19,6 +19,7 @@ EXTRA_SECONDS = 15
 _RESUMED = (
     "This stack had already made the object, so it is kept. What was set then and dropped since may still be on it."
 )
+_HANDED_OVER = "This stack had the object under another name, so it is kept, with all that was set on it."
 
 
 def create(kind: ObjectKind) -> Outcome:
@@ -93,7 +94,9 @@ class _Creation:
             raise adoption.refusal(objected)
         if not self._was_ours:
             kind.check_update(existing)
-        if self._was_ours and not predecessor and not op.mark.adopted:
+        if op.giver:
+            op.waiter.inform(_HANDED_OVER)
+        elif self._was_ours and not predecessor and not op.mark.adopted:
             op.waiter.warn(_RESUMED)
             self._unsure = {name for name in self._write_only(existing) if kind.resource.arguments[name].secret}
             if fixed := [name for name in self._unsure if kind.resource.arguments[name].replaces is True]:

@@ -11,6 +11,7 @@ _MARK = re.compile(
     r"pulumi:(?P<label>[\w./-]*):(?P<owner>[0-9a-f]{12}):(?P<claim>[0-9a-f]{8})(?P<adopted>:adopted)?"
     r"(?:\+(?P<note>[0-9a-f]+))?"
 )
+_LONGEST_LABEL = 80
 _LONGEST_DESCRIPTION = 1024  # What Rancher 1.6 stores.
 _IN_DESCRIPTION = re.compile(rf" ?\[({_MARK.pattern})\]$")
 
@@ -32,7 +33,7 @@ class Mark:
     def new(cls, urn: str, lineage: str = "") -> "Mark":
         """`lineage` is random text from the stack's own state, which a namesake stack does not share."""
         stack, project, _, name = urn.removeprefix("urn:pulumi:").split("::", 3)
-        label = re.sub(r"[^\w./-]", "_", f"{project}/{stack}/{name}", flags=re.ASCII)[:80]
+        label = re.sub(r"[^\w./-]", "_", f"{project}/{stack}/{name}", flags=re.ASCII)[:_LONGEST_LABEL]
         return cls(label, hashlib.sha256(f"{urn}{lineage}".encode()).hexdigest()[:12], secrets.token_hex(4))
 
     @classmethod
@@ -41,6 +42,9 @@ class Mark:
         if match is None:
             return None
         return cls(match["label"], match["owner"], match["claim"], bool(match["adopted"]), match["note"] or "")
+
+    def is_named_under(self, parent: "Mark") -> bool:
+        return self.label.startswith(f"{parent.label}/"[:_LONGEST_LABEL])
 
     def __str__(self) -> str:
         suffix = (":adopted" if self.adopted else "") + (f"+{self.note}" if self.note else "")

@@ -51,6 +51,10 @@ class ObjectKind(Kind):
     def check_update(self, live: Json | None) -> None:
         """Raise `InputError` for an update or an adoption that must not be made. With no server, `live` is None."""
 
+    def parent_mark(self) -> Mark | None:
+        """The mark of the object that this one lies in, where a component makes both. See `handover`."""
+        return None
+
     def uid_of(self, live: Json) -> str:
         """What tells the object from a later one with the same id."""
         return ""

@@ -76,6 +76,7 @@ def delete(kind: ObjectKind, id_: str) -> None:
             waiter.warn("Its replacement kept this object. A rebuild would need `delete_before_replace=True`.")
         elif not op.mark.adopted:
             if live:
+                ownership.refuse_while_kept(kind, id_)
                 _remove(kind, live)
             # If a stranger's object has the name, then what lies beside it is the stranger's too.
             if live or id_ == UNKNOWN_ID or not waiter.until(lambda: kind.get(id_)):

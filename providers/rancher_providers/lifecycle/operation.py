@@ -1,6 +1,6 @@
 """What one create, read, update or delete of one resource is given, and what it gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -55,6 +55,12 @@ class Operation:
     predecessor: Predecessor | None = None
     program: Mapping[str, Json] = field(default_factory=dict)
     """The arguments of each resource that this run has declared so far, by URN. A destroy declares none."""
+    earlier: Mapping[str, Predecessor] = field(default_factory=dict)
+    """What the state had for each of those when the run began."""
+    keepers: Mapping[tuple[Hashable, str], str] = field(default_factory=dict)
+    """The URNs of those that keep the object they had, by its `object_key` and id."""
+    giver: str = ""
+    """The owner from which this create is taking the object over. See `handover`."""
 
     @property
     def memo(self) -> Json:
@@ -71,7 +77,7 @@ class Operation:
 
     def recognises(self, mark: Mark | None) -> bool:
         """Whether this resource wrote it, or another attempt at it, its predecessor or its successor."""
-        owners = {self.owner, self.mark.owner, *(self.predecessor.owners if self.predecessor else ())}
+        owners = {self.owner, self.mark.owner, self.giver, *(self.predecessor.owners if self.predecessor else ())}
         return mark is not None and (self.claims(mark) or mark.owner in owners)
 
     def as_predecessor(self) -> Predecessor:

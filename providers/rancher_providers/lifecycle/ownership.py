@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ..errors import InputError, NotYet, RancherError, listing
 from ..schema.trees import Json
+from . import handover
 from .marks import Mark
 from .object_kind import ObjectKind
 from .operation import UNKNOWN_ID, Operation
@@ -23,10 +24,12 @@ def claimable(kind: ObjectKind) -> Json | None:
         raise InputError(f'`import_`: no object has both the id "{op.import_id}" and this name; check the two.')
     marks = [kind.mark_of(existing) for existing in namesakes]
     for existing, mark in zip(namesakes, marks, strict=True):
+        if mark and handover.is_offered(kind, existing):
+            op.giver, op.predecessor = mark.owner, None  # Any predecessor stood for another object.
         if mark and op.recognises(mark):
             if not op.claims(mark):
                 # Without a predecessor it may be a retained object, which `adopt=True` asks us only to borrow.
-                is_borrowed = adopt != OWN and (mark.adopted or (adopt is True and not op.predecessor))
+                is_borrowed = adopt != OWN and (mark.adopted or (adopt is True and not (op.predecessor or op.giver)))
                 op.mark = replace(op.mark, adopted=is_borrowed)
             return existing
     if not namesakes:
@@ -43,7 +46,8 @@ def claimable(kind: ObjectKind) -> Json | None:
 def require_free_name(kind: ObjectKind, old_id: str) -> None:
     """For a replacement: refuse now what its create would refuse once the old object is gone."""
     others = [each for each in kind.find() if kind.id_of(each) != old_id and not kind.removing(each)]
-    if not kind.declared.get("adopt") and not all(kind.op.recognises(kind.mark_of(each)) for each in others):
+    are_ours = all(kind.op.recognises(kind.mark_of(each)) or handover.is_offered(kind, each) for each in others)
+    if not kind.declared.get("adopt") and not are_ours:
         raise _taken(kind, others)
 
 
@@ -100,6 +104,13 @@ def refuse_while_needed(op: Operation, needs: Callable[[Json], bool]) -> None:
     if urns:
         names = listing(f'{urn.split("::", 3)[2].rpartition(":")[2]} "{urn.split("::", 3)[3]}"' for urn in urns)
         raise InputError(f"Deleting it would take what the program still declares: {names}. Remove those too.")
+
+
+def refuse_while_kept(kind: ObjectKind, id_: str) -> None:
+    """A handover can run ahead of the check that finds its giver still in the program."""
+    op = kind.op
+    if (urn := op.keepers.get((kind.resource.object_key(kind.declared), id_), op.waiter.urn)) != op.waiter.urn:
+        raise InputError(f'The program still declares the same object as "{urn.split("::", 3)[3]}".')
 
 
 def with_way_out(op: Operation, stuck: RancherError) -> RancherError:

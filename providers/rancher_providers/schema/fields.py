@@ -1,6 +1,6 @@
 """What a kind of resource declares: its fields, and the rules that hold among them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -107,6 +107,11 @@ class Schema:
 
         Empty ones are absent. Any may be `UNKNOWN`, and so may the values of one that is a mapping.
         """
+
+    @classmethod
+    def object_key(cls, args: Json) -> Hashable:
+        """What object these arguments stand for, if it may pass between a stack's resources; None if not known."""
+        return None
 
     @classmethod
     def check_edit(cls, stored: Json, declared: Json) -> None:

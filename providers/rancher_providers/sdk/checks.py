@@ -25,10 +25,14 @@ def check(run: Run, olds: Bag | None, given: Bag) -> Json:
         props |= _kept_name(earlier, given)
     news = Bag(props)
     news.resource.check(news.name, news.values)
-    run.inputs[news.urn], run.declared[news.urn] = news, news.values
-    if olds:
+    if olds:  # First, since a create in another thread would take a declared resource with no predecessor for new.
         owners = frozenset({olds.new_mark().owner, Mark.new(olds.urn).owner})  # Format 1 had no lineage.
         run.predecessors[news.urn] = Predecessor(olds.values, owners)
+    else:
+        run.newcomers.add(news.urn)
+    run.inputs[news.urn], run.declared[news.urn] = news, news.values
+    _refuse_twin(run, news)
+    if olds:
         return with_ignored_parts(news, olds.values, olds.secret)
     run.awaiting_create.add(news.urn)
     if not news.values.get("adopt"):
@@ -49,6 +53,15 @@ def with_ignored_parts(inputs: Bag, source: Json, secret: set[str]) -> Json:
         if isinstance(format_, Document) and kept.get(name, value) != value:
             props[name] = as_secret(format_.to_state(kept[name])) if name in secret else format_.to_state(kept[name])
     return props
+
+
+def _refuse_twin(run: Run, news: Bag) -> None:
+    """Two resources for one object: removing either would take it from the other. A pair in the state is let be."""
+    if (key := news.resource.object_key(news.values)) is None:
+        return
+    twin = run.inputs[run.declarers.setdefault(key, news.urn)]
+    if twin.urn != news.urn and any(each.urn in run.newcomers and not each.values["adopt"] for each in (twin, news)):
+        raise InputError(f'{news.resource.subject(news.name)}: "{twin.name}" declares the same object; keep one.')
 
 
 def _kept_name(earlier: Bag, news: Bag) -> Json:

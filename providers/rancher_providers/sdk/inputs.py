@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import pulumi
 from pulumi.output import Unknown, contains_unknowns
+from pulumi.runtime.sync_await import _sync_await
 
 from ..errors import InputError
 from ..schema.formats import Format, Invalid
@@ -17,6 +18,9 @@ from ..schema.logins import logins_in
 from ..schema.trees import UNKNOWN, key_text
 
 T = TypeVar("T")
+
+_TURNS = 200
+"""Turns of the event loop that are ample for a chain of `apply`s. None of them waits."""
 
 
 def parse(subject: str, name: str, format_: Format, value: Any) -> Any:
@@ -127,6 +131,24 @@ def known_or(value: pulumi.Input[T], stand_in: T, *, once_known: pulumi.Output[A
         return stand_in if await once_known.is_known() and not await output.is_known() else output
 
     return pulumi.Output.from_input(asyncio.ensure_future(choose()))
+
+
+def at_hand(value: Any) -> tuple[Any, bool]:
+    """The value of an Output that comes from no resource, such as a secret in config, and whether it is secret.
+
+    Anything else is given back as it is.
+    """
+    if not isinstance(value, pulumi.Output):
+        return value, False
+
+    async def settle() -> None:
+        for _ in range(_TURNS):
+            if not value._data.done():
+                await asyncio.sleep(0)
+
+    _sync_await(settle())
+    data = value._data.result() if value._data.done() else None
+    return (data.value, data.is_secret) if data and data.is_known and not data.resources else (value, False)
 
 
 def after(resource: pulumi.CustomResource, value: pulumi.Input[T]) -> pulumi.Output[T]:

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 from .. import kinds
@@ -33,6 +33,11 @@ class Run:
         """Of each resource that the engine has checked, by URN."""
         self.declared: dict[str, Json] = {}
         """Their arguments."""
+        self.declarers: dict[Hashable, str] = {}
+        """Their URNs, by `object_key`."""
+        self.keepers: dict[tuple[Hashable, str], str] = {}
+        self.newcomers: set[str] = set()
+        """The URNs of those that this run makes or replaces."""
         self.predecessors: dict[str, Predecessor] = {}
         self.awaiting_create: set[str] = set()
         self.proven: set[str] = set()
@@ -48,6 +53,7 @@ class Run:
         op = Operation(news.values, mark, waiter, self._session, mark.owner, news.lineage, state=State(str(mark)))
         op.ignored, op.import_id = news.paths("ignore"), news.meta.get("import", "")
         op.predecessor, op.program = self.predecessors.get(news.urn), self.declared
+        op.earlier, op.keepers = self.predecessors, self.keepers
         return op
 
     def on_stored(self, olds: Bag, inputs: Bag, seconds: float = 0) -> Operation:

@@ -1,5 +1,6 @@
 """Who has which role, and where. One resource stands for Rancher's three types of binding."""
 
+from collections.abc import Hashable
 from typing import ClassVar
 
 from ...client.http import path
@@ -9,7 +10,7 @@ from ...lifecycle.marks import Mark
 from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.addresses import Trimmed
-from ...schema.trees import Json, patched
+from ...schema.trees import UNKNOWN, Json, patched
 from ...sdk.fields import Str, arg
 from ..api.formats import CLUSTER_ID, PROJECT_ID
 from ..api.kube import existing_cluster, kube_path
@@ -41,6 +42,11 @@ class RoleBinding(NormanObject, token="rancher:RoleBinding"):
             raise InputError("give either `user_id` or `group_id`.")
         if "project_id" in args and "cluster_id" in args:
             raise InputError("give `project_id` or `cluster_id`, not both; with neither, the role is global.")
+
+    @classmethod
+    def object_key(cls, args: Json) -> Hashable:
+        grant = [args.get(name) or "" for name in ("role", "user_id", "group_id", "project_id", "cluster_id")]
+        return None if UNKNOWN in grant else (cls.type_token, *(part.removeprefix("local://") for part in grant))
 
 
 class _Binding(NormanKind, resource=RoleBinding):
@@ -167,6 +173,9 @@ class _ProjectBinding(_Binding):
 
     def check_place(self) -> None:
         existing_project(self.api, self.declared["project_id"])
+
+    def parent_mark(self) -> Mark | None:
+        return self.mark_of(existing_project(self.api, self.declared["project_id"]))
 
 
 class _ClusterBinding(_Binding):

@@ -1,8 +1,8 @@
-"""Any Kubernetes object."""
+"""Any Kubernetes object. `manifest_file` makes one of these for each of several."""
 
 import contextlib
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import pulumi
 
@@ -18,7 +18,7 @@ from ...schema.fields import UNKNOWN
 from ...schema.formats import TEXTS, Text
 from ...schema.trees import Json, dig, patched
 from ...sdk import inputs
-from ...sdk.fields import Doc, Out, Str, StrList, arg, out
+from ...sdk.fields import Arg, Out, Str, StrList, arg, out
 from ...sdk.resource import Adoptable
 from ..api import cloud_config
 from ..api.discovery import Served, locate
@@ -28,7 +28,9 @@ from ..api.kube_document import write_edit
 from ..api.norman import condition, mark_patch
 from ..api.provider import OnRancher
 from ..api.zeros import with_omitted_zeros
+from .manifest_file import ManifestFile, Urns, documents_in
 from .manifest_format import MANIFEST, is_secret
+from .manifest_order import CRD, NAMESPACE, type_of
 from .namespace import refuse_while_occupied
 from .namespace_quota import NamespaceQuota
 
@@ -36,15 +38,15 @@ FAILING_SECONDS = 45
 """How long a controller may retry before `fail_on` is taken as its verdict."""
 
 _CONDITION = Text(r"[\w./-]+(=(?i:true|false|unknown))?", "a condition, such as `Ready` or `Degraded=False`")
-_CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")
-_NAMESPACE = ("", "Namespace")
 _STRICT = "?fieldValidation=Strict"  # Otherwise a misspelt field is dropped, and shows as drift for ever.
+
+_Objects: TypeAlias = Mapping[str, Any] | str
 
 
 def _identity(manifest: Json) -> tuple[str, ...]:
     """The version is no part of it: all versions of a group show the same objects."""
-    group, metadata = manifest["apiVersion"].rpartition("/")[0], manifest["metadata"]
-    return group, manifest["kind"], metadata.get("namespace", "default"), metadata["name"]
+    metadata = manifest["metadata"]
+    return *type_of(manifest), metadata.get("namespace", "default"), metadata["name"]
 
 
 def _is_another_object(stored: Json, declared: Json) -> bool:
@@ -65,11 +67,13 @@ def _known_identity(manifest: Any) -> Any:
 
 
 class Manifest(OnRancher, Adoptable, token="rancher:Manifest"):
-    """Any Kubernetes object. It previews with no cluster, waits for its CRD, and owns only the fields it declares."""
+    """Any Kubernetes objects. It previews with no cluster, waits for a CRD, and owns only the fields it declares."""
 
     cluster_id: Str = arg(CLUSTER_ID, "The cluster.", replaces=True)
-    manifest: Doc = arg(
-        MANIFEST, "One object. Another kind, namespace or name replaces it.", replaces=_is_another_object
+    manifest: Arg[_Objects | Sequence[pulumi.Input[_Objects]], dict[str, Any]] = arg(
+        MANIFEST,
+        "One object or several. Another kind, namespace or name is another object.",
+        replaces=_is_another_object,
     )
     wait_for: Str = arg(_CONDITION, "A condition to wait for, such as `Ready` or `Degraded=False`.", default=None)
     fail_on: Str = arg(
@@ -83,9 +87,31 @@ class Manifest(OnRancher, Adoptable, token="rancher:Manifest"):
 
     if not TYPE_CHECKING:  # Type checkers take the signature from the fields.
 
-        def __init__(self, resource_name: str, *, manifest: Any = None, **given: Any) -> None:
+        def __new__(cls, resource_name: str = "", *_: Any, manifest: Any = None, opts: Any = None, **given: Any) -> Any:
+            if cls is Manifest and len(documents := documents_in(cls.subject(resource_name), manifest)) > 1:
+                return ManifestFile(cls, resource_name, documents, given, opts or pulumi.ResourceOptions())
+            return super().__new__(cls)
+
+        def __init__(self, resource_name: str, *, manifest: Any = None, opts: Any = None, **given: Any) -> None:
+            opts, self._key = opts or pulumi.ResourceOptions(), None
+            if len(documents := documents_in(self.subject(resource_name), manifest)) == 1:
+                manifest, self._key = documents[0].given, documents[0].key
+            if self._key and not isinstance(opts.parent, ManifestFile):
+                aliases = Urns(resource_name, opts).of_object_in_file(self._key)
+                opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(aliases=aliases))
             given["_identity"] = _known_identity(manifest)
-            super().__init__(resource_name, manifest=manifest, **given)
+            super().__init__(resource_name, manifest=manifest, opts=opts, **given)
+
+    @property
+    def objects(self) -> dict[str, Self]:
+        """A `Manifest` for each object, by a key such as `Namespace/shop` or `Deployment.apps/shop/web`."""
+        key = vars(self)["_key"]
+        return {key: self} if key else {}
+
+    @classmethod
+    def object_key(cls, args: Json) -> Hashable:
+        cluster_id, manifest = args.get("cluster_id"), args.get("manifest", UNKNOWN)
+        return None if UNKNOWN in (cluster_id, manifest) else (cls.type_token, cluster_id, *_identity(manifest))
 
 
 class _Manifest(KubeKind, resource=Manifest):
@@ -157,9 +183,9 @@ class _Manifest(KubeKind, resource=Manifest):
 
     def delete(self, live: Json) -> None:
         """Sent once, because the CRD may go at any moment. The API's default would leave a Job's pods behind."""
-        if _identity(live)[:2] == _NAMESPACE:
+        if type_of(live) == NAMESPACE:
             refuse_while_occupied(self.op, self.cluster_id(), live["metadata"]["name"])
-        elif _identity(live)[:2] == _CRD:
+        elif type_of(live) == CRD:
             self._refuse_while_in_use(live["spec"])
         with contextlib.suppress(NotFound):
             self.kube.once("DELETE", self.url(live["metadata"]["name"]), params={"propagationPolicy": "Background"})
@@ -174,14 +200,14 @@ class _Manifest(KubeKind, resource=Manifest):
         return super().observe(live) | {"manifest": manifest}
 
     def pending(self, live: Json) -> str | None:
-        if _identity(live)[:2] == _NAMESPACE and (reason := self._quota.pending(live)):
+        if type_of(live) == NAMESPACE and (reason := self._quota.pending(live)):
             return reason
         if failure := self.fault(live):
             self._failing = self._failing or Grace(self.op.waiter, FAILING_SECONDS)
             if self._failing.over():
                 raise Failed(f"It is failing: {failure}")
             return f"its controller to retry: {failure}"
-        self._failing, is_crd = None, _identity(live)[:2] == _CRD
+        self._failing, is_crd = None, type_of(live) == CRD
         if not (wanted := self.declared.get("wait_for") or ("Established" if is_crd else None)):
             return None
         (found, holds), generation = _condition(live, wanted), live["metadata"].get("generation")
@@ -205,9 +231,7 @@ class _Manifest(KubeKind, resource=Manifest):
     def _refuse_while_in_use(self, crd: Json) -> None:
         """Kubernetes deletes every object of a kind with its CRD. Those that this run is deleting anyway may go."""
         kind = (crd["group"], crd["names"]["kind"])
-        ownership.refuse_while_needed(
-            self.op, lambda args: "manifest" in args and _identity(args["manifest"])[:2] == kind
-        )
+        ownership.refuse_while_needed(self.op, lambda args: "manifest" in args and type_of(args["manifest"]) == kind)
         stack, others = self.op.mark.label.rpartition("/")[0], []
         for version in [each["name"] for each in crd["versions"] if each.get("served")][:1]:
             for each in (

@@ -1,9 +1,12 @@
 """One Kubernetes object as people write it, or paste it from `kubectl get`."""
 
 import base64
+import re
+from collections.abc import Mapping
 from typing import Any
 
 from ...schema.formats import TEXT, Format, Invalid, Key, MapOf, Text, parse_part
+from ...schema.go_yaml import load_yaml
 from ...schema.trees import UNKNOWN, Json, dig, holds_unknown
 from ..api import cloud_config
 from ..api.formats import BASE64, DATA_KEY, DNS_LABEL
@@ -13,6 +16,7 @@ from .manifest_exports import drop_controllers_parts, is_controllers
 _API_VERSION = Text(r"([-.a-z0-9]+/)?[-a-z0-9]+", "such as `v1` or `apps/v1`")
 _KIND = Text(r"[A-Z][A-Za-z0-9]*", "a capitalised kind, such as `Deployment`")
 _NAME = Text(r"(?!\.\.?$)[^/%]+", "a name with no `/` or `%` in it")
+_DIRECTIVE = re.compile(r"(?m)^%YAML 1\.[12](?=\s)")
 
 
 class _Encoded(Text):
@@ -33,11 +37,44 @@ def is_secret(manifest: Json) -> bool:
     return (manifest.get("apiVersion"), manifest.get("kind")) == ("v1", "Secret")
 
 
+def objects_in(value: Any) -> list[Any]:
+    """The objects in YAML text, a `List` or a Python list, unchecked."""
+    if isinstance(value, str):
+        return [each for document in _documents(value) for each in _items(document)]
+    if isinstance(value, list | tuple):
+        return [each for item in value for each in objects_in(item)]
+    return _items(value)
+
+
+def _items(document: Any) -> list[Any]:
+    if isinstance(document, Mapping) and isinstance(kind := document.get("kind"), str) and kind.endswith("List"):
+        document = (document["items"] or []) if "items" in document else document
+    if isinstance(document, list | tuple):
+        return [each for item in document for each in _items(item)]
+    return [] if document is None else [document]
+
+
+def _documents(text: str) -> list[Any]:
+    """Cut at `---` as kubectl does, so that the limits on size hold for each document and not for the file."""
+    documents, line = [], 0
+    for part in re.split(r"(?m)^(?=---(?:\s|$))", _DIRECTIVE.sub("", text.removeprefix("\ufeff"))):
+        documents.append(load_yaml("\n" * line + part))  # So that an error has the file's line number.
+        line += part.count("\n")
+    return documents
+
+
 class _OneObject(KubeDocument):
+    describes = "mapping, YAML text or a list of them"
+
     def parse(self, value: Any) -> Json:
-        manifest = super().parse(value)
-        if "items" in manifest and str(manifest.get("kind")).endswith("List"):
-            raise Invalid("is a list of objects; make one Manifest for each.")
+        if not (found := objects_in(value)):
+            raise Invalid("holds no object; give one, or leave the Manifest out.")
+        if len(found) > 1:
+            raise Invalid(
+                "holds several objects, which a preview cannot list while they come from another resource; "
+                "give a list of mappings, with the Outputs inside them."
+            )
+        manifest = super().parse(found[0])
         _require(manifest, _API_VERSION, "apiVersion")
         _require(manifest, _KIND, "kind")
         if (metadata := dig(manifest, "metadata")) is not UNKNOWN:
