@@ -174,6 +174,6 @@ def test_an_empty_value_is_not_taken_for_the_default(component, arguments):
 )
 def test_a_driver_purges_only_an_export_that_is_its_alone(ids, driver, volume):
     arguments = ARGUMENTS[cattle.NfsStorage] | {"environment_ids": ids, "on_remove": "purge"}
-    mocked = Mocked(lambda: cattle.NfsStorage("c", **arguments, opts=on_rancher()))
+    mocked = Mocked(lambda: {"driver": cattle.NfsStorage("c", **arguments, opts=on_rancher()).driver})
     assert driver in str(mocked["Stack:c-1a5"]["answers"])
     assert mocked["Volume:c-1a5/data"]["on_remove"] == volume

@@ -25,7 +25,7 @@ _OBJECT_TYPE = f"{options.PACKAGE}:dynamic/rancher:Manifest"
 
 
 @dataclass(frozen=True)
-class Document:
+class ListedObject:
     given: Any
     """The object as its `Manifest` takes it."""
     known: Json
@@ -42,7 +42,7 @@ class Document:
         return "/".join([f"{kind}.{group}".rstrip("."), *place, name])
 
 
-def documents_in(subject: str, manifest: Any) -> list[Document]:
+def documents_in(subject: str, manifest: Any) -> list[ListedObject]:
     try:
         found = _unpacked(manifest, is_secret=False)
     except Invalid as error:
@@ -52,7 +52,7 @@ def documents_in(subject: str, manifest: Any) -> list[Document]:
         name = f"manifest[{index}]" if len(found) > 1 else "manifest"
         known = inputs.parse(subject, name, MANIFEST, inputs.known_part(each))
         given = pulumi.Output.secret(inputs.as_output(each)) if is_secret else each
-        documents.append(Document(given, {} if known is UNKNOWN else known))
+        documents.append(ListedObject(given, {} if known is UNKNOWN else known))
     return documents
 
 
@@ -96,7 +96,7 @@ class ManifestFile(pulumi.ComponentResource):
         self,
         resource: type[Resource],
         resource_name: str,
-        documents: list[Document],
+        documents: list[ListedObject],
         given: Json,
         opts: pulumi.ResourceOptions,
     ) -> None:
@@ -134,7 +134,7 @@ class ManifestFile(pulumi.ComponentResource):
         self.register_outputs({})
 
 
-def _keys(subject: str, documents: list[Document]) -> list[str]:
+def _keys(subject: str, documents: list[ListedObject]) -> list[str]:
     positions: dict[str, int] = {}
     for index, document in enumerate(documents):
         if (key := document.key) is None:
