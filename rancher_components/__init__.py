@@ -20,7 +20,9 @@ __all__ = [
     "Certificate",
     "CloudCredential",
     "Cluster",
+    "ClusterDriver",
     "ClusterLookup",
+    "ClusterProxyConfig",
     "ConfigMap",
     "Feature",
     "GitRepo",
@@ -30,6 +32,8 @@ __all__ = [
     "MachineConfig",
     "Manifest",
     "Namespace",
+    "NodeDriver",
+    "OidcClient",
     "PodSecurityAdmissionTemplate",
     "PrincipalLookup",
     "Project",
@@ -56,6 +60,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from rancher_providers.rancher2.access.auth_config import AuthConfig
+    from rancher_providers.rancher2.access.oidc_client import OidcClient
     from rancher_providers.rancher2.access.people_lookups import PrincipalLookup, RoleLookup, UserLookup
     from rancher_providers.rancher2.access.role_binding import RoleBinding
     from rancher_providers.rancher2.access.roles import GlobalRole, RoleTemplate
@@ -66,8 +71,11 @@ if TYPE_CHECKING:
     from rancher_providers.rancher2.apps.git_repo import GitRepo
     from rancher_providers.rancher2.clusters.cloud_credential import CloudCredential
     from rancher_providers.rancher2.clusters.cluster import Cluster
+    from rancher_providers.rancher2.clusters.cluster_driver import ClusterDriver
     from rancher_providers.rancher2.clusters.machine_config import MachineConfig
+    from rancher_providers.rancher2.clusters.node_driver import NodeDriver
     from rancher_providers.rancher2.clusters.pod_security import PodSecurityAdmissionTemplate
+    from rancher_providers.rancher2.clusters.proxy_config import ClusterProxyConfig
     from rancher_providers.rancher2.clusters.snapshots import SnapshotLookup
     from rancher_providers.rancher2.objects.api_object import ApiObject
     from rancher_providers.rancher2.objects.certificate import Certificate

@@ -44,6 +44,7 @@ _FEATURES = (
     ("legacy", False, True, (2, 0)),
     ("token-hashing", False, True, (2, 0)),
     ("unsupported-storage-drivers", False, True, (2, 0)),
+    ("oidc-provider", False, False, (2, 12)),
     ("v3-public", True, False, (2, 14)),
     ("hide-local-auth-provider", False, True, (2, 15)),
     ("crt-token-ttl-rotation", True, True, (2, 15)),
@@ -89,9 +90,26 @@ def _create_configuration(world: World) -> None:
     for name, level in BUILT_IN_POD_SECURITY.items():
         levels = dict.fromkeys(("enforce", "audit", "warn"), level)
         create(kinds.POD_SECURITY_TEMPLATE, new_object(name, configuration={"defaults": levels, "exemptions": {}}))
-    for name in kinds.MACHINE_DRIVERS:
-        spec = {"displayName": name, "url": "local://", "builtin": True, "active": True}
-        create(kinds.NODE_DRIVER, new_object(name, spec=spec))
+    _create_drivers(world)
+
+
+def _create_drivers(world: World) -> None:
+    """Some of each sort: in Rancher's image and on, in it and off, and listed for download."""
+
+    def create(kind: kinds.Kind, name: str, **content: Json) -> None:
+        world.local.create(kind, new_object(name.lower(), labels=_NORMAN, **content))
+
+    for name in (*kinds.ACTIVE_DRIVERS, "google", "openstack"):
+        spec = {"displayName": name, "url": "local://", "builtin": True, "active": name in kinds.ACTIVE_DRIVERS}
+        create(kinds.NODE_DRIVER, name, spec=spec)
+    url = "https://github.com/nutanix/docker-machine/releases/download/v3.8.0/docker-machine-driver-nutanix"
+    create(kinds.NODE_DRIVER, "nutanix", spec={"displayName": "nutanix", "url": url, "active": False})
+    url = "https://github.com/rancher-plugins/kontainer-engine-driver-oke/releases/download/v1.8.8/"
+    spec = {"url": f"{url}kontainer-engine-driver-oke-linux", "builtIn": False, "active": False}
+    create(kinds.CLUSTER_DRIVER, "oraclecontainerengine", spec=spec, status={"displayName": "oraclecontainerengine"})
+    if not world.since(2, 13):
+        name, spec = "googleKubernetesEngine", {"url": "", "builtIn": True, "active": True}
+        create(kinds.CLUSTER_DRIVER, name, spec=spec, status={"displayName": name})
 
 
 def _create_auth_configs(world: World) -> None:

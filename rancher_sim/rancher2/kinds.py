@@ -107,19 +107,16 @@ CONTROL_PLANE = Kind("rke.cattle.io", "v1", "RKEControlPlane", "rkecontrolplanes
 MACHINE = Kind("cluster.x-k8s.io", "v1beta2", "Machine", "machines", namespaced=True, other_versions=("v1beta1",))
 MACHINE_BEFORE_2_14 = Kind("cluster.x-k8s.io", "v1beta1", "Machine", "machines", namespaced=True)
 GIT_REPO = Kind("fleet.cattle.io", "v1alpha1", "GitRepo", "gitrepos", namespaced=True)
-MACHINE_DRIVERS = ("amazonec2", "azure", "digitalocean", "harvester", "linode", "vmwarevsphere")
-MACHINE_CONFIGS = {
-    f"{driver.capitalize()}Config": Kind(
-        "rke-machine-config.cattle.io",
-        "v1",
-        f"{driver.capitalize()}Config",
-        f"{driver}configs",
-        namespaced=True,
-        guarded=True,
-    )
-    for driver in MACHINE_DRIVERS
-}
+MACHINE_CONFIG_GROUP = "rke-machine-config.cattle.io"
 
+
+def machine_config(driver: str) -> Kind:
+    """Served while that node driver is active."""
+    name, plural = f"{driver.capitalize()}Config", f"{driver}configs"
+    return Kind(MACHINE_CONFIG_GROUP, "v1", name, plural, namespaced=True, guarded=True)
+
+
+ACTIVE_DRIVERS = ("amazonec2", "azure", "digitalocean", "harvester", "linode", "vmwarevsphere")
 LOCAL_ONLY_KINDS = (
     SETTING,
     FEATURE,
@@ -136,13 +133,11 @@ LOCAL_ONLY_KINDS = (
     POD_SECURITY_TEMPLATE,
     NODE_DRIVER,
     CLUSTER_DRIVER,
-    PROXY_CONFIG,
-    OIDC_CLIENT,
     FLEET_WORKSPACE,
     PROVISIONING_CLUSTER,
     ETCD_SNAPSHOT,
     CONTROL_PLANE,
     MACHINE,
     GIT_REPO,
-    *MACHINE_CONFIGS.values(),
+    *map(machine_config, ACTIVE_DRIVERS),
 )

@@ -149,7 +149,8 @@ class Store:
         self.later(self.world.settle_time, kind, obj, settle)
 
     def _controller(self, kind: Kind) -> Controller:
-        return self.world.controllers.get(kind, Controller)(self, kind)
+        controllers = self.world.controllers
+        return controllers.get(kind, controllers.get(kind.group, Controller))(self, kind)
 
     def _current(self, kind: Kind, obj: Json) -> Json | None:
         """What is now stored for `obj`, unless it is another object of the same name."""

@@ -45,7 +45,7 @@ class World:
     timing: Timing
     clock: Clock
     ca_certs: str | None
-    controllers: Mapping[kinds.Kind, type[Controller]]
+    controllers: Mapping[kinds.Kind | str, type[Controller]]
     started: bool = False
     """Whether start-up is over, the last stage of which is the admission webhook."""
     auto_join: bool = False
@@ -71,6 +71,8 @@ class World:
     def __post_init__(self) -> None:
         self.release = _parse_release(self.version)
         self.local = Store(self, "local", (*kinds.KUBERNETES_KINDS, *kinds.CATALOG_KINDS, *kinds.LOCAL_ONLY_KINDS))
+        if self.since(2, 9):
+            self.local.kinds[kinds.PROXY_CONFIG.resource] = kinds.PROXY_CONFIG
         self.clusters = {"local": Downstream(self.local)}
 
     @property

@@ -5,7 +5,6 @@ NOT_REPLAYED = {
     **dict.fromkeys((92, 93), "No node's agent is simulated; a test registers a node by steering."),
     119: "Cluster API's objects are not simulated.",
     138: "A crash of Rancher's validator on a GKE pool with no `config`.",
-    144: "The webhook failed on a driver that was never downloaded; 104 replays that kind of reply.",
     149: "OIDC clients are simulated only as Kubernetes objects; `/v3` refused this one.",
 }
 
@@ -28,5 +27,5 @@ KNOWN_DIFFERENCES = {
     r"^(12[1-4]|13[256]) \.(eks|aks|gke)Config\.\S+: absent": (
         "A hosted cluster shows the fields that it was sent, without Go's nulls and zeros for the others."
     ),
-    r"^139 \.(labels|whitelistDomains): absent": "The built-in node drivers have only a name and a switch.",
+    r"^139 \.whitelistDomains: absent": "The built-in node drivers have only a name and a switch.",
 }

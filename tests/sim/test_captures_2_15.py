@@ -179,6 +179,9 @@ class Session:
                 self.ids[named[0]] = self.ids["c-mjgmx"]
             case 142:
                 sim.rancher.fail_repo("http://127.0.0.1:8879/docker-machine-driver-example")
+            case 145:
+                wire.put("/v3/features/oidc-provider", value=True)
+                self._settle()
             case 148:
                 client = wire.get(f"{LOCAL}/apis/management.cattle.io/v3/oidcclients/grafana")
                 self.ids[named[0]] = client["status"]["clientID"]

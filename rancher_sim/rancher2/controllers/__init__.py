@@ -1,11 +1,18 @@
-"""Which controller looks after which kind. A kind not listed is merely stored."""
+"""Which controller looks after which kind, or which whole group. A kind not listed is merely stored."""
 
 from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.charts.repositories import ClusterRepos
 from rancher_sim.rancher2.controller import Controller
 from rancher_sim.rancher2.controllers import backups
 from rancher_sim.rancher2.controllers.clusters import Clusters
-from rancher_sim.rancher2.controllers.configuration import FleetWorkspaces, NodeDrivers, PodSecurityTemplates, Settings
+from rancher_sim.rancher2.controllers.configuration import (
+    Features,
+    FleetWorkspaces,
+    PodSecurityTemplates,
+    ProxyConfigs,
+    Settings,
+)
+from rancher_sim.rancher2.controllers.drivers import ClusterDrivers, NodeDrivers
 from rancher_sim.rancher2.controllers.fleet import GitRepos
 from rancher_sim.rancher2.controllers.kubernetes import ConfigMaps, CustomResourceDefinitions, StorageClasses
 from rancher_sim.rancher2.controllers.machines import MachineConfigs
@@ -18,7 +25,7 @@ from rancher_sim.rancher2.controllers.provisioning import ProvisioningClusters
 from rancher_sim.rancher2.controllers.registration import RegistrationTokens
 from rancher_sim.rancher2.controllers.secrets import Secrets
 
-CONTROLLERS: dict[kinds.Kind, type[Controller]] = {
+CONTROLLERS: dict[kinds.Kind | str, type[Controller]] = {
     kinds.NAMESPACE: Namespaces,
     kinds.SECRET: Secrets,
     kinds.CONFIG_MAP: ConfigMaps,
@@ -29,6 +36,9 @@ CONTROLLERS: dict[kinds.Kind, type[Controller]] = {
     kinds.SETTING: Settings,
     kinds.POD_SECURITY_TEMPLATE: PodSecurityTemplates,
     kinds.NODE_DRIVER: NodeDrivers,
+    kinds.CLUSTER_DRIVER: ClusterDrivers,
+    kinds.PROXY_CONFIG: ProxyConfigs,
+    kinds.FEATURE: Features,
     kinds.OIDC_CLIENT: OidcClients,
     kinds.FLEET_WORKSPACE: FleetWorkspaces,
     kinds.CLUSTER: Clusters,
@@ -42,6 +52,6 @@ CONTROLLERS: dict[kinds.Kind, type[Controller]] = {
     kinds.GLOBAL_ROLE: GlobalRoles,
     kinds.ROLE_TEMPLATE: RoleTemplates,
     **dict.fromkeys(kinds.BINDINGS, Bindings),
-    **dict.fromkeys(kinds.MACHINE_CONFIGS.values(), MachineConfigs),
+    kinds.MACHINE_CONFIG_GROUP: MachineConfigs,
     **backups.CONTROLLERS,
 }

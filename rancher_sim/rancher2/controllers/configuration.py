@@ -1,4 +1,4 @@
-"""Server-wide configuration: settings, pod security templates, node drivers and Fleet workspaces."""
+"""Server-wide configuration: settings, features, pod security templates, proxy configs and Fleet workspaces."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ import re
 
 from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.controller import Controller
+from rancher_sim.rancher2.controllers.oidc_clients import OIDC_FEATURE
 from rancher_sim.rancher2.controllers.projects import system_namespace
-from rancher_sim.rancher2.controllers.provisioning_spec import machine_pools
 from rancher_sim.rancher2.errors import denied
-from rancher_sim.rancher2.objects import annotations_of, condition_status, dig, mark_lifecycle, name_of
+from rancher_sim.rancher2.objects import annotations_of, condition_status, dig, name_of, namespace_of
 from rancher_sim.web import Json
 
 BUILT_IN_POD_SECURITY = {"rancher-privileged": "privileged", "rancher-restricted": "restricted"}
@@ -56,37 +56,21 @@ class PodSecurityTemplates(Controller):
                     raise denied(f"cannot delete template {name_of(obj)}: cluster {name_of(cluster)} uses it")
 
 
-class NodeDrivers(Controller):
-    finalizer = "controller.cattle.io/node-driver-controller"
-
-    def admit(self, obj: Json, old: Json | None, user: str | None) -> None:
-        kind = _machine_config_kind(obj)
-        clusters = self.store.select(kinds.PROVISIONING_CLUSTER)
-        used = {dig(pool, "machineConfigRef", "kind") for cluster in clusters for pool in machine_pools(cluster)}
-        if kind and kind.name in used and not obj["spec"].get("active"):
-            raise denied("This driver is in use by existing nodes and cannot be disabled")
-
-    def react(self, obj: Json) -> None:
-        if obj["spec"].get("active"):
-            self.set_conditions(obj, "Unknown", "Downloaded", "Installed")
-
+class Features(Controller):
     def settle(self, obj: Json) -> None:
-        """A download that fails is tried again for ever, and says nothing."""
-        is_active = bool(obj["spec"].get("active"))
-        if obj["spec"]["url"] in self.world.library.outages:
-            return
-        self.set_conditions(obj, "True", "Downloaded", "Installed")
-        self.set_conditions(obj, str(is_active), "Active")
-        mark_lifecycle(obj, "node-driver-controller")
-        if (kind := _machine_config_kind(obj)) and is_active:
-            self.store.kinds[kind.resource] = kind
-        elif kind:
-            self.store.discard(kind, self.store.select(kind))
-            self.store.kinds.pop(kind.resource, None)
+        """Rancher restarts and installs the CRD, which stays when the feature is switched off again."""
+        if name_of(obj) == OIDC_FEATURE and self.world.feature(OIDC_FEATURE):
+            self.store.kinds[kinds.OIDC_CLIENT.resource] = kinds.OIDC_CLIENT
+            for client in self.store.select(kinds.OIDC_CLIENT):
+                self.store.resettle(kinds.OIDC_CLIENT, client)
 
 
-def _machine_config_kind(driver: Json) -> kinds.Kind | None:
-    return kinds.MACHINE_CONFIGS.get(f"{name_of(driver).capitalize()}Config")
+class ProxyConfigs(Controller):
+    def admit(self, obj: Json, old: Json | None, user: str | None) -> None:
+        if "enabled" not in obj:
+            raise self.invalid(obj, "enabled: Required value")
+        if old is None and self.store.select(self.kind, namespace_of(obj)):
+            raise denied("there may only be one clusterproxyconfig object defined per cluster", 409, "Conflict")
 
 
 class FleetWorkspaces(Controller):

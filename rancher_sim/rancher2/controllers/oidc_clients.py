@@ -7,6 +7,7 @@ from rancher_sim.rancher2.controller import Controller
 from rancher_sim.rancher2.objects import annotate, annotations_of, encode, name_of, new_object, random_suffix, section
 from rancher_sim.web import Json
 
+OIDC_FEATURE = "oidc-provider"
 _NAMESPACE = "cattle-oidc-client-secrets"
 _ANOTHER_SECRET = "cattle.io/oidc-client-secret-create"
 _LIFETIMES = {"tokenExpirationSeconds": 3600, "refreshTokenExpirationSeconds": 86400}
@@ -19,6 +20,8 @@ class OidcClients(Controller):
                 raise self.invalid(obj, f"spec.{key}: Invalid value: should be greater than or equal to 1")
 
     def settle(self, obj: Json) -> None:
+        if not self.world.feature(OIDC_FEATURE):
+            return
         status = section(obj, "status")
         if "clientID" not in status:
             status["clientID"] = f"client-{random_suffix(10)}"

@@ -95,7 +95,7 @@ class ProvisioningClusters(Controller):
                     with self.store.editing(kind, each) as draft:
                         draft["metadata"]["finalizers"] = []
                     self.store.discard(kind, [each])
-        for kind in kinds.MACHINE_CONFIGS.values():
+        for kind in self._machine_config_kinds().values():
             configs = self.store.select(kind, namespace_of(obj))
             self.store.discard(kind, [config for config in configs if _owner_uid(config) == obj["metadata"]["uid"]])
         return True
@@ -170,7 +170,7 @@ class ProvisioningClusters(Controller):
         }
         for pool in machine_pools(obj):
             kind_name, name = (dig(pool, "machineConfigRef", key) for key in ("kind", "name"))
-            kind = kinds.MACHINE_CONFIGS.get(kind_name)
+            kind = self._machine_config_kinds().get(kind_name)
             config = self.store.find(kind, name, namespace_of(obj)) if kind else None
             if kind is None or config is None:
                 return f'{kind_name} "{name}" not found'
@@ -179,6 +179,9 @@ class ProvisioningClusters(Controller):
             with self.store.editing(kind, config) as draft:
                 draft["metadata"]["ownerReferences"] = [owner]
         return None
+
+    def _machine_config_kinds(self) -> dict[str, kinds.Kind]:
+        return {kind.name: kind for kind in self.store.kinds.values() if kind.group == kinds.MACHINE_CONFIG_GROUP}
 
     def _management_cluster(self, obj: Json) -> Json | None:
         return self.store.find(kinds.CLUSTER, dig(obj, "status", "clusterName") or "")

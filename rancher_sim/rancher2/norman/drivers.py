@@ -6,7 +6,7 @@ from rancher_sim.rancher2 import kinds
 from rancher_sim.rancher2.errors import ApiError, not_allowed
 from rancher_sim.rancher2.norman.fields import Field
 from rancher_sim.rancher2.norman.resource import Actions, Resource
-from rancher_sim.rancher2.objects import condition_status, is_removing, name_of
+from rancher_sim.rancher2.objects import is_removing, name_of
 from rancher_sim.rancher2.summary import Summary
 from rancher_sim.web import Json, Response
 
@@ -25,7 +25,7 @@ class NodeDriver(Resource):
     def summary(self, obj: Json) -> Summary:
         if obj["spec"].get("active") or is_removing(obj):
             return super().summary(obj)
-        is_going = condition_status(obj, "Active") == "True"
+        is_going = kinds.machine_config(obj["spec"].get("displayName", "")).resource in self.store.kinds
         return Summary("deactivating", transitioning=True) if is_going else Summary("inactive")
 
     def actions(self, obj: Json) -> Actions:

@@ -144,6 +144,9 @@ class KubeKind(RancherKind, ObjectKind):
     def namespace(self) -> str | None:
         return self.declared.get("namespace")
 
+    def object_name(self) -> str:
+        return str(self.declared["name"])
+
     def url(self, *name: str) -> str:
         return kube_path(self.api_version, self.plural, self.namespace(), *name)
 
@@ -152,7 +155,7 @@ class KubeKind(RancherKind, ObjectKind):
         return [live] if live else []
 
     def get(self, id_: str) -> Json | None:
-        return self.kube.get(self.url(self.declared["name"]))
+        return self.kube.get(self.url(self.object_name()))
 
     def create(self) -> Json:
         return self.kube.json("POST", self.url(), self.manifest())
@@ -162,7 +165,7 @@ class KubeKind(RancherKind, ObjectKind):
             self.kube.dry_run(self.url(), self.manifest())
 
     def manifest(self) -> Json:
-        metadata = {"name": self.declared["name"], "namespace": self.namespace(), **mark_patch(self.op.mark)}
+        metadata = {"name": self.object_name(), "namespace": self.namespace(), **mark_patch(self.op.mark)}
         manifest: Json = patched(self.body(), {"apiVersion": self.api_version, "kind": self.kind, "metadata": metadata})
         return manifest
 
@@ -180,7 +183,7 @@ class KubeKind(RancherKind, ObjectKind):
         return "/".join(part for part in (self.cluster_id(), self.namespace(), live["metadata"]["name"]) if part)
 
     def expected_id(self) -> str:
-        return self.id_of({"metadata": {"name": self.declared["name"]}})
+        return self.id_of({"metadata": {"name": self.object_name()}})
 
     def uid_of(self, live: Json) -> str:
         return str(live["metadata"].get("uid") or "")
