@@ -97,7 +97,7 @@ def _create_drivers(world: World) -> None:
     """Some of each sort: in Rancher's image and on, in it and off, and listed for download."""
 
     def create(kind: kinds.Kind, name: str, **content: Json) -> None:
-        world.local.create(kind, new_object(name.lower(), labels=_NORMAN, **content))
+        world.local.create(kind, new_object(name.lower(), labels=_NORMAN) | content)
 
     for name in (*kinds.ACTIVE_DRIVERS, "google", "openstack"):
         spec = {"displayName": name, "url": "local://", "builtin": True, "active": name in kinds.ACTIVE_DRIVERS}

@@ -117,6 +117,8 @@ def machine_config(driver: str) -> Kind:
 
 
 ACTIVE_DRIVERS = ("amazonec2", "azure", "digitalocean", "harvester", "linode", "vmwarevsphere")
+OPTIONAL_KINDS = (PROXY_CONFIG, OIDC_CLIENT)
+"""Served in the local cluster from some release on, or with a feature."""
 LOCAL_ONLY_KINDS = (
     SETTING,
     FEATURE,

@@ -18,7 +18,7 @@ _OWNER = "rancher-components/owner"
 
 _KINDS = [
     kind.resource
-    for kind in (*kinds.KUBERNETES_KINDS, *kinds.CATALOG_KINDS, *kinds.LOCAL_ONLY_KINDS)
+    for kind in (*kinds.KUBERNETES_KINDS, *kinds.CATALOG_KINDS, *kinds.LOCAL_ONLY_KINDS, *kinds.OPTIONAL_KINDS)
     if kind is not kinds.OPERATION  # Rancher's own record of Helm runs, which it purges.
 ]
 
@@ -33,6 +33,8 @@ _OF_ONE_RUN = {
     re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"): "<uid>",
     re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+Z"): "<time>",
     re.compile(rf"\b{_RANDOM}{{54}}\b"): "<token>",
+    re.compile(rf"\bclient-{_RANDOM}{{10}}\b"): "<client id>",
+    re.compile(r'("(?:[^"]*client-secret-[0-9]+|createdAt|lastFiveCharacters)": ")\w+'): r"\1<of a client's secret>",
     re.compile(r"(?<=--ca-checksum )[0-9a-f]{64}"): "<checksum>",
     re.compile(r"on-demand-first-[0-9]+(?:-\w{6})?"): "<snapshot>",
     re.compile(r'((?:/snapshot|-rotation)": ")[0-9a-f]{16}'): r"\1<digest>",
@@ -101,11 +103,12 @@ def _keep_the_mark_that_counts(app):
 
 
 def _rancher_objects(rancher):
-    found = {kind: rancher.objects(kind) for kind in _KINDS}
-    for cluster in {each["metadata"]["name"] for each in found[kinds.CLUSTER.resource]} - {"local"}:
+    found = {kind: [] for kind in _KINDS}
+    for cluster in sorted(each["metadata"]["name"] for each in rancher.objects(kinds.CLUSTER.resource)):
+        place = {} if cluster == "local" else {"cluster": cluster}
         for kind in _KINDS:
             with contextlib.suppress(LookupError):  # The cluster never connected, or does not serve the kind.
-                found[kind] += [each | {"cluster": cluster} for each in rancher.objects(kind, cluster)]
+                found[kind] += [each | place for each in rancher.objects(kind, cluster)]
     for secret in found[kinds.SECRET.resource]:
         if secret["type"] == RELEASE_SECRET_TYPE:
             secret["data"] = {"release": decode_release(secret)}

@@ -123,4 +123,4 @@ class Backups(Controller):
         self.world.clock.again_after(seconds, lambda: self.store.apply(self.kind, obj, self.settle))
 
 
-CONTROLLERS: dict[kinds.Kind, type[Controller]] = {BACKUP: Backups}
+CONTROLLERS: dict[kinds.Kind | str, type[Controller]] = {BACKUP: Backups}
