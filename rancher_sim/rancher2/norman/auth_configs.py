@@ -16,6 +16,7 @@ _STORED_ENVELOPE = ("apiVersion", "kind", "metadata", "type")
 _SHOWN_ENVELOPE = ("id", "baseType", "uuid", "created", "createdTS", "creatorId", "links", "actions")
 _GROUP_SEARCH = "openLdapConfig"
 """The directory config that some SAML providers embed."""
+_MIGRATED = {"okta": "OktaPasswordMigrated", "shibboleth": "SecretsMigrated"}
 
 
 class AuthConfig(Resource):
@@ -41,6 +42,12 @@ class AuthConfig(Resource):
             annotate(obj, {CLEANUP: "unlocked"})
         elif old and old.get("enabled"):
             self._clean_up(obj)
+
+    def update(self, object_id: str, body: Json) -> Json:
+        shown = super().update(object_id, body)
+        if object_id in _MIGRATED:
+            self.store.apply(self.kind, self.load(object_id), self._migrate)
+        return shown
 
     def present(self, obj: Json, shown: Json) -> None:
         provider = AUTH_PROVIDERS[name_of(obj)]
@@ -101,6 +108,15 @@ class AuthConfig(Resource):
         self.store.discard(kinds.SECRET, [self.store.find(kinds.SECRET, name, GLOBAL_DATA)])
         self.store.create(kinds.SECRET, new_object(name, GLOBAL_DATA, stringData={field.lower(): value}))
         return f"{GLOBAL_DATA}:{name}"
+
+    def _migrate(self, obj: Json) -> None:
+        """Once for each enabling. It takes what the config holds for the password, though that is a secret's name."""
+        if not obj.get("enabled"):
+            obj.pop("status", None)
+        elif "status" not in obj:
+            for field in DIRECTORY_SECRETS:
+                self._keep_secret(obj, field, obj.get(_GROUP_SEARCH, {}).get(field))
+            obj["status"] = {"conditions": [{"type": _MIGRATED[name_of(obj)], "status": "True"}]}
 
     def _clean_up(self, obj: Json) -> None:
         """Disabling a provider resets its config and removes whoever it brought in."""

@@ -3,21 +3,24 @@
 import pulumi
 
 from ...client.http import local_part
-from ...errors import InputError, listing
+from ...errors import InputError, NotYet, listing
 from ...lifecycle.edits import Edit
-from ...lifecycle.singletons import SingletonKind
+from ...lifecycle.waiting import Grace
 from ...schema.fields import RESOURCE_NAME, UNKNOWN
 from ...schema.formats import Choice, ListOf
 from ...schema.key_pairs import algorithm
 from ...schema.trees import Json, dig, merge_patch, patched
 from ...sdk.fields import AnyMap, Str, StrList, StrMap, arg
-from ..api.norman import NormanKind, NormanObject, mark_patch
+from ..api.norman import NormanObject, condition
+from ..api.singleton import NormanSingletonKind
 from .auth_providers import GROUP_SEARCH, LDAP, PROVIDERS, SECRETS, SETTINGS, Keys
 from .auth_secrets import stored_secrets
 from .role_binding import PRINCIPAL_ID
 
 _CLEANUP = "management.cattle.io/auth-provider-cleanup"
 _LDAP_PASSWORD = "service_account_password"
+_MIGRATED = {"okta": "OktaPasswordMigrated", "shibboleth": "SecretsMigrated"}
+_MIGRATION_SECONDS = 15
 
 
 class AuthConfig(NormanObject, token="rancher:AuthConfig"):
@@ -73,7 +76,7 @@ def _check(args: Json, *, complete: bool) -> None:
         raise InputError("the secret 'private_key' must be the RSA key that GitHub made for the app.")
 
 
-class _AuthConfig(SingletonKind, NormanKind, resource=AuthConfig):
+class _AuthConfig(NormanSingletonKind, resource=AuthConfig):
     """Directories too are enabled with a PUT.
 
     Their `testAndApply` action would make the test account a second identity of the calling administrator, and leave
@@ -81,9 +84,7 @@ class _AuthConfig(SingletonKind, NormanKind, resource=AuthConfig):
     """
 
     collection = "authconfigs"
-
-    def read(self) -> Json | None:
-        return self.api.get(self.url(self.declared["name"]))
+    _has_enabled = False
 
     def is_set(self, live: Json) -> bool:
         return bool(live.get("enabled") or self.removing(live))
@@ -103,7 +104,23 @@ class _AuthConfig(SingletonKind, NormanKind, resource=AuthConfig):
             self.op.waiter.warn(f"Already enabled: {listing(others)}. Rancher's UI expects one provider at a time.")
         enabling = {"enabled": True, "accessMode": "restricted", "allowedPrincipalIds": []}
         fields = self._provider_fields(live, {}, self.declared)
-        return self.put(live, patched(enabling | self.body(), mark_patch(self.op.mark)) | fields)
+        self._has_enabled = True
+        return self.put(live, enabling | self.marked_body() | fields)
+
+    def finish_create(self, live: Json) -> Json:
+        """Once it is enabled, Rancher "migrates" the password of a group search: it saves the secret's name over it."""
+        if not (self._has_enabled and self.declared.get("group_search")):
+            return live
+        migration = Grace(self.op.waiter, _MIGRATION_SECONDS)
+
+        def write_again() -> Json:
+            current = self.read() or live
+            migrated = condition(dig(current, "status", "conditions"), _MIGRATED[live["id"]])
+            if migrated.get("status") != "True" and not migration.over():
+                raise NotYet("Rancher to take up the group search")
+            return self.put(current, {GROUP_SEARCH: self._provider_fields(current, {}, self.declared)[GROUP_SEARCH]})
+
+        return self.op.waiter.until(write_again)
 
     def update(self, live: Json, edit: Edit) -> Json:
         patch = {key: value for key, value in edit.patch().items() if key != GROUP_SEARCH}
@@ -120,7 +137,7 @@ class _AuthConfig(SingletonKind, NormanKind, resource=AuthConfig):
         """Left behind, the mark would let a later run take a provider that someone else has enabled since."""
         live = self.read()
         if live and not live.get("enabled") and self.mark_of(live) == self.op.mark:
-            self.write_mark(live, None)
+            self.put(live, self.metadata_removal())
 
     def put(self, live: Json, patch: Json) -> Json:
         """Only the object's own link takes the provider's fields."""
@@ -134,9 +151,6 @@ class _AuthConfig(SingletonKind, NormanKind, resource=AuthConfig):
         observed = super().observe(live) | {"name": live["id"], "settings": SETTINGS.from_wire(live)}
         secrets = stored_secrets(self.api, live["id"]) if self.ours.get("secrets") else None
         return observed if secrets is None else observed | {"secrets": secrets}
-
-    def pending(self, live: Json) -> str | None:
-        return None
 
     def _provider_fields(self, live: Json, before: Json, after: Json) -> Json:
         provider = PROVIDERS[self.declared["name"]]
