@@ -90,3 +90,9 @@ def test_credential_fields_read_from_files_do_not_drift(provider):
     fields = {"default_region": "eu-west-1\n", "config": {"defaultBucket": "snapshots\r\n"}}
     credential = provider.create(rancher.CloudCredential, "s3", driver="s3", access_key="A", secret_key="B", **fields)
     assert credential.refresh().plan() == "same"
+
+
+@pytest.mark.parametrize("field", ["rootPass", "authEncodedJson", "privateKeyFile", "applicationCredentialSecret"])
+def test_each_drivers_credential_makes_the_config_secret(field):
+    fields = rancher.MachineConfig.config.format
+    assert (fields.holds_credential({field: "x"}), fields.holds_credential({"region": "x"})) == (True, False)

@@ -90,6 +90,8 @@ PROGRAM = """
     pools = [{"name": name, "machine_config_id": id_, "roles": roles} for name, id_ in configs.items()]
     rancher.Cluster("pooled", kubernetes_version=p.version, machine_pools=pools, opts=opts)
     pulumi.export("commands", [custom.node_command, custom.insecure_node_command])
+    pulumi.export("windows", [custom.windows_node_command, custom.insecure_windows_node_command])
+    pulumi.export("token", custom.registration_token)
 """
 
 
@@ -102,6 +104,9 @@ def test_what_a_preview_knows(new_stack, rancher_sim):
     assert "system-agent-install.sh" in secure
     assert ("--insecure" in secure, "--insecure" in insecure, "--worker" in secure) == (False, True, False)
     assert "system-agent-install.sh" not in stack.state_text()
+    windows, token = stack.outputs()["windows"], stack.outputs()["token"]
+    assert [(each.startswith("curl.exe"), "--insecure" in each) for each in windows] == [(True, False), (True, True)]
+    assert (f"--token {token} " in f"{secure} ", token in stack.state_text()) == (True, False)
 
     stack.set(edit=True)
     changes = stack.preview().changes

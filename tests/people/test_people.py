@@ -137,3 +137,23 @@ def test_one_of_several_identical_bindings_is_adopted(admin, provider, user):
 def test_bad_input_is_refused_in_the_constructor(resource, args, message):
     with pytest.raises(rancher.InputError, match=message):
         resource("name", **args)
+
+
+def test_a_user_and_a_token_say_whose_they_are(provider, admin):
+    user = provider.create(rancher.User, "with-principals", password="a long password")
+    assert user["principal_ids"] == user.refresh()["principal_ids"] == [f"local://{user.id}"]
+    token = provider.create(rancher.Token, "mine")
+    assert (
+        [token["user_id"]] == [token.refresh()["user_id"]] == [each["id"] for each in admin.list("/v3/users?me=true")]
+    )
+    token.delete()
+    user.delete()
+
+
+def test_a_role_can_be_hidden(provider, admin):
+    role = provider.create(rancher.RoleTemplate, "Hidden", context="cluster", hidden=True)
+    live = admin.get(f"/v3/roletemplates/{role.id}")
+    assert (live["hidden"], role["builtin"], role["uuid"], role.refresh().plan()) == (True, False, live["uuid"], "same")
+    role.delete()
+    with pytest.raises(rancher.InputError, match="needs `external=True`"):
+        rancher.RoleTemplate("r", context="cluster", external_rules=[{"verbs": ["get"], "non_resource_urls": ["/"]}])

@@ -1,7 +1,7 @@
 """Who has which role, and where. One resource stands for Rancher's three types of binding."""
 
 from collections.abc import Hashable
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ...client.http import path
 from ...errors import ApiError, InputError, NotYet, suggestion
@@ -10,9 +10,10 @@ from ...lifecycle.marks import Mark
 from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.addresses import Trimmed
+from ...schema.formats import Format
 from ...schema.trees import UNKNOWN, Json, patched
 from ...sdk.fields import Str, arg
-from ..api.formats import CLUSTER_ID, PROJECT_ID
+from ..api.formats import CLUSTER_ID, DNS_NAME, PROJECT_ID
 from ..api.kube import existing_cluster, kube_path
 from ..api.norman import NormanKind, NormanObject, mark_patch
 from ..objects.project import backing_namespace, existing_project
@@ -27,14 +28,34 @@ _CACHE_SECONDS = 10
 """Rancher checks a binding against a cache of roles, which may lack one that was made a moment ago."""
 
 
+def _is_named(_stored: Json, declared: Json) -> bool:
+    """A name that is dropped stays on the binding."""
+    return bool(declared.get("name"))
+
+
+def _keeps_name(stored: Json, declared: Json) -> bool:
+    return "name" in declared and declared["name"] in (stored.get("name"), UNKNOWN)
+
+
+def _part_of_grant(format_: Format, doc: str, **options: Any) -> Any:
+    return arg(format_, doc, replaces=True, delete_first=_keeps_name, **options)
+
+
 class RoleBinding(NormanObject, token="rancher:RoleBinding"):
     """Gives a user or a group a role: in a project, in a cluster, or with neither of them, globally."""
 
-    role: Str = arg(ROLE_ID, "The role's id, such as `project-member`, `cluster-owner` or `user`.", replaces=True)
-    user_id: Str = arg(_USER_ID, "A user's id, or a user principal's.", default=None, replaces=True)
-    group_id: Str = arg(PRINCIPAL_ID, "A group principal's id, in place of `user_id`.", default=None, replaces=True)
+    role: Str = _part_of_grant(ROLE_ID, "The role's id, such as `project-member`, `cluster-owner` or `user`.")
+    user_id: Str = _part_of_grant(_USER_ID, "A user's id, or a user principal's.", default=None)
+    group_id: Str = _part_of_grant(PRINCIPAL_ID, "A group principal's id, in place of `user_id`.", default=None)
     project_id: Str = arg(PROJECT_ID, "The project, for a project role.", default=None, replaces=True)
     cluster_id: Str = arg(CLUSTER_ID, "The cluster, for a cluster role.", default=None, replaces=True)
+    name: Str = arg(
+        DNS_NAME,
+        "Rancher picks one if left out. With a name, an edit revokes the old grant before it makes the new.",
+        default=None,
+        replaces=_is_named,
+        delete_first=True,
+    )
 
     @classmethod
     def validate(cls, args: Json) -> None:
@@ -84,8 +105,10 @@ class _Binding(NormanKind, resource=RoleBinding):
 
     def find(self) -> list[Json]:
         grant = self.grant()
-        found = [live for live in self.api.list(self.url(), grant) if grant.items() <= live.items()]
-        namesakes = [live for live in found if not self._is_void(live)]
+        namesakes = self._matching(grant)
+        if self.declared.get("adopt") and "groupPrincipalId" in grant and self.place():  # It means the same.
+            namesakes += self._matching({key.replace("groupPrincipalId", "groupId"): grant[key] for key in grant})
+        namesakes.sort(key=lambda live: live.get("name") != self.declared.get("name"))
         ours = [live for live in namesakes if live["id"] == self.op.import_id or self.op.recognises(self.mark_of(live))]
         return ours or namesakes[:1]  # Older servers accept duplicates, and any one of them will do.
 
@@ -96,14 +119,18 @@ class _Binding(NormanKind, resource=RoleBinding):
     def prove(self) -> None:
         self.check_place()
         self._check_user(self.grant())
+        if (other := self._holder_of_name()) and not self.op.recognises(self.mark_of(other)):
+            self._check_name_is_free()
         self._check_role()
 
     def create(self) -> Json:
         grant = self.grant()
         self.check_place()
         self._check_user(grant)
+        self._check_name_is_free()
+        body = self.body() | ({"name": self.declared["name"]} if self.declared.get("name") else {})
         try:
-            return self._bind_external_user(grant) if "userPrincipalId" in grant else self.post(self.body() | grant)
+            return self._bind_external_user(body, grant) if "userPrincipalId" in grant else self.post(body | grant)
         except ApiError as error:
             self._check_role()
             if f'"{self.declared["role"]}" not found' in str(error) and not self._role_cache.over():
@@ -122,14 +149,30 @@ class _Binding(NormanKind, resource=RoleBinding):
         return super().write_mark(live, mark)
 
     def observe(self, live: Json) -> Json:
-        return super().observe(live) | {"role": live[self.role_key]}
+        name = live.get("name") if "name" in self.ours else None  # One that Rancher picked is not worth declaring.
+        return super().observe(live) | {"role": live[self.role_key], "name": name}
 
-    def _bind_external_user(self, grant: Json) -> Json:
+    def _matching(self, fields: Json) -> list[Json]:
+        found = [live for live in self.api.list(self.url(), fields) if fields.items() <= live.items()]
+        return [live for live in found if not self._is_void(live)]
+
+    def _holder_of_name(self) -> Json | None:
+        name = self.declared.get("name")
+        return self.api.get(self.url(":".join(filter(None, (self.namespace(), name))))) if name else None
+
+    def _check_name_is_free(self) -> None:
+        if other := self._holder_of_name():
+            name = self.declared["name"]
+            if self.removing(other) and not self._is_void(other):
+                raise NotYet(f'the earlier binding "{name}" to go')
+            raise InputError(f'Another binding is called "{name}"; use another `name`, or leave it out.')
+
+    def _bind_external_user(self, body: Json, grant: Json) -> Json:
         """`/v3` looks the user up with our own sign-in provider, and fails. Kubernetes has Rancher make the user."""
         manifest = {
             "apiVersion": _API_VERSION,
             "kind": self.kind,
-            "metadata": patched(self.body() | {"generateName": self.prefix}, mark_patch(self.op.mark)),
+            "metadata": patched(body | {"generateName": self.prefix}, mark_patch(self.op.mark)),
             **{f"{key.removesuffix('Id')}Name": value for key, value in grant.items()},
         }
         target = "/k8s/clusters/local" + kube_path(_API_VERSION, self.collection, self.namespace())

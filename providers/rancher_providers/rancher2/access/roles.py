@@ -8,7 +8,7 @@ from ...lifecycle import ownership
 from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import FLAG, Choice, Invalid, ListOf, MapOf
 from ...schema.trees import Json
-from ...sdk.fields import AnyMap, AnyMapList, Bool, Str, StrList, arg
+from ...sdk.fields import AnyMap, AnyMapList, Bool, Out, Str, StrList, arg, out
 from ..api.exact import ExactRecord
 from ..api.formats import DISPLAY_NAME, DNS_LABEL, NORMAN_TEXT
 from ..api.norman import NormanKind, NormanObject
@@ -41,6 +41,8 @@ class _Role(NormanObject):
     name: Str = arg(DISPLAY_NAME, "The display name.", default=RESOURCE_NAME, wire="name")
     description: Str = arg(NORMAN_TEXT, "Free text.", default=None, wire="description")
     rules: AnyMapList = arg(_RULES, "What the role allows, as Kubernetes policy rules.", default=None, wire="rules")
+    builtin: Out[bool] = out("Whether it is one of Rancher's own, which can only be adopted.", FLAG, wire="builtin")
+    uuid: Out[str] = out("Its Kubernetes uid.", wire="uuid")
 
 
 class GlobalRole(_Role, token="rancher:GlobalRole"):
@@ -57,6 +59,12 @@ class GlobalRole(_Role, token="rancher:GlobalRole"):
     )
     namespaced_rules: AnyMap = arg(
         MapOf(_RULES, DNS_LABEL), "Rules by namespace of the local cluster.", default=None, wire="namespacedRules"
+    )
+    inherited_namespaced_rules: AnyMap = arg(
+        MapOf(_RULES, DNS_LABEL),
+        "Rules by namespace of every downstream cluster. From Rancher 2.15.",
+        default=None,
+        wire="inheritedNamespacedRules",
     )
 
 
@@ -89,6 +97,18 @@ class RoleTemplate(_Role, token="rancher:RoleTemplate"):
     project_creator_default: Bool = arg(
         FLAG, "Give it to whoever makes a project.", default=None, wire="projectCreatorDefault"
     )
+    hidden: Bool = arg(FLAG, "Keep it out of the UI's lists.", default=None, wire="hidden")
+    external: Bool = arg(
+        FLAG, "Take its rules from the ClusterRole that has its id, not from `rules`.", default=None, wire="external"
+    )
+    external_rules: AnyMapList = arg(
+        _RULES, "With `external`, what Rancher takes that ClusterRole to allow.", default=None, wire="externalRules"
+    )
+
+    @classmethod
+    def validate(cls, args: Json) -> None:
+        if "external_rules" in args and not args.get("external"):
+            raise InputError("`external_rules` needs `external=True`; the rules of any other role go in `rules`.")
 
 
 class _RoleTemplate(_RoleKind, resource=RoleTemplate):

@@ -89,7 +89,9 @@ class Token(OnRancher, Renewing, token="rancher:Token"):
     cluster_id: Str = arg(CLUSTER_ID, "Make it valid for this cluster only.", default=None, replaces=True)
     access_key: Out[str] = out("The token's name.")
     secret_key: Out[str] = out("The part after the colon.", secret=True)
+    user_id: Out[str] = out("The user whose token it is.")
 
 
 class _Token(TokenKind, resource=Token):
-    pass
+    def observe(self, live: Json) -> Json:
+        return super().observe(live) | {"user_id": live.get("userId")}

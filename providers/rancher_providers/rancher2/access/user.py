@@ -5,9 +5,9 @@ from ...lifecycle import ownership
 from ...lifecycle.edits import Edit
 from ...schema.addresses import Trimmed
 from ...schema.fields import RESOURCE_NAME
-from ...schema.formats import FLAG, Text
+from ...schema.formats import FLAG, TEXTS, Text
 from ...schema.trees import Json
-from ...sdk.fields import Bool, Str, arg
+from ...sdk.fields import Bool, Out, Str, arg, out
 from ..api.formats import NORMAN_TEXT
 from ..api.norman import NormanKind, NormanObject
 
@@ -30,6 +30,7 @@ class User(NormanObject, token="rancher:User"):
     must_change_password: Bool = arg(
         FLAG, "Have the UI ask for a new password each time `password` is set.", default=None, wire="mustChangePassword"
     )
+    principal_ids: Out[list[str]] = out("`local://<id>`, and any external identities.", TEXTS, wire="principalIds")
 
     @classmethod
     def validate(cls, args: Json) -> None:
@@ -79,4 +80,5 @@ class _User(NormanKind, resource=User):
     def observe(self, live: Json) -> Json:
         observed = super().observe(live)
         del observed["must_change_password"]  # It clears when the user complies, which is no drift.
-        return observed
+        own = f"local://{live['id']}"  # A controller adds it a moment after the user is made.
+        return observed | {"principal_ids": list(dict.fromkeys([*(live.get("principalIds") or []), own]))}

@@ -8,7 +8,7 @@ from ...errors import InputError
 from ...lifecycle.edits import Edit
 from ...schema.addresses import Certificates, Trimmed
 from ...schema.fields import RESOURCE_NAME
-from ...schema.formats import FLAG, SECONDS, TEXT, Invalid, Record
+from ...schema.formats import FLAG, SECONDS, TEXT, Flag, Invalid, Record, Whole
 from ...schema.trees import Json, dig, patched
 from ...sdk.fields import Bool, Int, Str, StrMap, arg
 from ..api.formats import BASE64, CLUSTER_ID, DNS_LABEL, DNS_NAME
@@ -38,6 +38,11 @@ class _DerCertificate(Certificates):
         return ssl.DER_cert_to_PEM_cert(base64.b64decode(value)) if value else ""
 
 
+class _OnUnlessOff(Flag):
+    empty = True
+
+
+_BACKOFF = "spec.exponentialBackOffValues"
 _URL = Trimmed(r"(https?|oci)://[^\s/@]+(/\S*)?", "an https:// or oci:// address with no credentials in it")
 GIT_URL = Trimmed(r"(?!\w+://[^/]*:[^/]*@)\S+", "a git address with no password in it")
 _SECRET_REFERENCE = Record({"namespace": DNS_LABEL, "name": DNS_NAME}, required=("namespace", "name"))
@@ -60,7 +65,28 @@ class Catalog(KubeObject, token="rancher:Catalog"):
     ca_certs: Str = arg(_DerCertificate(), "The repository's private CA.", default=None, wire="spec.caBundle")
     insecure: Bool = arg(FLAG, "Skip TLS verification.", default=False, wire="spec.insecureSkipTLSVerify")
     plain_http: Bool = arg(FLAG, "Reach an OCI registry without TLS.", default=None, wire="spec.insecurePlainHttp")
-    refresh_interval: Int = arg(SECONDS, "Seconds between downloads.", default=None, wire="spec.refreshInterval")
+    refresh_interval: Int = arg(
+        Whole(-1, "seconds"),
+        "Seconds between downloads; 0 is an hour, and from Rancher 2.15, -1 is never.",
+        default=None,
+        wire="spec.refreshInterval",
+    )
+    enabled: Bool = arg(_OnUnlessOff(), "False stops downloads and installs.", default=None, wire="spec.enabled")
+    exponential_backoff_min_wait: Int = arg(
+        SECONDS, "Seconds before a failed download is first tried again.", default=None, wire=f"{_BACKOFF}.minWait"
+    )
+    exponential_backoff_max_wait: Int = arg(
+        SECONDS, "The most seconds between two tries.", default=None, wire=f"{_BACKOFF}.maxWait"
+    )
+    exponential_backoff_max_retries: Int = arg(
+        Whole(1), "How often it is tried again.", default=None, wire=f"{_BACKOFF}.maxRetries"
+    )
+    service_account: Str = arg(
+        DNS_NAME, "Helm runs as this account, not as whoever installs.", default=None, wire="spec.serviceAccount"
+    )
+    service_account_namespace: Str = arg(
+        DNS_LABEL, "That account's namespace.", default=None, wire="spec.serviceAccountNamespace"
+    )
 
     @classmethod
     def validate(cls, args: Json) -> None:
@@ -68,8 +94,12 @@ class Catalog(KubeObject, token="rancher:Catalog"):
             raise InputError("give either `url` or `git_repo`.")
         if "git_branch" in args and "url" in args:
             raise InputError("`git_branch` goes with `git_repo`; pass a git address as `git_repo`, not `url`.")
-        if ("username" in args) != ("password" in args):
-            raise InputError("`username` and `password` go together; give both.")
+        for one, other in (("username", "password"), ("service_account", "service_account_namespace")):
+            if (one in args) != (other in args):
+                raise InputError(f"`{one}` and `{other}` go together; give both.")
+        least, most = (args.get(f"exponential_backoff_{each}_wait") for each in ("min", "max"))
+        if isinstance(least, int) and isinstance(most, int) and least > most:
+            raise InputError("`exponential_backoff_min_wait` is more than `exponential_backoff_max_wait`; lower it.")
         if sum(name in args for name in ("password", "ssh_private_key", "client_secret")) > 1:
             raise InputError("give only one of `password`, `ssh_private_key` and `client_secret`.")
 

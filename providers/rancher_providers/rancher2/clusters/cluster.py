@@ -239,6 +239,10 @@ class Cluster(NormanObject, token="rancher:Cluster"):
         self._system = BuiltInProject(f"{resource_name}-system", cluster_id=self.id, role="system", opts=child)
         self._default = BuiltInProject(f"{resource_name}-default", cluster_id=self.id, role="default", opts=child)
         self._registration = Registration(resource_name, cluster_id=self.id, opts=child)
+        # A second reading, since the state of the first may be from before it had these outputs.
+        self._details = functools.cache(
+            lambda: Registration(f"{resource_name}-details", cluster_id=self.id, opts=child)
+        )
         self._manifest = functools.cache(
             lambda: AgentManifest(
                 resource_name,
@@ -287,6 +291,21 @@ class Cluster(NormanObject, token="rancher:Cluster"):
     def insecure_node_command(self) -> pulumi.Output[str]:
         """The same for a Rancher whose CA the node's `curl` does not trust. Secret."""
         return self._registration.insecure_node_command
+
+    @property
+    def windows_node_command(self) -> pulumi.Output[str]:
+        """The PowerShell command that joins a Windows worker. Secret."""
+        return self._details().windows_node_command
+
+    @property
+    def insecure_windows_node_command(self) -> pulumi.Output[str]:
+        """The same for a Rancher whose CA the node does not trust. Secret."""
+        return self._details().insecure_windows_node_command
+
+    @property
+    def registration_token(self) -> pulumi.Output[str]:
+        """The token in those commands, for a command of your own. Secret."""
+        return self._details().token
 
 
 class _ImportedCluster(management.ManagementKind, resource=Cluster):

@@ -37,7 +37,9 @@ EC2 = "amazonec2"
 DRIVER = Text(r"[a-z0-9]+", "a driver's name in lower case, such as `amazonec2`, `azure` or `vmwarevsphere`")
 DRIVER_FIELD = Text(r"(?!(apiVersion|kind|metadata)$)[a-z][A-Za-z0-9]*", "a driver's field, in camelCase")
 
-_CREDENTIAL = re.compile(r"(?i)(password|secret|secretkey|token|apikey|keycontents)$")
+_CREDENTIAL = re.compile(
+    r"(?i)(password|rootpass|secret|secretkey|token|apikey|keycontents|privatekeyfile|encodedjson)$"
+)
 
 DRIVER_SECONDS = 30
 """How long to allow for a driver that is only just being activated."""

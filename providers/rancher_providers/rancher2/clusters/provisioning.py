@@ -14,6 +14,7 @@ from ...schema.fields import UNKNOWN, Field, Schema
 from ...schema.trees import Json, dig, equal, patched, plant
 from ...schema.versions import check_step
 from ..api import cloud_config
+from ..api.described import DESCRIPTION
 from ..api.kube import KubeKind, is_in_cluster
 from ..api.kube_document import write_edit
 from ..api.norman import condition
@@ -30,7 +31,6 @@ DEFAULT_CNI = "calico"
 STALE_SECONDS = 15
 """How long the conditions from before an edit may outlast it. Some edits never disturb them."""
 
-_DESCRIPTION = "field.cattle.io/description"
 _OUR_POOLS = "rancher-components/pools"
 """Names the pools that we wrote, so that one from a run that never finished is not taken for someone else's."""
 
@@ -139,7 +139,7 @@ class ProvisioningKind(KubeKind):
         view = patched(view, {"spec": {"rkeConfig": {"machinePools": self._our_pools(live)}}})
         cni = dig(live, "spec", "rkeConfig", "machineGlobalConfig", "cni")
         is_rke2 = "rke2" in (dig(live, "spec", "kubernetesVersion") or "")
-        return super().observe({**view, **metadata, "description": dig(metadata, "annotations", _DESCRIPTION)}) | {
+        return super().observe({**view, **metadata, "description": dig(metadata, "annotations", DESCRIPTION)}) | {
             "cni": ",".join(cni) if isinstance(cni, list) else cni or (DEFAULT_CNI if is_rke2 else ""),
             "fleet_workspace": metadata["namespace"],
             "spec": uncovered(view["spec"], covered_fields(self.resource), sent.get("spec", {}), self.op),
@@ -223,7 +223,7 @@ class ProvisioningKind(KubeKind):
                 plant(tree, keys if is_spec(field) else ["metadata", *keys], value)
         notes = {}
         if "description" in names and args.get("description"):
-            notes[_DESCRIPTION] = args["description"]
+            notes[DESCRIPTION] = args["description"]
         if pools := pools_of(tree):
             notes[_OUR_POOLS] = ",".join(pool["name"] for pool in pools)
         result: Json = patched(tree, {"metadata": {"annotations": notes}}) if notes else tree

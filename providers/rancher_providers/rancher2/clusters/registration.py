@@ -48,6 +48,11 @@ class Registration(OnRancher, Lookup, token="rancher:Registration"):
     manifest_url: Out[str] = out("What the command applies.", wire="manifestUrl", secret=True)
     node_command: Out[str] = out("Joins a node.", wire="nodeCommand", secret=True)
     insecure_node_command: Out[str] = out("The same without TLS verification.", wire="insecureNodeCommand", secret=True)
+    windows_node_command: Out[str] = out("Joins a Windows node.", wire="windowsNodeCommand", secret=True)
+    insecure_windows_node_command: Out[str] = out(
+        "The same without TLS verification.", wire="insecureWindowsNodeCommand", secret=True
+    )
+    token: Out[str] = out("The token in each command.", wire="token", secret=True)
 
 
 class _Registration(LookupKind, RancherKind, resource=Registration):

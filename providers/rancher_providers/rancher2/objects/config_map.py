@@ -9,7 +9,7 @@ from ..api.kube import KubeKind, KubeObject
 from .manifest_format import ENCODED
 
 
-def _is_frozen(stored: Json, _declared: Json) -> bool:
+def is_frozen(stored: Json, _declared: Json) -> bool:
     return bool(stored.get("immutable"))
 
 
@@ -20,14 +20,14 @@ class ConfigMap(KubeObject, token="rancher:ConfigMap"):
     namespace: Str = arg(DNS_LABEL, "The namespace, which must exist.", replaces=True)
     name: Str = arg(DNS_NAME, "The config map's name.", default=RESOURCE_NAME, replaces=True)
     data: StrMap = arg(
-        MapOf(SCALAR, DATA_KEY), "Text values.", default=None, wire="data", replaces=_is_frozen, delete_first=True
+        MapOf(SCALAR, DATA_KEY), "Text values.", default=None, wire="data", replaces=is_frozen, delete_first=True
     )
     binary_data: StrMap = arg(
         MapOf(ENCODED, DATA_KEY),
         "Other values, in base64.",
         default=None,
         wire="binaryData",
-        replaces=_is_frozen,
+        replaces=is_frozen,
         delete_first=True,
     )
     immutable: Bool = arg(
@@ -35,7 +35,7 @@ class ConfigMap(KubeObject, token="rancher:ConfigMap"):
         "Freeze it, so that a later change to its data replaces it.",
         default=None,
         wire="immutable",
-        replaces=_is_frozen,
+        replaces=is_frozen,
         delete_first=True,
     )
 

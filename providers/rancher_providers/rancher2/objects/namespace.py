@@ -11,8 +11,9 @@ from ...lifecycle.operation import Operation
 from ...schema.fields import RESOURCE_NAME, UNKNOWN
 from ...schema.trees import Json, dig, patched
 from ...sdk.fields import AnyMap, Str, arg
+from ..api.described import DescribedKubeKind, check_description, description_arg
 from ..api.formats import CLUSTER_ID, DNS_LABEL, PROJECT_ID
-from ..api.kube import KubeKind, KubeObject, changes_cluster, cluster_of, is_in_cluster
+from ..api.kube import KubeObject, changes_cluster, cluster_of, is_in_cluster
 from .namespace_quota import OWN_QUOTA, NamespaceQuota, default_quota, json_note
 from .project import CONTAINER_LIMITS, QUOTA, existing_project, in_project, project_of
 
@@ -36,6 +37,7 @@ class Namespace(KubeObject, token="rancher:Namespace"):
         CLUSTER_ID, "The cluster, for a namespace in no project.", default=None, replaces=changes_cluster, sticky=True
     )
     name: Str = arg(DNS_LABEL, "The namespace's name.", default=RESOURCE_NAME, replaces=True)
+    description: Str = description_arg()
     resource_quota: AnyMap = arg(QUOTA, "Its own values for keys of the project's default quota.", default=None)
     container_default_resource_limit: AnyMap = arg(
         CONTAINER_LIMITS, "For containers that set none; other keys come from the project.", default=None
@@ -44,6 +46,7 @@ class Namespace(KubeObject, token="rancher:Namespace"):
     @classmethod
     def validate(cls, args: Json) -> None:
         check_place(args)
+        check_description(args)
         if "resource_quota" in args and "project_id" not in args:
             raise InputError("`resource_quota` is a share of a project's quota; give `project_id` too.")
 
@@ -65,7 +68,7 @@ def refuse_while_occupied(op: Operation, cluster_id: str, name: str) -> None:
     ownership.refuse_while_needed(op, is_inside)
 
 
-class _Namespace(KubeKind, resource=Namespace):
+class _Namespace(DescribedKubeKind, resource=Namespace):
     api_version, kind, plural = "v1", "Namespace", "namespaces"
 
     def cluster_id(self) -> str:

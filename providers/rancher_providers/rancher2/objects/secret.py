@@ -6,11 +6,13 @@ from ...client.http import path
 from ...errors import InputError, NotFound
 from ...lifecycle.kind import Kind
 from ...schema.fields import RESOURCE_NAME
-from ...schema.formats import TEXT
+from ...schema.formats import FLAG, TEXT
 from ...schema.trees import Json, dig
-from ...sdk.fields import Str, StrMap, arg
+from ...sdk.fields import Bool, Str, StrMap, arg
+from ..api.described import DescribedKubeKind, check_description, description_arg
 from ..api.formats import CLUSTER_ID, DNS_LABEL, DNS_NAME, PROJECT_ID, SECRET_DATA
-from ..api.kube import KubeKind, KubeObject, changes_cluster
+from ..api.kube import KubeObject, changes_cluster
+from .config_map import is_frozen
 from .copies import CopiedKind
 from .namespace import check_place
 from .project import backing_namespace, existing_project
@@ -43,15 +45,17 @@ class ScopedSecret(KubeObject):
         DNS_LABEL, "Put it in this namespace only.", default=None, replaces=True, delete_first=_changes_reach
     )
     name: Str = arg(DNS_NAME, "The secret's name.", default=RESOURCE_NAME, replaces=True)
+    description: Str = description_arg()
 
     @classmethod
     def validate(cls, args: Json) -> None:
         check_place(args)
+        check_description(args)
         if "namespace" not in args and "project_id" not in args:
             raise InputError("give `namespace` with `cluster_id`, or `project_id` for a project-wide secret.")
 
 
-class NamespacedSecretKind(KubeKind):
+class NamespacedSecretKind(DescribedKubeKind):
     api_version, kind, plural = "v1", "Secret", "secrets"
 
     def removing(self, live: Json) -> str | None:
@@ -99,14 +103,26 @@ def _flat(body: Json) -> Json:
 class Secret(ScopedSecret, token="rancher:Secret"):
     """A secret, project-wide or in one namespace."""
 
-    data: StrMap = arg(SECRET_DATA, "Plain values, not base64.", wire="data", secret=True)
+    data: StrMap = arg(
+        SECRET_DATA, "Plain values, not base64.", wire="data", secret=True, replaces=is_frozen, delete_first=True
+    )
     type: Str = arg(TEXT, "The Kubernetes type; needs `namespace`.", default="Opaque", wire="type", delete_first=True)
+    immutable: Bool = arg(
+        FLAG,
+        "Freeze it, so that a later change to its data replaces it; needs `namespace`.",
+        default=None,
+        wire="immutable",
+        replaces=is_frozen,
+        delete_first=True,
+    )
 
     @classmethod
     def validate(cls, args: Json) -> None:
         super().validate(args)
         if "namespace" not in args and args.get("type") != "Opaque":
             raise InputError("`type` needs `namespace`, because a project-wide Secret is always Opaque.")
+        if "namespace" not in args and args.get("immutable") is True:
+            raise InputError("`immutable` needs `namespace`, because Rancher cannot freeze a project-wide Secret.")
 
 
 class _NamespacedSecret(NamespacedSecretKind, resource=Secret):
