@@ -17,13 +17,19 @@ __all__ = [
     "AuthConfig",
     "Bootstrap",
     "Catalog",
+    "CatalogLookup",
     "Certificate",
+    "CertificateLookup",
     "CloudCredential",
+    "CloudCredentialLookup",
     "Cluster",
     "ClusterDriver",
+    "ClusterDriverLookup",
     "ClusterLookup",
     "ClusterProxyConfig",
+    "ClusterProxyConfigLookup",
     "ConfigMap",
+    "ConfigMapLookup",
     "Feature",
     "GitRepo",
     "GlobalRole",
@@ -32,9 +38,12 @@ __all__ = [
     "MachineConfig",
     "Manifest",
     "Namespace",
+    "NamespaceLookup",
     "NodeDriver",
+    "NodeDriverLookup",
     "OidcClient",
     "PodSecurityAdmissionTemplate",
+    "PodSecurityAdmissionTemplateLookup",
     "PrincipalLookup",
     "Project",
     "ProjectLookup",
@@ -43,15 +52,19 @@ __all__ = [
     "RancherError",
     "RancherServer",
     "RegistrySecret",
+    "RegistrySecretLookup",
     "Rke2Cluster",
     "RoleBinding",
+    "RoleBindingLookup",
     "RoleLookup",
     "RoleTemplate",
     "Secret",
+    "SecretLookup",
     "Setting",
     "SettingLookup",
     "SnapshotLookup",
     "StorageClass",
+    "StorageClassLookup",
     "Team",
     "Token",
     "User",
@@ -61,7 +74,12 @@ __all__ = [
 if TYPE_CHECKING:
     from rancher_providers.rancher2.access.auth_config import AuthConfig
     from rancher_providers.rancher2.access.oidc_client import OidcClient
-    from rancher_providers.rancher2.access.people_lookups import PrincipalLookup, RoleLookup, UserLookup
+    from rancher_providers.rancher2.access.people_lookups import (
+        PrincipalLookup,
+        RoleBindingLookup,
+        RoleLookup,
+        UserLookup,
+    )
     from rancher_providers.rancher2.access.role_binding import RoleBinding
     from rancher_providers.rancher2.access.roles import GlobalRole, RoleTemplate
     from rancher_providers.rancher2.access.token import Token
@@ -72,6 +90,13 @@ if TYPE_CHECKING:
     from rancher_providers.rancher2.clusters.cloud_credential import CloudCredential
     from rancher_providers.rancher2.clusters.cluster import Cluster
     from rancher_providers.rancher2.clusters.cluster_driver import ClusterDriver
+    from rancher_providers.rancher2.clusters.cluster_lookups import (
+        CloudCredentialLookup,
+        ClusterDriverLookup,
+        ClusterProxyConfigLookup,
+        NodeDriverLookup,
+        PodSecurityAdmissionTemplateLookup,
+    )
     from rancher_providers.rancher2.clusters.machine_config import MachineConfig
     from rancher_providers.rancher2.clusters.node_driver import NodeDriver
     from rancher_providers.rancher2.clusters.pod_security import PodSecurityAdmissionTemplate
@@ -81,6 +106,15 @@ if TYPE_CHECKING:
     from rancher_providers.rancher2.objects.certificate import Certificate
     from rancher_providers.rancher2.objects.config_map import ConfigMap
     from rancher_providers.rancher2.objects.feature import Feature
+    from rancher_providers.rancher2.objects.kube_lookups import (
+        CatalogLookup,
+        CertificateLookup,
+        ConfigMapLookup,
+        NamespaceLookup,
+        RegistrySecretLookup,
+        SecretLookup,
+        StorageClassLookup,
+    )
     from rancher_providers.rancher2.objects.lookups import ClusterLookup, ProjectLookup, SettingLookup
     from rancher_providers.rancher2.objects.manifest import Manifest
     from rancher_providers.rancher2.objects.namespace import Namespace

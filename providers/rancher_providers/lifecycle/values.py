@@ -69,10 +69,16 @@ class LookupKind(ValueKind):
         raise NotImplementedError
 
     def matches(self, candidate: Json) -> bool:
-        return bool(candidate.get("name") == self.declared["name"])
+        return bool(self.name_of(candidate) == self.declared["name"])
+
+    def name_of(self, candidate: Json) -> str | None:
+        return candidate.get("name")
+
+    def sought(self) -> str:
+        return f'the name "{self.declared["name"]}"'
 
     def obtain(self) -> Json:
-        candidates, sought = self.candidates(), f'the name "{self.declared["name"]}"'
+        candidates, sought = self.candidates(), self.sought()
         matches = [candidate for candidate in candidates if self.matches(candidate)]
         if len(matches) == 1:
             return matches[0]
@@ -80,12 +86,13 @@ class LookupKind(ValueKind):
             raise InputError(f"Several match {sought}: {listing(map(self._label, matches))}; use one's id instead.")
         if not self._grace.over():
             raise NotYet(f"something to match {sought}")
-        raise InputError(f"Nothing matches {sought}; there are: {listing(map(self._label, candidates))}.")
+        others = f"there are: {listing(map(self._label, candidates))}" if candidates else "check its name and place"
+        raise InputError(f"Nothing matches {sought}; {others}.")
 
     def observe(self, live: Json) -> Json:
         # If an argument could drift, the next `up` would replace the lookup and upset its dependants.
         return {name: value for name, value in super().observe(live).items() if name not in self.declared}
 
     def _label(self, candidate: Json) -> str:
-        name, id_ = candidate.get("name"), self.id_of(candidate)
+        name, id_ = self.name_of(candidate), self.id_of(candidate)
         return f"{name} ({id_})" if name and name != id_ else id_

@@ -5,6 +5,7 @@ from typing import Any, Generic, Literal, Self, TypeAlias, TypeVar, overload
 
 import pulumi
 
+from ..errors import InputError
 from ..schema.fields import Field, Rule
 from ..schema.formats import TEXT, Format
 from ..schema.trees import Sentinel
@@ -39,6 +40,20 @@ class Arg(Out[Got], Generic[Given, Got]):
         super().__set__(resource, value)  # Type checkers take the keyword argument's type from this signature.
 
 
+class _Shown(Out[Got]):
+    """A lookup's output. It is always there, unless the state is from before the lookup had it."""
+
+    def __get__(self, resource: object, owner: type) -> Any:
+        return self if resource is None else super().__get__(resource, owner).apply(self._present)
+
+    def _present(self, value: Any) -> Any:
+        if value is None:
+            raise InputError(
+                f"An earlier release made this lookup, which has no `{self.name}` yet; run `pulumi refresh`."
+            )
+        return value
+
+
 def arg(
     format_: Format,
     doc: str,
@@ -62,6 +77,13 @@ def out(
 ) -> Any:
     """`init` only tells type checkers that this is no argument."""
     return Out(format_, doc, secret, wire)
+
+
+def shown(
+    like: Field, doc: str = "", *, wire: str | None = None, secret: bool = False, init: Literal[False] = False
+) -> Any:
+    """A lookup's output, with the format, the `wire` path and the secrecy of a resource's field."""
+    return _Shown(like.format, doc or like.doc, secret or like.secret, wire or like.wire)
 
 
 Str: TypeAlias = Arg[str, str]

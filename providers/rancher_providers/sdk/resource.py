@@ -16,14 +16,14 @@ from ..schema.fields import RESOURCE_NAME, UNKNOWN, Field, Schema
 from ..schema.formats import FLAG, SECONDS, TEXT, Format, Invalid
 from ..schema.trees import Json, holds_unknown
 from . import inputs, options
-from .fields import Arg, Int, Str, arg, out
+from .fields import Arg, Int, Str, arg, out, shown
 
 
 def _plain(*, default: Any = ..., kw_only: bool = True) -> Any:
     """Describes to type checkers a constructor parameter that is no field."""
 
 
-@dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(arg, out, _plain))
+@dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(arg, out, shown, _plain))
 class _Declarative:
     pass
 

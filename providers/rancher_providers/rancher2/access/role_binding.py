@@ -70,7 +70,7 @@ class RoleBinding(NormanObject, token="rancher:RoleBinding"):
         return None if UNKNOWN in grant else (cls.type_token, *(part.removeprefix("local://") for part in grant))
 
 
-class _Binding(NormanKind, resource=RoleBinding):
+class BindingKind(NormanKind, resource=RoleBinding):
     context: ClassVar[str]
     kind: ClassVar[str]
     prefix: ClassVar[str]
@@ -204,7 +204,7 @@ class _Binding(NormanKind, resource=RoleBinding):
             raise InputError(f'`role` "{self.declared["role"]}" is not a {self.context} role; {hint}')
 
 
-class _ProjectBinding(_Binding):
+class _ProjectBinding(BindingKind):
     collection, context = "projectroletemplatebindings", "project"
     kind, prefix = "ProjectRoleTemplateBinding", "prtb-"
 
@@ -221,7 +221,7 @@ class _ProjectBinding(_Binding):
         return self.mark_of(existing_project(self.api, self.declared["project_id"]))
 
 
-class _ClusterBinding(_Binding):
+class _ClusterBinding(BindingKind):
     collection, context = "clusterroletemplatebindings", "cluster"
     kind, prefix = "ClusterRoleTemplateBinding", "crtb-"
 
@@ -235,7 +235,7 @@ class _ClusterBinding(_Binding):
         existing_cluster(self.api, self.declared["cluster_id"])
 
 
-class _GlobalBinding(_Binding):
+class _GlobalBinding(BindingKind):
     collection, context = "globalrolebindings", "global"
     roles, role_key = "globalroles", "globalRoleId"
 
