@@ -1,4 +1,4 @@
-"""Writes the reference pages from the field declarations and docstrings. A test fails when they are stale."""
+"""Writes the reference pages and the stack schema from the declarations. A test fails when they are stale."""
 
 import ast
 import importlib
@@ -12,12 +12,15 @@ from pathlib import Path
 
 import pulumi
 
+from rancher_components.program import json_schema
+from rancher_components.program.arguments import parameter_docs
 from rancher_providers.schema.fields import Field
 from rancher_providers.schema.formats import Format, ListOf, MapOf, Record
 from rancher_providers.schema.trees import Sentinel
 from rancher_providers.sdk.resource import Resource
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
+SCHEMA = DOCS.parent / "stack.schema.json"
 PAGES = {
     "reference.md": ("Rancher 2", "rancher_components"),
     "reference-1.6.md": ("Rancher 1.6", "rancher_components.cattle"),
@@ -42,14 +45,14 @@ def page(title: str, module_name: str) -> str:
 
 
 def _section(cls: type) -> Iterator[str]:
-    summary, *params = re.split(r"\n:param ", inspect.getdoc(cls) or "")
+    summary = (inspect.getdoc(cls) or "").partition("\n:param ")[0]
     yield f"## {cls.__name__}\n\n{summary.strip()}\n"
     if issubclass(cls, Resource):
         arguments = [_field_row(field, cls) for name, field in cls.arguments.items() if not name.startswith("_")]
         fields = [field for field in cls.fields.values() if not field.is_argument]
         outputs = [(field.name, field.doc + (" Secret." if field.secret else "")) for field in fields]
     else:
-        docs = dict(" ".join(param.split()).split(": ", 1) for param in params)
+        docs = parameter_docs(cls)
         parameters = list(inspect.signature(cls).parameters.values())[1:]
         arguments = [_parameter_row(each, docs[each.name]) for each in parameters if each.name != "opts"]
         outputs = list(_documented_attributes(cls))
@@ -134,3 +137,4 @@ def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 if __name__ == "__main__":
     for file_name, (title, module_name) in PAGES.items():
         (DOCS / file_name).write_text(page(title, module_name))
+    SCHEMA.write_text(json_schema.text())

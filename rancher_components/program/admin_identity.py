@@ -9,13 +9,13 @@ import pulumi
 from rancher_providers.generated import GeneratedPassword
 from rancher_providers.sdk.options import PACKAGE
 
-from ..cattle import bootstrap as cattle_bootstrap
 from ..component import Component
 from ..server import bootstrap
 
 NAME = "admin"
 
-_BOOTSTRAP_TOKENS = {"1": cattle_bootstrap.TOKEN, "2": bootstrap.TOKEN}
+# The first is written out, so that a stack for Rancher 2 imports nothing of 1.6.
+_BOOTSTRAP_TOKENS = {"1": "rancher:cattle:Bootstrap", "2": bootstrap.TOKEN}
 
 
 class IdleBootstrap(Component):

@@ -3,44 +3,56 @@
 import pulumi
 
 from .. import cattle
-from . import server
+from . import building, outputs, server
 from .config import StackConfig
+from .directory import Directory
+from .entries import Entry, read_entries
+from .linking import Linker
+from .sections import AWS, Generation, Section, sections_of
 
-KEYS = {*server.keywords(cattle.Bootstrap), *server.keywords(cattle.Provider), "environments", "catalogs", "stacks"}
+_FOR_RANCHER_2 = (
+    *("cluster_id", "node_role", "storage_class", "default_class", "reclaim_policy"),
+    *("install_driver", "driver_version", "driver_values"),
+)
+_SECTIONS = sections_of(cattle.__name__, cattle.__all__, Section(AWS, "EfsStorage", without=_FOR_RANCHER_2))
+GENERATION = Generation("1", "Rancher 1.6", cattle.Bootstrap, cattle.Provider, _SECTIONS, "environment", "Default")
+KEYS = GENERATION.keys
 
 
 def deploy(config: StackConfig) -> None:
-    provider = server.connect(config, "1", cattle.Bootstrap, cattle.Provider)
-    opts = pulumi.ResourceOptions(provider=provider)
-    declared = dict(config.entries("environments", cattle.Environment.arguments))
-    environments = {name: cattle.Environment(name, **args, opts=opts) for name, args in declared.items()}
-    environment_ids = {name: each.id for name, each in environments.items()}
-    pulumi.export("environments", dict(environment_ids))
+    directory = Directory(GENERATION, read_entries(config, GENERATION))
+    for entry in directory:
+        _order(directory, entry)
+        _follow_renamed_environments(directory, entry)
+    Linker(directory).link_all()
+    entries = building.in_order(GENERATION, directory)
+    with building.all_or_nothing() as held:
+        provider = server.connect(config, GENERATION, held)
+        for entry in entries:
+            building.build(entry, provider, held)
+    outputs.export(directory, {"environments": "id", "stacks": "id"}, special={"catalogs"})
 
-    def environment_id(name: str) -> pulumi.Output[str]:
-        """An environment that the config does not declare has to exist already."""
-        if name not in environment_ids:
-            # It may still be a declared one, by its name in Rancher or in another case.
-            namesakes = [
-                environments[key]
-                for key, args in declared.items()
-                if str(args.get("name", key)).lower() == name.lower()
-            ]
-            after = pulumi.ResourceOptions(provider=provider, depends_on=namesakes)
-            environment_ids[name] = cattle.EnvironmentLookup(name, opts=after).id
-        return environment_ids[name]
 
-    catalogs = []
-    for name, args in config.entries("catalogs", {*cattle.Catalog.arguments, "environment"}):
-        # A given `environment_id` may be that of any declared environment.
-        homes = list(environments.values()) if "environment_id" in args else []
-        if "environment" in args:
-            args["environment_id"] = environment_id(str(args.pop("environment")))
-        catalogs.append(cattle.Catalog(name, **args, opts=pulumi.ResourceOptions(provider=provider, depends_on=homes)))
+def _order(directory: Directory, entry: Entry) -> None:
+    """An id may be that of any declared environment, and a template may be in any catalog."""
+    if {"environment_id", "environment_ids"} & entry.arguments.keys():
+        entry.after += directory["environments"].values()
+    if entry.section.key in ("stacks", "nfs_storages", "efs_storages"):
+        entry.after += directory["catalogs"].values()
 
-    stack_ids = {}
-    after_catalogs = pulumi.ResourceOptions(provider=provider, depends_on=catalogs)
-    for name, args in config.entries("stacks", {*cattle.Stack.arguments, "environment"} - {"environment_id"}):
-        where = environment_id(str(args.pop("environment", "Default")))
-        stack_ids[name] = cattle.Stack(name, environment_id=where, **args, opts=after_catalogs).id
-    pulumi.export("stacks", stack_ids)
+
+def _follow_renamed_environments(directory: Directory, entry: Entry) -> None:
+    """`NfsStorage` names its stacks and volumes after the environments in its list."""
+    listed = entry.arguments.get("environments")
+    if not isinstance(listed, list):
+        return
+    found = {name: directory.find(f"{entry}.environments", "environment", name) for name in map(str, listed)}
+    former = {f"{entry.name}-{name}": each.aliases for name, each in found.items() if each}
+
+    def add_aliases(child: pulumi.ResourceTransformationArgs) -> pulumi.ResourceTransformationResult:
+        stack, slash, volume = child.name.partition("/")
+        aliases = [pulumi.Alias(name=f"{entry.name}-{name}{slash}{volume}") for name in former.get(stack, ())]
+        opts = pulumi.ResourceOptions.merge(child.opts, pulumi.ResourceOptions(aliases=aliases))
+        return pulumi.ResourceTransformationResult(child.props, opts)
+
+    entry.opts.transformations = [add_aliases]

@@ -1,92 +1,123 @@
 """The root program for Rancher 2."""
 
-from typing import Any
+import itertools
 
 import pulumi
 
+import rancher_components
 from rancher_providers.errors import InputError
 
-from .. import App, Bootstrap, Catalog, Namespace, Project, Provider
-from . import admin_identity, server
+from . import admin_identity, building, listed_namespaces, outputs, server
 from .config import StackConfig
+from .directory import Directory
+from .entries import Entry, read_entries
+from .linking import Linker
+from .sections import AWS, Generation, Section, sections_of
 
-_SERVER_KEYS = server.keywords(Bootstrap) | server.keywords(Provider)
-KEYS = {*_SERVER_KEYS, "aws", "projects", "catalogs", "apps", "backups"}
+_PACKAGE = rancher_components.__name__
+_SECTIONS = sections_of(
+    _PACKAGE,
+    rancher_components.__all__,
+    Section(_PACKAGE, "Project", more={"namespaces": listed_namespaces.ARGUMENT}),
+    Section(_PACKAGE, "RancherBackup", key="backups"),
+    # Written out, since even their names cannot be imported without the `aws` extra.
+    Section(AWS, "RancherOnAws", key="aws", only_entry="rancher"),
+    Section(AWS, "WorkloadCluster"),
+    Section(AWS, "EfsStorage", without=("environment_ids", "nfs_args")),
+)
+GENERATION = Generation(
+    "2", "Rancher 2", rancher_components.Bootstrap, rancher_components.Provider, _SECTIONS, "cluster", "local"
+)
+KEYS = GENERATION.keys
+
+_WITHOUT_RANCHER = ("aws", "rancher_servers", "rke2_clusters")
+_SERVER_OUTPUTS = {
+    "aws": ("url", "password", "kubeconfig", "rancher_version", "kubernetes_version", "backup_bucket"),
+    "rancher_servers": ("url", "password"),
+}
 
 
 def deploy(config: StackConfig) -> None:
-    provider = _on_aws(config) if "aws" in config.given else server.connect(config, "2", Bootstrap, Provider)
-    opts = pulumi.ResourceOptions(provider=provider)
-    namespaces: dict[tuple[str, str], pulumi.Resource] = {}
-    catalogs: dict[tuple[str, str], pulumi.Resource] = {}
-    project_ids, app_versions = {}, {}
+    directory = Directory(GENERATION, read_entries(config, GENERATION))
+    host = _declared_server(config, directory)
+    linker = Linker(directory)
+    listed_namespaces.add_listed_namespaces(linker)
+    _add_order(linker)
+    linker.link_all()
+    for entry in directory:
+        entry.takes_provider = entry.section.key not in _WITHOUT_RANCHER
+        entry.needs += [host] if host and entry.takes_provider else []
+        _hand_over_aws_components(linker, entry, host)
+    entries = building.in_order(GENERATION, directory)
 
-    for name, args in config.entries("projects", {*Project.arguments, "namespaces"}):
-        cluster_id = args.setdefault("cluster_id", "local")
-        listed = _namespace_names(name, args.pop("namespaces", []))
-        project_ids[name] = Project(name, **args, opts=opts).id
-        for namespace in listed:
-            if (cluster_id, namespace) in namespaces:
-                raise InputError(f'Stack config: the namespace "{namespace}" is listed twice under `projects`.')
-            # Not named after the project, so that listing it under another one moves it.
-            namespaces[cluster_id, namespace] = Namespace(
-                namespace if cluster_id == "local" else f"{cluster_id}/{namespace}",
-                name=namespace,
-                cluster_id=cluster_id,
-                project_id=project_ids[name],
-                adopt=args.get("adopt"),
-                opts=opts,
-            )
-
-    for name, args in config.entries("catalogs", Catalog.arguments):
-        cluster_id = args.setdefault("cluster_id", "local")
-        # Its credentials may be in a secret in any of the cluster's namespaces.
-        homes = [each for (cluster, _), each in namespaces.items() if cluster == cluster_id and "client_secret" in args]
-        after = pulumi.ResourceOptions(provider=provider, depends_on=homes)
-        catalogs[cluster_id, args.get("name", name)] = Catalog(name, **args, opts=after)
-
-    for name, args in config.entries("apps", App.arguments):
-        cluster_id = args.setdefault("cluster_id", "local")
-        needs = (
-            catalogs.get((cluster_id, str(args.get("catalog", App.catalog.default)))),
-            namespaces.get((cluster_id, str(args.get("namespace")))),
-        )
-        after = pulumi.ResourceOptions(provider=provider, depends_on=[each for each in needs if each])
-        app_versions[name] = App(name, **args, opts=after).version
-
-    pulumi.export("projects", project_ids)
-    pulumi.export("apps", app_versions)
-    if "backups" in config.given:
-        pulumi.export("backup_keys", _backup_keys(config, provider, catalogs))
+    with building.all_or_nothing() as held:
+        provider = None
+        has_only_machines = entries and not any(entry.takes_provider for entry in entries)
+        if host or (has_only_machines and not config.given & GENERATION.server_arguments.keys()):
+            admin_identity.IdleBootstrap("2")  # The stack may have bootstrapped another server before.
+        else:
+            provider = server.connect(config, GENERATION, held)
+        for entry in entries:
+            if entry.is_implied and entry.section.key == "namespaces" and (place := linker.place_of(entry)):
+                listed_namespaces.follow_cluster(entry, place)
+            building.build(entry, provider, held)
+            provider = entry.made.provider if entry is host else provider
+    _export(config, directory, host)
 
 
-def _backup_keys(
-    config: StackConfig, provider: pulumi.ProviderResource, catalogs: dict[tuple[str, str], pulumi.Resource]
-) -> dict[str, pulumi.Output[str]]:
-    from .. import RancherBackup  # Imported only by the stacks that use it.
-
-    keys = {}
-    for name, args in config.entries("backups", server.keywords(RancherBackup)):
-        source = catalogs.get(("local", str(args.get("catalog"))))
-        after = pulumi.ResourceOptions(provider=provider, depends_on=[source] if source else [])
-        args.setdefault("s3", None)  # So that it is refused by name.
-        keys[name] = RancherBackup(name, **args, opts=after).encryption_key
-    return keys
-
-
-def _namespace_names(project: str, listed: Any) -> list[str]:
-    if not isinstance(listed, list) or not all(isinstance(each, str) for each in listed):
-        raise InputError(f"Stack config: `projects.{project}.namespaces` must be a list of names.")
-    return listed
+def _declared_server(config: StackConfig, directory: Directory) -> Entry | None:
+    """The entry that installs the stack's server, if one does."""
+    hosts = [*directory["aws"].values(), *directory["rancher_servers"].values()]
+    if not hosts:
+        return None
+    host, *others = hosts
+    if others:
+        raise InputError(f"Stack config: `{host}` makes the server, so give `{others[0]}` a stack of its own.")
+    if strays := sorted(config.given & GENERATION.server_arguments.keys()):
+        raise InputError(f"Stack config: `{host}` makes the server, so remove `{strays[0]}`.")
+    return host
 
 
-def _on_aws(config: StackConfig) -> pulumi.ProviderResource:
-    from ..aws import RancherOnAws  # Needs the `aws` extra.
+def _add_order(linker: Linker) -> None:
+    """What no name in an entry shows."""
+    directory = linker.directory
+    listed = [each for each in directory["namespaces"].values() if each.is_implied]
+    for catalog in directory["catalogs"].values():
+        if "client_secret" in catalog.arguments:  # It may be in any of the cluster's namespaces.
+            catalog.after += [each for each in listed if linker.place_of(each) == linker.place_of(catalog)]
+    # The first backup gives the shared operator its arguments.
+    for earlier, later in itertools.pairwise(_backups(directory)):
+        later.needs.append(earlier)
+    for host in directory["rancher_servers"].values():
+        machines = directory["rke2_clusters"].get(str(host.arguments.get("rke2_cluster")))
+        if machines:  # So that the preview checks it against the chart.
+            host.arguments.setdefault("kubernetes_version", host.link(machines, lambda made: made.version))
 
-    if strays := sorted(config.given & _SERVER_KEYS):
-        raise InputError(f"Stack config: `aws` makes the server, so remove `{strays[0]}`.")
-    admin_identity.IdleBootstrap("2")  # The stack may have bootstrapped another server before.
-    rancher = RancherOnAws("rancher", **config.mapping("aws", server.keywords(RancherOnAws)))
-    for name in ("url", "password", "kubeconfig", "rancher_version", "kubernetes_version", "backup_bucket"):
-        pulumi.export(name, getattr(rancher, name))
-    return rancher.provider
+
+def _hand_over_aws_components(linker: Linker, entry: Entry, host: Entry | None) -> None:
+    """They take the network, the firewall and the provider from each other, which an id would not give them."""
+    on_aws = host if host and host.section.key == "aws" else None
+    if entry.section.key == "workload_clusters" and on_aws:
+        entry.arguments["rancher"], entry.takes_provider = entry.link(on_aws, lambda made: made), False
+    elif entry.section.key == "efs_storages" and (place := linker.place_of(entry)):
+        cluster = on_aws if place.label == "local" else place.entry
+        if cluster and cluster.section.package == AWS:
+            del entry.arguments["cluster_id"]
+            entry.arguments["cluster"], entry.takes_provider = entry.link(cluster, lambda made: made), False
+
+
+def _backups(directory: Directory) -> list[Entry]:
+    """`backups` is short for `rancher_backups`."""
+    if directory["backups"] and directory["rancher_backups"]:
+        raise InputError("Stack config: `backups` and `rancher_backups` are one section; move all entries to one.")
+    return [*directory["backups"].values(), *directory["rancher_backups"].values()]
+
+
+def _export(config: StackConfig, directory: Directory, host: Entry | None) -> None:
+    backups = {"backups", "rancher_backups"}
+    outputs.export(directory, {"projects": "id", "apps": "version"}, special={"catalogs", "aws", *backups})
+    if config.given & backups:
+        pulumi.export("backup_keys", {each.name: each.made.encryption_key for each in _backups(directory)})
+    if host:
+        for name in _SERVER_OUTPUTS[host.section.key]:
+            pulumi.export(name, getattr(host.made, name))

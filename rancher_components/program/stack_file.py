@@ -1,12 +1,16 @@
 """Stack config as it was typed. Pulumi hands it to a program only after YAML has changed some of it."""
 
+import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pulumi
 import yaml
 
+from rancher_providers.schema.formats import Key
 from rancher_providers.schema.go_yaml import compose
 
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -22,28 +26,62 @@ class Typed:
     quoted: bool
     is_key: bool
 
-    @property
-    def encrypted(self) -> bool:
-        return self.path[-1] == "secure"
 
-
-def typed_config(namespace: str) -> list[Typed]:
+class TypedConfig:
     """Everything under `config` in the project's file and the stack's. A file given by `--config-file` is not seen."""
+
+    def __init__(self, namespace: str) -> None:
+        self._project, self._stack = (
+            {
+                name: node
+                for key, node in _members(file.get("config")).items()
+                if ":" not in (name := key.removeprefix(f"{namespace}:"))
+            }
+            for file in _files()
+        )
+
+    def scalars(self) -> list[Typed]:
+        files = (self._project, self._stack)
+        return [typed for file in files for name, node in file.items() for typed in _scalars((name,), node)]
+
+    def encrypted_paths(self, key: str, arrived: Any) -> set[tuple[Key, ...]]:
+        """Where the stack's file has `secure:` under `key`; nowhere unless all the rest of it is what `arrived`."""
+        paths: set[tuple[Key, ...]] = set()
+
+        def matches(node: yaml.Node, value: Any, path: tuple[Key, ...]) -> bool:
+            if isinstance(node, yaml.ScalarNode):
+                return _is_spelling(node, value)
+            if isinstance(node, yaml.SequenceNode):
+                items = list(enumerate(node.value))
+                is_alike = isinstance(value, list) and len(value) == len(items)
+                return is_alike and all(matches(item, value[index], (*path, index)) for index, item in items)
+            members = _members(node)
+            if members.keys() == {"secure"}:
+                paths.add(path)
+                return isinstance(value, str)
+            is_alike = isinstance(value, dict) and value.keys() == members.keys()
+            return is_alike and all(matches(item, value[name], (*path, name)) for name, item in members.items())
+
+        return paths if key in self._stack and matches(self._stack[key], arrived, ()) else set()
+
+
+def _files() -> tuple[dict[str, yaml.Node], dict[str, yaml.Node]]:
     here = Path.cwd()
     candidates = (folder / f"Pulumi{suffix}" for folder in (here, *here.parents) for suffix in _SUFFIXES)
     project_file = next((file for file in candidates if file.is_file()), None)
     if project_file is None:
-        return []
+        return {}, {}
     project = _read(project_file)
     folder = project_file.parent / (project["stackConfigDir"].value if "stackConfigDir" in project else "")
-    stack = _read(folder / f"Pulumi.{pulumi.get_stack()}{project_file.suffix}")
-    return [
-        typed
-        for file in (project, stack)
-        for key, node in _members(file.get("config")).items()
-        if ":" not in (name := key.removeprefix(f"{namespace}:"))
-        for typed in _scalars((name,), node)
-    ]
+    return project, _read(folder / f"Pulumi.{pulumi.get_stack()}{project_file.suffix}")
+
+
+def _is_spelling(node: yaml.ScalarNode, value: Any) -> bool:
+    if isinstance(value, str):
+        return bool(node.value == value)
+    if isinstance(value, float):
+        return bool(re.fullmatch(r"-?[0-9]+(\.[0-9]+)?(e[-+][0-9]+)?", node.value)) and float(node.value) == value
+    return not node.style and node.value.lower() in (("", "~", "null") if value is None else (json.dumps(value),))
 
 
 def _read(file: Path) -> dict[str, yaml.Node]:
@@ -52,7 +90,13 @@ def _read(file: Path) -> dict[str, yaml.Node]:
 
 
 def _members(node: yaml.Node | None) -> dict[str, yaml.Node]:
-    return {key.value: value for key, value in node.value} if isinstance(node, yaml.MappingNode) else {}
+    """With what `<<` brings in."""
+    pairs = node.value if isinstance(node, yaml.MappingNode) else []
+    members = {str(key.value): value for key, value in pairs}
+    merged = members.pop("<<", None)
+    for source in merged.value if isinstance(merged, yaml.SequenceNode) else [merged] if merged else []:
+        members = _members(source) | members
+    return members
 
 
 def _scalars(path: tuple[str, ...], node: yaml.Node, *, is_key: bool = False) -> Iterator[Typed]:

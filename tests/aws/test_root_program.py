@@ -51,3 +51,14 @@ def test_a_short_secret_password_is_refused_before_anything_in_aws_is_planned(st
 
     assert 'RancherOnAws "rancher": `password` must have at least 12 characters' in output
     assert "hunter2" not in output and "Traceback" not in output and "aws:ec2" not in output
+
+
+def test_a_workload_cluster_and_its_storage_by_name(stack):
+    config = {"aws.admin_cidrs[0]": "127.0.0.1", "workload_clusters.apps.workers": 1, "projects.web.cluster": "apps"}
+    stack.configure(config | {"efs_storages.files.cluster": "apps", "efs_storages.own.cluster": "local"})
+
+    planned = stack.preview().changes
+
+    made = {"Cluster:apps", "Project:web", "FileSystem:files", "StorageClass:files", "StorageClass:own"}
+    assert made <= planned.keys()
+    assert [name for name in planned if name.startswith("Vpc:")] == ["Vpc:rancher"]

@@ -1,5 +1,7 @@
 """The program that is deployed from stack config alone."""
 
+import shutil
+
 import pytest
 
 from tests.support.pulumi_cli import ROOT
@@ -123,17 +125,85 @@ def test_a_number_that_yaml_would_change_is_refused(stack, rancher_sim, typed, w
     assert rancher_sim.requests == []
 
 
-@pytest.mark.parametrize(
-    ("config", "expected"),
-    [
-        ({"caCerts": "x"}, "there is no key `caCerts`; did you mean `ca_certs`?"),
-        ({"apps.nfs.namespce": "x"}, "Stack config `apps.nfs`: there is no key `namespce`; did you mean `namespace`?"),
-        ({"apps.a.chart": "a", "stacks.b.system": "true"}, "`apps` does not apply to Rancher 1.6"),
-    ],
-    ids=["top level", "nested", "mixed generations"],
-)
-def test_a_misspelt_key_is_an_error(stack, config, expected):
-    stack.configure({"url": "https://127.0.0.1:1", **config})
-    output = stack.preview(fails=True).output
-    assert expected in output
-    assert "Traceback" not in output
+ESTATE = """
+config:
+  rancher:url: {url}
+  rancher:insecure: true
+  rancher:role_bindings:
+    deployer: {{user: deployer{n}, project: web{n}, role: reader{n}}}
+  rancher:apps:
+    hello: {{catalog: charts{n}, chart: hello, namespace: blog{n}, values: {{greeting: readable-value}}}}
+    db: {{catalog: charts{n}, chart: hello, namespace: shop}}
+  rancher:teams:
+    data{n}: {{cluster: edge{n}, namespaces: [lake], members: {{lead: {{user: deployer{n}}}}}, aliases: {data}}}
+  rancher:namespaces:
+    blog{n}: {{project: web{n}, aliases: {blog}}}
+  rancher:catalogs:
+    charts{n}: {{cluster: edge{n}, url: "https://charts.example.test", aliases: {charts}}}
+  rancher:projects:
+    web{n}: {{cluster: edge{n}, namespaces: [shop], aliases: {web}}}
+  rancher:role_templates:
+    reader{n}: {{context: project, inherits: [read-only], aliases: {reader}}}
+  rancher:users:
+    deployer{n}: {{aliases: {deployer}}}
+  rancher:clusters:
+    edge{n}: {{aliases: {edge}}}
+"""
+MODELINE = "# yaml-language-server: $schema=stack.schema.json\n"
+
+
+def test_entries_name_each_other_keep_one_secret_and_are_renamed(stack, rancher_sim):
+    sim, file = rancher_sim, stack.directory / "Pulumi.test.yaml"
+    sim.rancher.join_automatically()
+    head = MODELINE + file.read_text()
+
+    def configure(suffix, *, aliases=False):
+        names = ("data", "blog", "charts", "web", "reader", "deployer", "edge")
+        former = {name: [name] if aliases else [] for name in names}
+        file.write_text(head + ESTATE.format(url=sim.url, n=suffix, **former))
+        passwords = dict.fromkeys(("apps.db.values.password", f"users.deployer{suffix}.password"), MARKER)
+        stack.configure(secrets={"initial_password": sim.initial_password, **passwords})
+
+    configure("")
+    assert file.read_text().startswith(MODELINE)
+    output = stack.up("--diff").output
+    state, outputs = stack.resources(), stack.outputs()
+    edge = outputs["clusters"]["edge"]
+    assert {state[name]["inputs"]["cluster_id"] for name in ("Project:web", "App:hello", "App:db")} == {edge["id"]}
+    assert state["RoleBinding:deployer"]["inputs"]["user_id"] == outputs["users"]["deployer"]["id"]
+    assert "readable-value" in output
+    for secret in (MARKER, edge["manifest_url"]):
+        assert secret not in output + stack.state_text()
+
+    configure("-2", aliases=True)
+    sim.requests.clear()
+    changes = own_changes(stack.up())
+    assert set(changes.values()) == {"update"} and not changes.keys() & {"App:hello", "App:db", "RoleBinding:deployer"}
+    assert {each.method for each in sim.requests} <= {"GET", "PUT", "PATCH"}
+    assert stack.outputs()["clusters"] == {"edge-2": edge}
+
+    configure("-2")
+    assert own_changes(stack.preview()) == {}
+    stack.destroy()
+
+
+def test_a_secret_from_another_file_stays_secret(stack, rancher_sim):
+    """The stack's own file says that this value is plain, and another secret."""
+    config = {"url": rancher_sim.url, "insecure": "true", "projects.web.description": "plain"}
+    stack.configure(config, secrets={"token": rancher_sim.admin_token(), "projects.web.annotations.a": "other"})
+    shutil.copy(stack.directory / "Pulumi.test.yaml", stack.directory / "other.yaml")
+    stack.run("config", "set", "--config-file", "other.yaml", "--secret", "--path", "projects.web.description", MARKER)
+
+    output = stack.up("--config-file", "other.yaml", "--diff").output
+
+    assert "Project:web" in stack.resources() and MARKER not in output + stack.state_text()
+
+
+def test_a_mistake_in_the_last_entry_stops_the_first(stack, rancher_sim):
+    config = {"url": rancher_sim.url, "insecure": "true", "projects.web.description": "Web"}
+    stack.configure(config | {"namespaces.Shop.project": "web"}, secrets={"initial_password": "unused"})
+
+    output = stack.up(fails=True).output
+
+    assert 'Namespace "Shop"' in output and "Traceback" not in output
+    assert rancher_sim.requests == []

@@ -39,7 +39,7 @@ def read_apps(tmp_path, monkeypatch):
         monkeypatch.chdir(tmp_path / "program")
         monkeypatch.setattr(pulumi, "get_stack", lambda: "dev")
         monkeypatch.setattr(engine_config, "get_config_env", lambda: {"own:apps": json.dumps(arrived)})
-        return dict(StackConfig("own").entries("apps", ["values", "wait", "timeout", "namespace"]))
+        return StackConfig("own").structure("apps")
 
     return read
 
@@ -53,11 +53,10 @@ def read_apps(tmp_path, monkeypatch):
         ({"Pulumi.yaml": "config: {apps: {value: {db: {values: [12.10]}}}}"}, "values.0` holds a number"),
         ({"Pulumi.yaml": "stackConfigDir: s", "s/Pulumi.dev.yaml": "config: {apps: {db: 0755}}"}, "`apps.db` holds"),
         ({}, "is not in Pulumi.dev.yaml to be checked"),
-        ({"Pulumi.dev.yaml": "config: {apps: {db: {namespace: {secure: x}}}}"}, "`apps.db.namespace` cannot be kept"),
         ({"Pulumi.dev.yaml": "config: {apps: {db: {values: {since: 2026-01-01}}}}"}, "since` holds a date"),
         ({"Pulumi.dev.yaml": "config: {apps: {db: {values: {tls: no}}}}"}, "tls` would arrive as text"),
     ],
-    ids=["value", "key", "anchor", "project file", "another folder", "another source", "secret name", "date", "no"],
+    ids=["value", "key", "anchor", "project file", "another folder", "another source", "date", "no"],
 )
 def test_what_would_not_arrive_as_it_was_given_is_refused(read_apps, files, expected):
     with pytest.raises(InputError, match=expected):
@@ -74,14 +73,3 @@ def test_an_anchor_may_be_defined_again_and_a_key_may_look_like_anything(read_ap
     arrived = {"db": {"values": {"a": "no", "b": 2, "on": 2, "5432": None}}}
     text = "config: {apps: {db: {values: {a: &x 'no', b: &x 2, on: *x, 5432: null}}}}"
     assert read_apps(arrived, {"Pulumi.dev.yaml": text}) == arrived
-
-
-def test_only_null_is_left_out(read_apps):
-    declared = {"values": "", "wait": False, "timeout": 0}
-    assert read_apps({"db": {**declared, "namespace": None}, "bare": None}, {}) == {"db": declared, "bare": {}}
-
-
-@pytest.mark.parametrize("entry", [False, 0, "", []])
-def test_an_empty_value_is_no_mapping_of_arguments(read_apps, entry):
-    with pytest.raises(InputError, match=r"`apps\.db` must be a mapping"):
-        read_apps({"db": entry}, {})
