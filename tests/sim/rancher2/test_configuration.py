@@ -38,6 +38,15 @@ def test_a_node_driver_drops_unknown_fields_and_follows_its_switch(admin: Wire) 
     assert admin.put(driver["links"]["self"], active=True)["state"] == "active"
 
 
+def test_v3_guards_cluster_drivers(admin: Wire) -> None:
+    driver = admin.post("/v3/kontainerdrivers", name="acme", url="https://drivers.example.test/acme", builtIn=True)
+    assert (driver["name"], driver["state"]) == ("acme", "inactive")
+    admin.ok("POST", driver["actions"]["activate"])
+    assert admin.get(driver["links"]["self"])["state"] == "active"
+    assert admin.status("POST", "/v3/kontainerdrivers", {"url": driver["url"]}) == 409
+    assert admin.status("DELETE", driver["links"]["self"]) == 405
+
+
 def test_a_fleet_workspace_brings_its_namespace(admin: Wire) -> None:
     workspace = admin.post("/v3/fleetworkspaces", name="edge")
     assert admin.status("GET", "/api/v1/namespaces/edge") == 200
