@@ -10,7 +10,8 @@ import rancher_components as rancher
 from rancher_providers.rancher2.objects import manifest_order
 from rancher_providers.rancher2.objects.manifest_file import documents_in
 from tests.kubernetes.test_objects import V1, crd, obj
-from tests.rancher2.conftest import admin, sim  # noqa: F401
+from tests.rancher2.conftest import sim  # noqa: F401
+from tests.support.direct import Direct, ProviderError
 
 PROGRAM = """
     provider = rancher.Provider("r", url=p.url, token=p.token, ca_certs=p.ca)
@@ -161,3 +162,14 @@ def test_an_operator_runs_before_its_webhooks_and_its_objects_and_only_what_can_
     for condition, kinds in (("Available", ["Deployment"]), ("ready=true", ["Certificate", "Mouse"])):
         reports = manifest_order.reporting(objects, condition)
         assert [each["kind"] for each, does in zip(objects, reports, strict=True) if does] == kinds
+
+
+def test_a_files_crd_goes_with_its_own_stacks_objects_and_no_others(sim):  # noqa: F811
+    def make(stack, name, manifest):
+        return Direct.on(sim, stack=stack).create(rancher.Manifest, name, cluster_id="local", manifest=manifest)
+
+    kind = make("test", "app/CustomResourceDefinition/mice", crd("file.test", V1))
+    make("test", "ours", obj("file.test/v1", "Mouse", "ours"))
+    make("other", "theirs", obj("file.test/v1", "Mouse", "theirs"))
+    with pytest.raises(ProviderError, match=r"these objects too: theirs\."):
+        kind.delete()

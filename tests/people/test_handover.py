@@ -62,7 +62,8 @@ def test_a_binding_that_the_program_still_declares_is_neither_taken_nor_revoked(
     with pytest.raises(ProviderError, match="It already exists"):
         run_with(old).create(provider.inputs(rancher.RoleBinding, "new", GRANT, {}))
 
-    new = provider.create(rancher.RoleBinding, "new", **GRANT)  # As if it had run ahead of the other's check.
-    with pytest.raises(ProviderError, match='still declares the same object as "old"'):
-        run_with(old).delete(new.id, new.outputs, new.inputs)
+    new = provider.create(rancher.RoleBinding, "new", **GRANT)  # A rename whose run stops here, and is undone.
+    run_with(old).delete(new.id, new.outputs, new.inputs)
     assert admin.get(f"/v3/globalrolebindings/{old.id}")
+    old.delete()
+    assert admin.get(f"/v3/globalrolebindings/{old.id}") is None

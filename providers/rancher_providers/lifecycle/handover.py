@@ -27,6 +27,15 @@ def is_offered(kind: ObjectKind, existing: Json) -> bool:
     return bool(parent and mark.is_named_under(parent) and _declared_holder(op, parent))
 
 
+def keeper(kind: ObjectKind, id_: str) -> Mark | None:
+    """For a delete: the mark of another resource that still stands for the object, and so gets it back.
+
+    That happens when a run stops between the create and the delete, and the rename is then undone.
+    """
+    mark = kind.op.keepers.get((kind.resource.object_key(kind.declared), id_))
+    return None if kind.op.claims(mark) else mark
+
+
 def _declared_holder(op: Operation, mark: Mark) -> str | None:
     """The URN of the resource in this run that wrote the mark."""
     for urn in list(op.program):

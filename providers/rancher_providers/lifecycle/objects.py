@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..errors import ApiError, Cancelled, Failed, InputError, LookAgain, RancherError, TimedOut
 from ..schema.trees import Json, equal
-from . import attempts, creation, edits, ownership, planning, reading
+from . import attempts, creation, edits, handover, ownership, planning, reading
 from .creation import create as create
 from .marks import Mark
 from .object_kind import ObjectKind
@@ -74,9 +74,11 @@ def delete(kind: ObjectKind, id_: str) -> None:
             waiter.warn(f"Left in place: the object now belongs to {op.name_of(holder)}.")
         elif holder and not op.claims(holder):
             waiter.warn("Its replacement kept this object. A rebuild would need `delete_before_replace=True`.")
+        elif live and (keeper := handover.keeper(kind, id_)):
+            waiter.until(lambda: kind.write_mark(kind.get(id_) or live, keeper))
+            waiter.inform(f"Left in place: the program still declares the object, as {keeper.label}.")
         elif not op.mark.adopted:
             if live:
-                ownership.refuse_while_kept(kind, id_)
                 _remove(kind, live)
             # If a stranger's object has the name, then what lies beside it is the stranger's too.
             if live or id_ == UNKNOWN_ID or not waiter.until(lambda: kind.get(id_)):

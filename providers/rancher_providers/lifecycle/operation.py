@@ -57,8 +57,8 @@ class Operation:
     """The arguments of each resource that this run has declared so far, by URN. A destroy declares none."""
     earlier: Mapping[str, Predecessor] = field(default_factory=dict)
     """What the state had for each of those when the run began."""
-    keepers: Mapping[tuple[Hashable, str], str] = field(default_factory=dict)
-    """The URNs of those that keep the object they had, by its `object_key` and id."""
+    keepers: Mapping[tuple[Hashable, str], Mark] = field(default_factory=dict)
+    """The marks of those that keep the object they had, by its `object_key` and id."""
     giver: str = ""
     """The owner from which this create is taking the object over. See `handover`."""
 

@@ -106,12 +106,5 @@ def refuse_while_needed(op: Operation, needs: Callable[[Json], bool]) -> None:
         raise InputError(f"Deleting it would take what the program still declares: {names}. Remove those too.")
 
 
-def refuse_while_kept(kind: ObjectKind, id_: str) -> None:
-    """A handover can run ahead of the check that finds its giver still in the program."""
-    op = kind.op
-    if (urn := op.keepers.get((kind.resource.object_key(kind.declared), id_), op.waiter.urn)) != op.waiter.urn:
-        raise InputError(f'The program still declares the same object as "{urn.split("::", 3)[3]}".')
-
-
 def with_way_out(op: Operation, stuck: RancherError) -> RancherError:
     return type(stuck)(f"{stuck} To leave it behind instead, run `pulumi state delete '{op.waiter.urn}'`.")

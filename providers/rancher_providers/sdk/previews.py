@@ -44,7 +44,7 @@ def diff(run: Run, op: Operation, id_: str, olds: Bag, news: Bag) -> Diff:
     else:
         _check_update(run, op, id_, news)
         if key := news.resource.object_key(op.declared):
-            run.keepers[key, id_] = news.urn
+            run.keepers[key, id_] = op.mark
         if due := op.state.repair or (op.state.unfinished and f"its last {op.state.unfinished} did not finish"):
             op.waiter.inform(f"Due for an update: {due}.")
     mark_changes = issubclass(news.kind, ObjectKind) and op.mark != Mark.parse(op.state.mark)

@@ -35,7 +35,7 @@ class Run:
         """Their arguments."""
         self.declarers: dict[Hashable, str] = {}
         """Their URNs, by `object_key`."""
-        self.keepers: dict[tuple[Hashable, str], str] = {}
+        self.keepers: dict[tuple[Hashable, str], Mark] = {}
         self.newcomers: set[str] = set()
         """The URNs of those that this run makes or replaces."""
         self.predecessors: dict[str, Predecessor] = {}

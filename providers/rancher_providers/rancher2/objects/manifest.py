@@ -232,7 +232,7 @@ class _Manifest(KubeKind, resource=Manifest):
         """Kubernetes deletes every object of a kind with its CRD. Those that this run is deleting anyway may go."""
         kind = (crd["group"], crd["names"]["kind"])
         ownership.refuse_while_needed(self.op, lambda args: "manifest" in args and type_of(args["manifest"]) == kind)
-        stack, others = self.op.mark.label.rpartition("/")[0], []
+        stack, others = "/".join(self.op.mark.label.split("/")[:2]), []
         for version in [each["name"] for each in crd["versions"] if each.get("served")][:1]:
             for each in (
                 dig(self.kube.get(kube_path(f"{crd['group']}/{version}", crd["names"]["plural"])), "items") or []
