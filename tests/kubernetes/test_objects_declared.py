@@ -46,6 +46,7 @@ def test_output_of_kubectl_saved_on_windows_is_clean():
         ("app.yaml", "the text itself, not a file name"),
         ("kind: A\n---\nkind: B", "holds several objects, which a preview cannot list"),
         ({"apiVersion": "v1", "kind": "List", "items": []}, "holds no object"),
+        (["app.yaml"], "must list mappings"),
         ("# nothing\n---\n", "holds no object"),
         ({"apiVersion": "v1", "kind": "Pod", "metadata": {"generateName": "a-"}}, "needs `metadata.name`"),
         ({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "../a"}}, "no `/` or `%`"),

@@ -74,6 +74,8 @@ class _OneObject(KubeDocument):
                 "holds several objects, which a preview cannot list while they come from another resource; "
                 "give a list of mappings, with the Outputs inside them."
             )
+        if isinstance(value, list | tuple) and not isinstance(found[0], Mapping):
+            raise Invalid("must list mappings, or YAML texts (the texts themselves, not file names).")
         manifest = super().parse(found[0])
         _require(manifest, _API_VERSION, "apiVersion")
         _require(manifest, _KIND, "kind")
