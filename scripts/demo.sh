@@ -49,6 +49,10 @@ server ca_certs | show config set ca_certs --plaintext
 server initial_password | show config set initial_password --secret
 show config set-all --path \
   --plaintext 'projects.web.namespaces[0]=web' \
+  --secret users.deployer.password=a-long-demo-password \
+  --plaintext role_bindings.deployer.user=deployer \
+  --plaintext role_bindings.deployer.project=web \
+  --plaintext role_bindings.deployer.role=project-member \
   --plaintext catalogs.charts.url=https://charts.example.test \
   --plaintext apps.nfs.catalog=charts \
   --plaintext apps.nfs.chart=csi-driver-nfs \

@@ -68,4 +68,4 @@ def _linked(node: Any) -> Any:
         return {key: _linked(item) for key, item in node.items()}
     if isinstance(node, list):
         return [_linked(item) for item in node]
-    return node.value() if isinstance(node, Link) else node
+    return _linked(node.value()) if isinstance(node, Link) else node

@@ -1,6 +1,7 @@
 """Stack config as the engine passes it, checked against how it was typed."""
 
 import json
+import os
 import re
 from collections.abc import Collection
 from typing import Any
@@ -31,7 +32,8 @@ class StackConfig:
                 _refuse_misread(each)
 
     def text(self, key: str) -> str | None:
-        return engine_config.get_config(self._prefix + key) if key in self.given else None
+        """Pulumi passes it as UTF-8 in the environment, which Python reads by the locale."""
+        return os.fsencode(engine_config.get_config(self._prefix + key)).decode() if key in self.given else None
 
     def values(self, keys: Collection[str]) -> dict[str, Any]:
         texts = {key: self.text(key) for key in keys if key in self.given}

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
 from rancher_providers.errors import InputError, suggestion
+from rancher_providers.schema.trees import key_text
 
 from .entries import Entry
 from .references import targets
@@ -25,6 +27,12 @@ _BUILT_IN = {
 
 def is_built_in(noun: str, name: str) -> bool:
     return name in _BUILT_IN.get(noun, ())
+
+
+def as_name(where: str, value: object) -> str:
+    if not isinstance(value, str | int):
+        raise InputError(f"Stack config: `{where}` must be the name of an entry.")
+    return key_text(value)
 
 
 class Directory:
@@ -57,17 +65,34 @@ class Directory:
             return self[key][rest]
         return next(iter(found), None)
 
-    def require(self, where: str, noun: str, name: str, otherwise: str | None = None) -> Entry:
-        """`otherwise` is the argument that takes an id."""
+    def resolve(self, where: str, noun: str, name: str, otherwise: str | None) -> Entry | None:
+        """For a name that must stand for an entry; None if it is built in."""
         if entry := self.find(where, noun, name):
             return entry
+        if noun == "environment":
+            return self._looked_up_environment(where, name)
+        if not is_built_in(noun, name):
+            raise self._unknown(where, noun, name, otherwise)
+        return None
+
+    def _looked_up_environment(self, where: str, name: str) -> Entry:
+        # It may still be a declared one, by its name in Rancher or in another case.
+        declared = self["environments"].values()
+        namesakes = [each for each in declared if each.rancher_name.lower() == name.lower()]
+        if not namesakes and name != self.generation.default_place:
+            self.refuse_slip(where, "environment", name)
+        section = self.generation.sections["environment_lookups"]
+        return self.add(Entry(section, name, {}, is_implied=True, after=namesakes))
+
+    def _unknown(self, where: str, noun: str, name: str, otherwise: str | None) -> InputError:
+        """`otherwise` is the argument that takes an id."""
         known = [*(each.name for each in self._declared(noun)), *_BUILT_IN.get(noun, ())]
         hint = suggestion(name, known) if known else "declare it."
         ways = [f"list it under `{key}`" for key in self._lookups(noun)[:1]]
         ways = [f"{way} with `type: group`" if noun == "group" else way for way in ways]
         ways += [f"give `{otherwise}`"] if otherwise else []
         remedy = f" For one that exists already, {' or '.join(ways)}." if ways else ""
-        raise InputError(
+        return InputError(
             f'Stack config: `{where}` names "{name}", but no {_words(noun)} has that name here; {hint}{remedy}'
         )
 
@@ -91,12 +116,11 @@ class Directory:
         """For a name that may well be that of something outside the config. Only a near miss is taken for a typo."""
         known = [*(each.name for each in self._declared(noun)), *_BUILT_IN.get(noun, ())]
         known += self._by_rancher_name(noun) if noun != "role" else []
-        if name not in known and (meant := next((each for each in known if _is_slip(name, each)), None)):
-            section = next(iter(self._lookups(noun)), targets(self.generation, noun)[0].key)
-            remedy = "declare it under `namespaces`" if noun == "namespace" else f"list it under `{section}`"
+        if name not in known and (meant := next((each for each in dict.fromkeys(known) if _is_slip(name, each)), None)):
+            sections = " or ".join(f"`{each.key}`" for each in targets(self.generation, noun)[:2])
             raise InputError(
                 f'Stack config: `{where}` names "{name}", which no entry declares; did you mean `{meant}`? '
-                f"If it is another {_words(noun)}, {remedy}."
+                f"If it is another {_words(noun)}, list it under {sections}."
             )
 
     def _declared(self, noun: str) -> list[Entry]:
@@ -134,14 +158,12 @@ def _is_slip(typed: str, known: str) -> bool:
         return False
     if typed.lower() == known.lower():
         return True
-    start = next((index for index, pair in enumerate(zip(typed, known, strict=False)) if len({*pair}) > 1), None)
-    start = min(len(typed), len(known)) if start is None else start
+    start = next(index for index, (ours, theirs) in enumerate(zip_longest(typed, known)) if ours != theirs)
     short, long = sorted((typed[start:], known[start:]), key=len)
-    if len(short) < len(long):
-        differs_once = short == long[1:]
-    else:
-        differs_once = short[1:] == long[1:] or short == long[1::-1] + long[2:]
+    dropped, swapped, replaced = long[1:], long[1::-1] + long[2:], short[:1] + long[1:]
+    if short not in (dropped, swapped, replaced):
+        return False
     longer = max(typed, known, key=len)
     word = re.split(r"[-_.]", longer[:start])[-1] + re.split(r"[-_.]", longer[start:].lstrip("-_."))[0]
     is_digit = long[0].isdigit() or (len(short) == len(long) and short[0].isdigit())
-    return differs_once and len(word) > 3 and not is_digit
+    return len(word) > 3 and not is_digit

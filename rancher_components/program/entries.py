@@ -48,6 +48,10 @@ class Entry:
         self.needs.append(target)
         return Link(lambda: read(target.made))
 
+    def link_id(self, target: "Entry", noun: str) -> "Link":
+        """A component has no id of its own: a team has a `project_id`."""
+        return self.link(target, lambda made: getattr(made, f"{noun}_id" if target.section.is_component else "id"))
+
 
 @dataclass(frozen=True)
 class Link:

@@ -8,16 +8,16 @@ from rancher_providers.errors import InputError
 from rancher_providers.schema.formats import TEXTS
 
 from .arguments import Argument
+from .directory import Directory
 from .entries import Entry
-from .linking import Linker, Place
+from .places import Place, Places
 
 ARGUMENT = Argument(TEXTS, "The names of its namespaces. Removing one deletes everything in it.")
 
 
-def add_listed_namespaces(linker: Linker) -> None:
-    directory = linker.directory
+def add_listed_namespaces(directory: Directory, places: Places) -> None:
     for project in directory["projects"].values():
-        listed, place = project.arguments.pop("namespaces", []), linker.place_of(project)
+        listed, place = project.arguments.pop("namespaces", []), places.of(project)
         if not isinstance(listed, list) or not all(isinstance(each, str) for each in listed):
             raise InputError(f"Stack config: `{project}.namespaces` must be a list of names.")
         assert place
@@ -27,8 +27,8 @@ def add_listed_namespaces(linker: Linker) -> None:
             opts = pulumi.ResourceOptions(protect=project.opts.protect, retain_on_delete=project.opts.retain_on_delete)
             entry = Entry(section, _entry_name(place.label, name), arguments, opts, is_implied=True)
             if (other := directory.add(entry)) is not entry:
-                places = "twice under `projects`" if other.is_implied else f"under `{project}` and is also `{other}`"
-                raise InputError(f'Stack config: the namespace "{name}" is listed {places}; keep one.')
+                how = "twice under `projects`" if other.is_implied else f"under `{project}` and is also `{other}`"
+                raise InputError(f'Stack config: the namespace "{name}" is listed {how}; keep one.')
 
 
 def follow_cluster(entry: Entry, place: Place) -> None:

@@ -8,6 +8,7 @@ from .config import StackConfig
 from .directory import Directory
 from .entries import Entry, read_entries
 from .linking import Linker
+from .places import Places
 from .sections import AWS, Generation, Section, sections_of
 
 _FOR_RANCHER_2 = (
@@ -24,7 +25,7 @@ def deploy(config: StackConfig) -> None:
     for entry in directory:
         _order(directory, entry)
         _follow_renamed_environments(directory, entry)
-    Linker(directory).link_all()
+    Linker(directory, Places(directory)).link_all()
     entries = building.in_order(GENERATION, directory)
     with building.all_or_nothing() as held:
         provider = server.connect(config, GENERATION, held)

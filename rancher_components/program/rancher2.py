@@ -12,6 +12,7 @@ from .config import StackConfig
 from .directory import Directory
 from .entries import Entry, read_entries
 from .linking import Linker
+from .places import Places
 from .sections import AWS, Generation, Section, sections_of
 
 _PACKAGE = rancher_components.__name__
@@ -40,14 +41,14 @@ _SERVER_OUTPUTS = {
 def deploy(config: StackConfig) -> None:
     directory = Directory(GENERATION, read_entries(config, GENERATION))
     host = _declared_server(config, directory)
-    linker = Linker(directory)
-    listed_namespaces.add_listed_namespaces(linker)
-    _add_order(linker)
-    linker.link_all()
+    places = Places(directory)
+    listed_namespaces.add_listed_namespaces(directory, places)
+    _add_order(directory, places)
+    Linker(directory, places).link_all()
     for entry in directory:
         entry.takes_provider = entry.section.key not in _WITHOUT_RANCHER
         entry.needs += [host] if host and entry.takes_provider else []
-        _hand_over_aws_components(linker, entry, host)
+        _hand_over_aws_components(places, entry, host)
     entries = building.in_order(GENERATION, directory)
 
     with building.all_or_nothing() as held:
@@ -58,7 +59,7 @@ def deploy(config: StackConfig) -> None:
         else:
             provider = server.connect(config, GENERATION, held)
         for entry in entries:
-            if entry.is_implied and entry.section.key == "namespaces" and (place := linker.place_of(entry)):
+            if entry.is_implied and entry.section.key == "namespaces" and (place := places.of(entry)):
                 listed_namespaces.follow_cluster(entry, place)
             building.build(entry, provider, held)
             provider = entry.made.provider if entry is host else provider
@@ -78,13 +79,12 @@ def _declared_server(config: StackConfig, directory: Directory) -> Entry | None:
     return host
 
 
-def _add_order(linker: Linker) -> None:
+def _add_order(directory: Directory, places: Places) -> None:
     """What no name in an entry shows."""
-    directory = linker.directory
     listed = [each for each in directory["namespaces"].values() if each.is_implied]
     for catalog in directory["catalogs"].values():
         if "client_secret" in catalog.arguments:  # It may be in any of the cluster's namespaces.
-            catalog.after += [each for each in listed if linker.place_of(each) == linker.place_of(catalog)]
+            catalog.after += [each for each in listed if places.of(each) == places.of(catalog)]
     # The first backup gives the shared operator its arguments.
     for earlier, later in itertools.pairwise(_backups(directory)):
         later.needs.append(earlier)
@@ -94,12 +94,12 @@ def _add_order(linker: Linker) -> None:
             host.arguments.setdefault("kubernetes_version", host.link(machines, lambda made: made.version))
 
 
-def _hand_over_aws_components(linker: Linker, entry: Entry, host: Entry | None) -> None:
+def _hand_over_aws_components(places: Places, entry: Entry, host: Entry | None) -> None:
     """They take the network, the firewall and the provider from each other, which an id would not give them."""
     on_aws = host if host and host.section.key == "aws" else None
     if entry.section.key == "workload_clusters" and on_aws:
         entry.arguments["rancher"], entry.takes_provider = entry.link(on_aws, lambda made: made), False
-    elif entry.section.key == "efs_storages" and (place := linker.place_of(entry)):
+    elif entry.section.key == "efs_storages" and (place := places.of(entry)):
         cluster = on_aws if place.label == "local" else place.entry
         if cluster and cluster.section.package == AWS:
             del entry.arguments["cluster_id"]

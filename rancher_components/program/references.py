@@ -23,7 +23,7 @@ _ALSO = {
     "project": ("team",),
     "user": ("principal_lookup",),
     "group": ("principal_lookup",),
-    "role": ("global_role", "global_role_lookup", "role_template", "role_template_lookup"),
+    "role": ("global_role", "role_template"),
     "secret": ("registry_secret", "registry_secret_lookup", "certificate", "certificate_lookup"),
 }
 # The ids in these are of a 1.6 template, or another system's: a Google project, a GitHub app.
@@ -87,6 +87,8 @@ def targets(generation: Generation, noun: str) -> list[Section]:
 @functools.cache
 def references_in(generation: Generation, section: Section) -> list[Reference]:
     """An argument `<noun>_id`, at any depth, gives the key `<noun>` if a section declares such things."""
+    if section.only_entry:  # It makes the server, so it comes before all that it could name.
+        return []
     found = []
     for route, format_, holder in _keys_in(section.record, ()):
         *outer, argument = route
@@ -101,8 +103,7 @@ def references_in(generation: Generation, section: Section) -> list[Reference]:
             key = plural(match[1]) if match[2] else match[1]
             if isinstance(holder, Record) and key not in holder.members:
                 found.append(Reference((*outer, key), argument, format_, holder, _noun(generation, match[1]), "id"))
-    # RancherOnAws supplies its server's kubeconfig itself.
-    return [each for each in found if targets(generation, each.noun) and each.route != ("server_args", "rke2_cluster")]
+    return [each for each in found if targets(generation, each.noun)]
 
 
 def _noun(generation: Generation, words: str) -> str:

@@ -18,7 +18,8 @@ Path = tuple[Key, ...]
 
 # These end up in ids, URNs or the names of other objects, or the program itself has to read them.
 _PLAIN = {
-    *("name", "cluster_id", "project_id", "environment_ids", "namespace", "workspace", "fleet_workspace", "driver"),
+    *("name", "cluster_id", "project_id", "environment_id", "environment_ids"),
+    *("namespace", "workspace", "fleet_workspace", "driver"),
     *("catalog", "catalog_id", "chart", "version", "system", "adopt", "wait", "timeout", "type"),
     *("subnet_ids", "client_security_group_ids", "port"),
 }
@@ -59,4 +60,5 @@ def _is_plain(arguments: Mapping[str, Argument], path: Sequence[Key]) -> bool:
         return _is_plain(argument.format.arguments, inside)
     if name in ("nodes", "bastion") and inside:  # Rke2Cluster shows all of a machine but its key.
         return inside[-1] not in ("private_key", "privateKey")
-    return name in _PLAIN or bool(argument and argument.is_plain) or [*path] == ["manifest", "metadata", "name"]
+    is_identity = name == "manifest" and [key for key in inside if isinstance(key, str)] == ["metadata", "name"]
+    return name in _PLAIN or is_identity or bool(argument and argument.is_plain)

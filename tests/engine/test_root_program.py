@@ -1,5 +1,6 @@
 """The program that is deployed from stack config alone."""
 
+import re
 import shutil
 
 import pytest
@@ -166,6 +167,7 @@ def test_entries_name_each_other_keep_one_secret_and_are_renamed(stack, rancher_
 
     configure("")
     assert file.read_text().startswith(MODELINE)
+    assert re.search(r'namespace *: "blog"', stack.preview("--diff").output)
     output = stack.up("--diff").output
     state, outputs = stack.resources(), stack.outputs()
     edge = outputs["clusters"]["edge"]

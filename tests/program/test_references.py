@@ -161,7 +161,7 @@ def test_rancher_1(program):
     }
 
     typo = "{environments: {prod: }, hosts: {a: {environment: prdo}}}"
-    assert "did you mean `prod`? If it is another environment, list it under `environment_lookups`." in program.refusal(
+    assert "did you mean `prod`? If it is another environment, list it under `environments` or " in program.refusal(
         typo, server=CATTLE
     )
 
@@ -225,6 +225,13 @@ CHARTS = {"url": "https://charts.example.test"}
         (
             {"teams": {"a": {"namespaces": ["n"]}, "b": {"cluster": "edge", "namespaces": ["n"]}}, "apps": {"a": APP}},
             "which both local and edge have; say which with `cluster`.",
+        ),
+        (
+            {
+                "projects": {"a": {"namespaces": ["n"]}, "b": {"cluster": "edge", "namespaces": ["n"]}},
+                "apps": {"a": APP},
+            },
+            "which both local and edge have",
         ),
         (
             {"projects": {"web": {}}, "teams": {"web": {}}, "namespaces": {"a": {"project": "web"}}},
