@@ -223,6 +223,8 @@ class _Entry:
             value = {"type": _types(format_, TEXTS), "items": self._value(format_.item, (*path, 0))}
             if isinstance(format_, ListOrMap):
                 value["type"] = ["array", "object", "null"]
+        elif path == ("manifest",):  # The resource takes several objects apart before its format sees them.
+            value = {"type": ["object", "array", "string"]}
         else:
             value = _single(format_)
         # Only text can be encrypted, and a mapping or a list that is also taken as text.

@@ -90,7 +90,8 @@ class Linker:
             return name
         elif target and self._places.beside(entry, [target]):
             entry.after += namesakes or [target]
-            return self._rancher_name(entry, target)
+            is_one_of_several = isinstance(entry.arguments.get("manifest"), list)
+            return _plain_name(where, target) if is_one_of_several else self._rancher_name(entry, target)
         elif target and not self._may_have_namesake(entry, target, noun, name):
             raise self._places.elsewhere(where, target, self._places.home(entry))
         self._directory.refuse_slip(where, noun, name)
@@ -114,6 +115,15 @@ class Linker:
         if "name" in target.arguments:
             return target.arguments["name"]
         return entry.link(target, lambda _: self._kept_name(target))
+
+
+def _plain_name(where: str, target: Entry) -> str:
+    """Each of a manifest's objects is a resource that is named after its namespace, so that cannot be an Output."""
+    if target.aliases and "name" not in target.arguments:
+        raise InputError(
+            f"Stack config: `{where}` names `{target}`, which was renamed; give that its `name` in Rancher."
+        )
+    return target.rancher_name
 
 
 def _kept_name(entry: Entry) -> pulumi.Output[str]:

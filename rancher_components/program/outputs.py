@@ -7,6 +7,8 @@ import pulumi
 
 from rancher_providers.schema.documents import Document
 from rancher_providers.schema.trees import Json
+from rancher_providers.sdk.fields import Out
+from rancher_providers.sdk.resource import Lookup
 
 from .directory import Directory
 from .entries import Entry
@@ -34,8 +36,8 @@ def _outputs(entry: Entry) -> Json:
         values = {name: getattr(entry.made, name) for name in inspect.get_annotations(cls)}
         return {name: value for name, value in values.items() if isinstance(value, pulumi.Output)}
     # A document, such as a manifest's status, is long, and may repeat what is secret in the arguments.
-    fields = [
-        each.name for each in cls.fields.values() if not each.is_argument and not isinstance(each.format, Document)
-    ]
+    fields = [each for each in cls.fields.values() if not each.is_argument and not isinstance(each.format, Document)]
+    if issubclass(cls, Lookup):  # Read as an attribute, an output that older state lacks would stop the run.
+        return {"id": entry.made.id} | {each.name: Out.__get__(each, entry.made, cls) for each in fields}
     properties = [name for name in _PROPERTIES if isinstance(getattr(cls, name, None), property)]
-    return {name: getattr(entry.made, name) for name in ("id", *fields, *properties)}
+    return {name: getattr(entry.made, name) for name in ("id", *(each.name for each in fields), *properties)}

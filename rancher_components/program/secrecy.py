@@ -60,5 +60,11 @@ def _is_plain(arguments: Mapping[str, Argument], path: Sequence[Key]) -> bool:
         return _is_plain(argument.format.arguments, inside)
     if name in ("nodes", "bastion") and inside:  # Rke2Cluster shows all of a machine but its key.
         return inside[-1] not in ("private_key", "privateKey")
-    is_identity = name == "manifest" and [key for key in inside if isinstance(key, str)] == ["metadata", "name"]
+    keys = [key for key in inside if isinstance(key, str) and key != "items"]
+    is_identity = name == "manifest" and keys in (
+        ["apiVersion"],
+        ["kind"],
+        ["metadata", "name"],
+        ["metadata", "namespace"],
+    )
     return name in _PLAIN or is_identity or bool(argument and argument.is_plain)

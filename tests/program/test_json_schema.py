@@ -69,6 +69,7 @@ def test_what_pulumi_itself_writes_passes(validator):
         "clusters: {edge: {%s}}" % (POOL % f"{ROLES}, machineConfigRef: amazonec2/a, drainBeforeDelete: true"),
         "{machine_configs: {m: {driver: other}}, clusters: {edge: {%s}}}" % (POOL % f"{ROLES}, machine_config: m"),
         "{user_lookups: {admin: }, teams: {a: {members: {b: {user: admin}}, ignore_changes: [labels]}}}",
+        "manifests: {a: {manifest: [{apiVersion: v1, kind: A, metadata: {name: a}}]}}",
         "backups: {a: {s3: {bucket: abc, access_key: a, secret_key: {secure: b}}, retention: 3}}",
         "{generation: 1, secrets: {a: {value: b}}, catalogs: {a: {url: 'https://a.test/b', branch: main}}}",
         "{environments: {prod: }, nfs_storages: {a: {server: b, environments: {main: prod}, on_remove: purge}}}",

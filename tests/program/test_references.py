@@ -87,6 +87,23 @@ def test_an_entry_is_in_the_cluster_of_what_it_names(program):
     assert made.needs("ConfigMap:c") == set()
 
 
+@pytest.mark.parametrize("stack_file", [None, "{}"], ids=["its own file", "config from elsewhere"])
+def test_the_objects_of_a_manifest_keep_their_namespaces(program, stack_file):
+    config = """
+        namespaces: {a: , b: {%s}}
+        manifests:
+          m:
+            manifest:
+              - {apiVersion: v1, kind: Service, metadata: {name: web, namespace: a}, spec: {type: {secure: x}}}
+              - {apiVersion: v1, kind: Service, metadata: {name: web, namespace: b}}
+    """
+    made = program.run(config % "name: real-b", stack_file=stack_file)
+    assert made.needs("Manifest:m/Service/a/web") == made.needs("Manifest:m/Service/real-b/web")
+    assert made.needs("Manifest:m/Service/a/web") == {"Namespace:a", "Namespace:b"}
+    assert "manifest" in made.secrets("Manifest:m/Service/a/web")
+    assert "which was renamed; give that its `name`" in program.refusal(config % "aliases: [c]", stack_file=stack_file)
+
+
 def test_built_in_projects(program):
     made = program.run("""
         clusters: {edge: }
