@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..errors import InputError
 from ..schema import paths
-from ..schema.comparing import Change, our_part
+from ..schema.comparing import Change, has_drifted, our_part
 from ..schema.documents import Null
 from ..schema.fields import UNKNOWN, holds
 from ..schema.logins import logins_in
@@ -25,9 +25,13 @@ def is_adoption(kind: ObjectKind, existing: Json) -> bool:
 def as_if_stored(kind: ObjectKind, existing: Json) -> Json:
     """What the state would hold if it had the object already, so that taking it over is an ordinary update."""
     observed, stored = kind.seen(existing), {}
+    concealed = kind.concealed(existing) if kind.declared.get("adopt") else {}
     for name, field in kind.resource.arguments.items():
         if name in observed and field.is_in(kind.declared):
             stored[name] = our_part(field.format, edits.or_empty(field, observed[name]), kind.declared[name])
+        elif name in concealed and name in kind.declared:
+            if not has_drifted(field.format, concealed[name], kind.declared[name]):
+                stored[name] = kind.declared[name]
         elif (
             name not in observed and name in kind.declared and (field.replaces or field.fires or name in edits.OUR_OWN)
         ):

@@ -39,6 +39,10 @@ class ObjectKind(Kind):
         """What a create sends."""
         return edits.body(self.resource, self.declared)
 
+    def concealed(self, live: Json) -> Json:
+        """The arguments that `observe` leaves out, where this user has another way to read them. For an adoption."""
+        return {}
+
     def finish_create(self, live: Json) -> Json:
         """The second step of a create that needs two. It also follows an adoption and a lost reply."""
         return live

@@ -33,11 +33,21 @@ def _search(kube: ClusterApi, api_version: str, kind: str) -> Served | None:
     except NotFound:
         return None
     for version in sorted(_versions(kube, api_version), key=lambda version: version != api_version):
-        listed = json_of(kube.once("GET", path("apis" if "/" in version else "api", *version.split("/"))))
-        for resource in listed["resources"]:
-            if resource["kind"] == kind and "/" not in resource["name"]:
-                return Served(version, resource["name"], resource["namespaced"])
+        if served := _kinds_at(kube, version).get(kind):
+            return served
     return None
+
+
+def served_kinds(kube: ClusterApi, api_version: str) -> dict[str, Served]:
+    """All that are served at exactly this version, by kind."""
+    return _kinds_at(kube, api_version) if api_version in _versions(kube, api_version) else {}
+
+
+def _kinds_at(kube: ClusterApi, version: str) -> dict[str, Served]:
+    listed = json_of(kube.once("GET", path("apis" if "/" in version else "api", *version.split("/"))))["resources"]
+    return {
+        each["kind"]: Served(version, each["name"], each["namespaced"]) for each in listed if "/" not in each["name"]
+    }
 
 
 def _versions(kube: ClusterApi, api_version: str) -> list[str]:

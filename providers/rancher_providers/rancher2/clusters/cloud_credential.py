@@ -15,6 +15,7 @@ from ...schema.formats import Choice, Invalid, MapOf, camel_case
 from ...schema.trees import Json, dig, holds_unknown, merge_patch
 from ...sdk.fields import Str, StrMap, arg
 from ..api.formats import DISPLAY_NAME, NORMAN_TEXT
+from ..api.kept_secrets import kept_secret
 from ..api.norman import NormanKind, NormanObject
 from .hosted.clouds import CLOUDS
 from .hosted.operators import operator_configs, unwatched_deletions
@@ -142,6 +143,11 @@ class _CloudCredential(NormanKind, resource=CloudCredential):
             observed["config"] = self._hidden | visible
         return observed
 
+    def concealed(self, live: Json) -> Json:
+        kept, prefix = kept_secret(self.api, live["id"]) or {}, f"{self._section}-"
+        fields = {key.removeprefix(prefix): value for key, value in kept.items() if key.startswith(prefix)}
+        return as_arguments(self.declared["driver"], fields)
+
     def _await_hosted_clusters(self, id_: str) -> None:
         """Rancher lets their credential go, and can then neither manage them nor delete them from the cloud."""
         if name := unwatched_deletions(self.api).pop(id_, None):
@@ -155,6 +161,13 @@ class _CloudCredential(NormanKind, resource=CloudCredential):
             for config in operator_configs(self.api, cloud) or []:
                 if dig(config, "spec", cloud.credential_field) == id_:
                     raise NotYet(f"{cloud.argument.upper()} to delete the cluster {config['metadata']['name']}")
+
+
+def as_arguments(driver: str, fields: dict[str, str]) -> Json:
+    """The reverse of `_fields`."""
+    typed = {camel_case(name): name for name in _TYPED_FIELDS.get(driver, ())}
+    config = {key: value for key, value in sorted(fields.items()) if value and key not in typed}
+    return {typed[key]: fields[key] for key in typed if fields.get(key)} | ({"config": config} if config else {})
 
 
 def _fields(args: Json) -> dict[str, str]:

@@ -25,7 +25,7 @@ from .hosted import clouds
 from .hosted.kind import HostedKind
 from .hosted.settings import Cloud
 from .pools import POOLS, check_etcd_stays, check_pools
-from .registration import AgentManifest, BuiltInProject, Registration
+from .registration import DELETED, AgentManifest, BuiltInProject, Registration
 from .restoring import RESTORE
 from .spec import SPEC, refuse_covered
 from .triggers import OCCASION
@@ -259,8 +259,8 @@ class Cluster(NormanObject, token="rancher:Cluster"):
 
     @property
     def default_project_id(self) -> pulumi.Output[str]:
-        """The id of its Default project."""
-        return self._default.id
+        """The id of its Default project; empty if that was deleted."""
+        return self._default.id.apply(lambda id_: "" if id_ == DELETED else id_)
 
     @property
     def registration_command(self) -> pulumi.Output[str]:

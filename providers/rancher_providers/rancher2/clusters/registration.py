@@ -15,12 +15,15 @@ from ...sdk.resource import Lookup
 from ..api.formats import CLUSTER_ID
 from ..api.kube import existing_cluster
 from ..api.provider import OnRancher, RancherKind
-from ..objects.project import built_in_project
+from ..objects.project import built_in_project, default_project
 from .capi_machines import is_connected
 
 SERVER_URL_SECONDS = 20
 """How long to allow for a `Setting` in the same run to set `server-url`."""
 _GLANCE_SECONDS = 10
+
+DELETED = "deleted"
+"""The id of a `BuiltInProject` that the cluster no longer has."""
 
 
 class BuiltInProject(OnRancher, Lookup, token="rancher:BuiltInProject"):
@@ -32,10 +35,12 @@ class BuiltInProject(OnRancher, Lookup, token="rancher:BuiltInProject"):
 
 class _BuiltInProject(LookupKind, RancherKind, resource=BuiltInProject):
     def obtain(self) -> Json:
-        return built_in_project(self.api, self.declared["cluster_id"], self.declared["role"])
+        if self.declared["role"] == "system":
+            return built_in_project(self.api, self.declared["cluster_id"], "system")
+        return default_project(self.api, existing_cluster(self.api, self.declared["cluster_id"])) or {"id": DELETED}
 
     def get(self, id_: str) -> Json | None:
-        return self.api.get(path("v3", "projects", id_))
+        return {"id": id_} if id_ == DELETED else self.api.get(path("v3", "projects", id_))
 
 
 class Registration(OnRancher, Lookup, token="rancher:Registration"):

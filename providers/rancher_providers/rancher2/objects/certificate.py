@@ -6,6 +6,7 @@ from ...schema.fields import UNKNOWN
 from ...schema.key_pairs import CHAIN, TLS_KEY, algorithm, check_pair
 from ...schema.trees import Json
 from ...sdk.fields import Str, arg
+from ..api.kept_secrets import kept_secret
 from .secret import ScopedSecret
 from .typed_secret import NamespacedTypedSecret, ProjectTypedSecret
 
@@ -52,3 +53,7 @@ class _ProjectCertificate(ProjectTypedSecret):
 
     def observe(self, live: Json) -> Json:
         return super().observe(live) | {"certs": live.get("certs")}
+
+    def concealed(self, live: Json) -> Json:
+        kept = kept_secret(self.api, live["id"])
+        return {"key": kept.get("tls.key", "")} if kept else {}

@@ -25,7 +25,7 @@ class CopiedKind(NormanKind):
 
     def repaired(self, live: Json, edit: Edit) -> Json:
         """An update through `/v3` ignores Rancher's own labels."""
-        if not edit.repair:
+        if _is_copied(live) or not (edit.repair or edit.names):
             return live
         target = "/k8s/clusters/local" + kube_path("v1", "secrets", *live["id"].split(":"))
         self.api.request("PATCH", target, {"metadata": self._label()}, headers=MERGE_PATCH)
@@ -33,11 +33,16 @@ class CopiedKind(NormanKind):
         return labelled
 
     def fault(self, live: Json) -> str | None:
-        keys = [*(live.get("labels") or {}), *(live.get("annotations") or {})]
-        if not any(key == _LABEL or key.startswith(_SEEN_BY_OLDER_RANCHER) for key in keys):
-            return "it has not reached the project's namespaces"
-        self.op.memo["is_copied"] = True
-        return None
+        """An adopted one stays as it was, until its first edit or until Rancher labels it."""
+        if _is_copied(live):
+            self.op.memo["is_copied"] = True
+            return None
+        return None if self.declared.get("adopt") else "it has not reached the project's namespaces"
 
     def _label(self) -> Json:
         return {"labels": {_LABEL: self.declared["project_id"].partition(":")[2]}}
+
+
+def _is_copied(secret: Json) -> bool:
+    keys = [*(secret.get("labels") or {}), *(secret.get("annotations") or {})]
+    return any(key == _LABEL or key.startswith(_SEEN_BY_OLDER_RANCHER) for key in keys)

@@ -1,5 +1,6 @@
 """Projects, with their quotas."""
 
+import contextlib
 from typing import Any
 
 from ...client.http import path
@@ -14,7 +15,7 @@ from ...schema.trees import Json, dig
 from ...sdk.fields import AnyMap, Str, arg
 from ..api.formats import CLUSTER_ID, DISPLAY_NAME, NORMAN_TEXT
 from ..api.kube import ClusterApi, existing_cluster, kube_path
-from ..api.norman import NormanKind, NormanObject
+from ..api.norman import NormanKind, NormanObject, condition
 
 PROJECT_KEY = "field.cattle.io/projectId"
 
@@ -140,3 +141,17 @@ def built_in_project(api: Api, cluster_id: str, role: str) -> Json:
         if (project.get("labels") or {}).get(f"authz.management.cattle.io/{role}-project") == "true":
             return project
     raise NotYet(f"cluster {cluster_id} to get its {role.title()} project")
+
+
+def default_project(api: Api, cluster: Json) -> Json | None:
+    """None if someone has deleted it. Rancher makes it only once."""
+    was_made = condition(cluster.get("conditions"), "DefaultProjectCreated").get("status") == "True"
+    try:
+        return built_in_project(api, cluster["id"], "default")
+    except NotYet:
+        if not was_made:
+            raise
+    built_in_project(api, cluster["id"], "system")  # It is made second, so a list that has it is not merely late.
+    with contextlib.suppress(NotYet):
+        return built_in_project(api, cluster["id"], "default")
+    return None

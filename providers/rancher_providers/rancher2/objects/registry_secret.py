@@ -11,6 +11,7 @@ from ...schema.trees import Json, dig, patched
 from ...sdk.fields import AnyMap, arg
 from ..api.exact import ExactRecord
 from ..api.formats import BASE64
+from ..api.kept_secrets import kept_secret
 from .secret import ScopedSecret
 from .typed_secret import NamespacedTypedSecret, ProjectTypedSecret
 
@@ -73,6 +74,10 @@ class _ProjectRegistrySecret(ProjectTypedSecret):
             return super().observe(live)
         known = {address: {"password": dig(self.stored, "registries", address, "password")} for address in shown}
         return super().observe(live) | {"registries": _REGISTRIES.from_wire(patched(shown, known))}
+
+    def concealed(self, live: Json) -> Json:
+        kept = kept_secret(self.api, live["id"])
+        return _NamespacedRegistrySecret(self.op).from_data(kept) if kept else {}
 
 
 def _without_passwords(args: Json) -> Json:
