@@ -32,8 +32,14 @@ def parser() -> argparse.ArgumentParser:
     add("--insecure", action="store_true", help="do not verify the server's certificate")
     add("--timeout", default="30", metavar="SECONDS", help="how long to keep trying one reading (default: 30)")
     add("--dir", type=Path, default=Path(), help="the project's folder (default: this one)")
+    add(
+        "--terraform-state",
+        metavar="FILE",
+        help="take only what this state manages, as `terraform state pull` prints it; - for standard input",
+    )
+    add("--borrow", action="store_true", help="have a delete release an object (default: delete it, unless protected)")
     add("--force", action="store_true", help="overwrite the program that is there")
-    add("--set-secrets", action="store_true", help="write no program; copy its secrets from Rancher to stack config")
+    add("--set-secrets", action="store_true", help="write no program; copy its secrets to stack config")
     add("--stack", help="with --set-secrets, the stack to fill (default: the selected one)")
     return parser
 

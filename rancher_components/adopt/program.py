@@ -1,16 +1,26 @@
 """The program to be written, as data: resources, the references between them, and its secrets."""
 
 import hashlib
+import json
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rancher_providers.schema.trees import Json
+from rancher_providers.schema.fields import RESOURCE_NAME
+from rancher_providers.schema.trees import Json, leaves
 from rancher_providers.sdk.resource import Resource
 
 _LONGEST_SLUG = 80
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    module: tuple[str, str] | None = None
+    """The package and the name of its own file in a large program; None if it goes with what all share."""
 
 
 @dataclass(eq=False)
@@ -19,10 +29,16 @@ class Declaration:
     name: str
     """The Pulumi name."""
     args: Json
-    section: str
-    note: str = ""
-    depends_on: "Declaration | None" = None
-    """What it needs although no argument refers to it."""
+    section: Section
+    notes: list[str] = field(default_factory=list)
+    options: Json = field(default_factory=dict)
+    """Keywords of `ResourceOptions`. A declaration in them stands for its resource."""
+
+    @property
+    def targets(self) -> Iterator["Declaration"]:
+        for leaf in leaves([self.args, self.options]):
+            if isinstance(leaf, Reference | Declaration):
+                yield leaf.target if isinstance(leaf, Reference) else leaf
 
 
 @dataclass(frozen=True)
@@ -46,20 +62,40 @@ class Secret:
         """Whether config holds it as JSON. Some versions of `pulumi config set` would drop a final carriage return."""
         return not isinstance(self.value, str) or self.value.endswith("\r")
 
+    @property
+    def text(self) -> str:
+        return json.dumps(self.value) if self.is_json else str(self.value)
 
-@dataclass
+
+class Names:
+    """Gives out `web`, `web-2`, `web-3`, and so on."""
+
+    def __init__(self, separator: str) -> None:
+        self._separator = separator
+        self._uses: dict[str, int] = {}
+
+    def unique(self, wish: str) -> str:
+        name = wish
+        while name in self._uses:
+            self._uses[wish] += 1
+            name = f"{wish}{self._separator}{self._uses[wish]}"
+        self._uses[name] = 1
+        return name
+
+
 class Program:
-    declarations: list[Declaration] = field(default_factory=list)
-    _names: set[tuple[str, str]] = field(default_factory=set)
-    _keys: dict[str, Sequence[str]] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.declarations: list[Declaration] = []
+        self._names: dict[type[Resource], Names] = defaultdict(lambda: Names("-"))
+        self._keys: dict[str, Sequence[str]] = {}
 
-    def declare(self, resource: type[Resource], name: str, args: Json, section: str, note: str = "") -> Declaration:
+    def declare(self, resource: type[Resource], name: str, args: Json, section: Section) -> Declaration:
         """`name` is a wish: it is tidied, and numbered if another resource of this type has it."""
         tidy = name if re.fullmatch(r"[\w.-]+( [\w.-]+)*", name) else slug(name, "-") or "unnamed"
-        unique = next(each for each in numbered(tidy, "-") if (resource.type_token, each) not in self._names)
-        self._names.add((resource.type_token, unique))
-        args = {key: value for key, value in args.items() if (key, value) != ("name", unique)}
-        self.declarations.append(Declaration(resource, unique, args, section, note))
+        unique = self._names[resource].unique(tidy)
+        defaulted = [(key, unique) for key, each in resource.arguments.items() if each.default is RESOURCE_NAME]
+        args = {key: value for key, value in args.items() if (key, value) not in defaulted}
+        self.declarations.append(Declaration(resource, unique, args, section))
         return self.declarations[-1]
 
     def secret(self, place: Sequence[str], value: Any) -> Secret:
@@ -74,33 +110,7 @@ class Program:
         return [leaf for each in self.declarations for leaf in leaves(each.args) if isinstance(leaf, Secret)]
 
 
-def leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from leaves(item)
-    else:
-        yield value
-
-
-def resolved(value: Any) -> Any:
-    """What the provider will be given once references and secrets have their values."""
-    if isinstance(value, dict):
-        return {key: resolved(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [resolved(item) for item in value]
-    return value.value if isinstance(value, Reference | Secret) else value
-
-
 def slug(text: str, separator: str) -> str:
     """Lower-case ASCII words; empty if the text has none."""
     unaccented = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
     return separator.join(re.findall(r"[a-z0-9]+", unaccented.lower()[:_LONGEST_SLUG]))
-
-
-def numbered(name: str, separator: str) -> Iterator[str]:
-    """`web`, `web-2`, `web-3`, and so on."""
-    yield name
-    number = 1
-    while True:
-        number += 1
-        yield f"{name}{separator}{number}"

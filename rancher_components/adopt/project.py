@@ -1,6 +1,5 @@
 """The Pulumi project on disk: its files, and the secrets in its stack's config."""
 
-import json
 import re
 import shutil
 import subprocess
@@ -13,8 +12,8 @@ from rancher_providers.errors import InputError, RancherError, listing
 from rancher_providers.lifecycle.redaction import Redactor
 
 from .program import Secret, slug
+from .source import MAIN
 
-PROGRAM = "__main__.py"
 MANIFEST = "Pulumi.yaml"
 
 _SECRET_KEY = re.compile(r"""config\.require_secret(?:_object)?\(\s*["']([\w-]+)["']""")
@@ -41,17 +40,18 @@ def require_room(folder: Path, names: Sequence[str]) -> None:
 
 
 def write(folder: Path, files: Mapping[str, str], *, force: bool) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with (folder / name).open("w" if force else "x", encoding="utf-8", newline="\n") as file:
             file.write(text)
 
 
 def keys_in_program(folder: Path) -> list[str]:
     """The secrets that the program asks for, now that its owner may have cut it down."""
-    if not (folder / PROGRAM).exists():
-        raise InputError(f"{folder} has no {PROGRAM}; pass the folder that the first run wrote as --dir.")
-    return list(dict.fromkeys(_SECRET_KEY.findall((folder / PROGRAM).read_text(encoding="utf-8"))))
+    if not (folder / MAIN).exists():
+        raise InputError(f"{folder} has no {MAIN}; pass the folder that the first run wrote as --dir.")
+    files = sorted([*folder.glob("*.py"), *folder.glob("*/*.py")])
+    return list(dict.fromkeys(key for file in files for key in _SECRET_KEY.findall(file.read_text("utf-8", "replace"))))
 
 
 def set_secrets(folder: Path, secrets: Sequence[Secret], stack: str | None) -> Iterator[str]:
@@ -60,8 +60,7 @@ def set_secrets(folder: Path, secrets: Sequence[Secret], stack: str | None) -> I
         raise InputError("--set-secrets needs the `pulumi` command on PATH.")
     command = [pulumi, "--non-interactive", "config", "set", "--secret", *([f"--stack={stack}"] if stack else [])]
     for secret in secrets:
-        text = json.dumps(secret.value) if secret.is_json else secret.value
-        piped = f"{text}\n".encode()  # Pulumi drops one final line break, which may be part of the value.
+        piped = f"{secret.text}\n".encode()  # Pulumi drops one final line break, which may be part of the value.
         done = subprocess.run([*command, secret.key], cwd=folder, input=piped, capture_output=True, check=False)
         if done.returncode:
             redact = Redactor()

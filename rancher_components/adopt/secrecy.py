@@ -1,4 +1,8 @@
-"""Which values may be written into the program. A value is secret unless its key and its look both say otherwise."""
+"""Which values may be written into the program.
+
+Where secrets are usual, as in Helm values, a value is secret unless its key and its look both say otherwise. Elsewhere
+it is secret if either of them suggests so.
+"""
 
 import re
 from collections.abc import Callable
@@ -34,8 +38,13 @@ _SECRET_LOOK = re.compile(
     """
 )
 _ONE_PLAIN_WORD = re.compile(r"[\w./:*,-]{1,128}|[-0-9*/, ]{9,40}")  # The second is a cron schedule.
+_CAMEL_CASE = re.compile(r"[a-z]+[0-9]?([A-Z][a-z]+[0-9]{0,2}|[A-Z]{2,4}(v[46])?)+")  # Such as `httpProtocolIpv6`.
 _VARIABLE = re.compile(r"\$\{\w+\}")
 _SMALL_NUMBER = 1000
+_PUBLIC = re.compile(
+    r"-----BEGIN CERTIFICATE-----[\w+/=\s]+-----END CERTIFICATE-----|\b(ami|fs|lt|sg|subnet|vpc)-[0-9a-f]{8,17}\b"
+)
+"""What only looks like a secret."""
 
 
 def looks_secret(text: str) -> bool:
@@ -64,16 +73,26 @@ def is_plain(path: Path, value: Any) -> bool:
     return is_small or text in ("true", "false") or bool(_PLAIN_WORDS & {last_word, last_word.removesuffix("s")})
 
 
-def guarded(value: Any, hide: Hide, path: Path = ()) -> Any:
+def is_harmless(path: Path, value: Any) -> bool:
+    """Whether nothing about this scalar, or the keys that it is under, suggests a secret."""
+    text = _PUBLIC.sub("", str(value)).strip()
+    if is_empty(value) or isinstance(value, bool) or not text:
+        return True
+    if any(is_suspect(key.rpartition("/")[2]) for key in path if key not in ("key", "topologyKey")):
+        return False
+    return not (looks_secret(text) or ("\n" in text and is_suspect(text)))
+
+
+def guarded(value: Any, hide: Hide, is_safe: Callable[[Path, Any], bool] = is_plain, path: Path = ()) -> Any:
     """A document with each secret replaced. A list of scalars goes whole, as does a mapping with a secret for a key."""
     if isinstance(value, dict):
-        if any(looks_secret(str(key)) for key in value):
+        if any(looks_secret(str(key)) and not _CAMEL_CASE.fullmatch(str(key)) for key in value):
             return hide(path, value)
-        return {key: guarded(item, hide, (*path, str(key))) for key, item in value.items()}
+        return {key: guarded(item, hide, is_safe, (*path, str(key))) for key, item in value.items()}
     if isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
-        return [guarded(item, hide, (*path, str(index))) for index, item in enumerate(value)]
+        return [guarded(item, hide, is_safe, (*path, str(index))) for index, item in enumerate(value)]
     scalars = value if isinstance(value, list) else [value]
-    return value if all(is_plain(path, scalar) for scalar in scalars) else hide(path, value)
+    return value if all(is_safe(path, scalar) for scalar in scalars) else hide(path, value)
 
 
 def _words(key: str) -> list[str]:

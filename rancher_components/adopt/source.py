@@ -1,92 +1,132 @@
-"""From a `Program` to Python text, laid out as Black and Ruff would."""
+"""From a `Program` to its Python files: one, or once it is large, one for each cluster or environment."""
 
+import keyword
 import re
-import textwrap
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from rancher_providers.client.sessions import Settings
+from rancher_providers.schema.trees import leaves
 from rancher_providers.sdk.resource import Lookup
 
-from .program import Declaration, Program, Reference, Secret, leaves, numbered, slug
+from .expressions import Call, Code, comment, laid_out
+from .program import Declaration, Names, Program, Secret, slug
 
+MAIN = "__main__.py"
 CA_FILE = "rancher-ca.pem"
+LARGE = 100
+"""The number of resources beyond which a program is split."""
 
-_WIDTH = 88
-_INDENT = "    "
+_CONNECTION, _SHARED = "connection", "shared"
 _IMPORTS = {"rancher": "import rancher_components as rancher", "cattle": "from rancher_components import cattle"}
+_OWNS = "Manages what Rancher already had. Taking a resource out deletes its object."
+_BORROWS = "Borrows what Rancher already has. Destroy releases it and deletes nothing."
 
 
-@dataclass(frozen=True)
-class Code:
-    text: str
+def render(program: Program, family: str, settings: Settings, *, borrows: bool = False) -> dict[str, str]:
+    """The text of each file, by its path."""
+    source = _Source(_needed(program.declarations), family, settings)
+    purpose = _BORROWS if borrows else _OWNS
+    return source.split(purpose) if source.is_large else {MAIN: source.whole(purpose)}
 
 
-@dataclass(frozen=True)
-class Call:
-    function: str
-    first: str | None
-    keywords: Mapping[str, Any]
+class _Source:
+    def __init__(self, declarations: list[Declaration], family: str, settings: Settings) -> None:
+        self._declarations, self._family, self._settings = declarations, family, settings
+        self.is_large = len(declarations) > LARGE and any(each.section.module for each in declarations)
+        self._modules = _modules(declarations) if self.is_large else dict.fromkeys(declarations, "")
+        self._variables = _variables(declarations)
+
+    def whole(self, purpose: str) -> str:
+        return _file(purpose, self._connection(), list(self._body(self._declarations)))
+
+    def split(self, purpose: str) -> dict[str, str]:
+        members = defaultdict(list)
+        for each in self._declarations:
+            members[self._modules[each]].append(each)
+        files = {
+            MAIN: _file(
+                purpose, ["# Importing a file declares what is in it.", "# ruff: noqa: F401", *_imports(members)]
+            ),
+            f"{_CONNECTION}.py": _file("How the program reaches Rancher.", self._connection()),
+        }
+        for module, declarations in members.items():
+            if package := module.rpartition(".")[0]:
+                files[f"{package}/__init__.py"] = ""
+            files[f"{module.replace('.', '/')}.py"] = self._module(module, declarations)
+        return files
+
+    def _module(self, module: str, declarations: list[Declaration]) -> str:
+        used = {_options_name(each) for each in declarations} | ({"config"} if _has_secrets(declarations) else set())
+        others = {self._modules[target] for each in declarations for target in each.targets} - {module}
+        imports = [
+            *["import pulumi"] * ("provider" in used),
+            _IMPORTS[self._family],
+            "",
+            *_imports(others),
+            f"from {_CONNECTION} import {', '.join(sorted(used))}",
+        ]
+        title = "What is on the server as a whole" if module == _SHARED else f"Everything in {module.partition('.')[2]}"
+        return _file(f"{title}.", imports, list(self._body(declarations)))
+
+    def _connection(self) -> list[str]:
+        settings, used = self._settings, set(map(_options_name, self._declarations))
+        provider = {
+            "url": settings.url,
+            **({"ca_certs": Code(f'Path(__file__).with_name("{CA_FILE}").read_text()')} if settings.ca_certs else {}),
+            **({"insecure": True} if settings.insecure else {}),
+        }
+        return [
+            *["from pathlib import Path", ""] * bool(settings.ca_certs),
+            "import pulumi",
+            _IMPORTS[self._family],
+            "",
+            *["config = pulumi.Config()", ""] * _has_secrets(self._declarations),
+            f"# Credentials come from the RANCHER_* variables, or `{self._family}:token` in stack config.",
+            laid_out("provider = ", Call(f"{self._family}.Provider", "rancher", provider), str),
+            "on_rancher = pulumi.ResourceOptions(provider=provider)",
+            *["protected = pulumi.ResourceOptions(provider=provider, protect=True)"] * ("protected" in used),
+        ]
+
+    def _body(self, declarations: list[Declaration]) -> Iterator[str]:
+        def variable(target: Declaration) -> str:
+            is_near = self._modules[target] == self._modules[declarations[0]]
+            return self._variables[target] if is_near else f"{self._modules[target]}.{self._variables[target]}"
+
+        section = None
+        for each in declarations:
+            if each.section != section:
+                yield from [*["", ""] * bool(section), *comment(each.section.title)]
+                section = each.section
+            options: Code | Call = Code(_options_name(each))
+            if options == Code("provider"):
+                options = Call("pulumi.ResourceOptions", None, {"provider": options, **each.options})
+            call = Call(f"{self._family}.{each.resource.__name__}", each.name, {**each.args, "opts": options})
+            assignment = f"{self._variables[each]} = " if each in self._variables else ""
+            yield ""
+            yield from (line for note in each.notes for line in comment(note))
+            yield laid_out(assignment, call, variable)
 
 
-def render(program: Program, family: str, settings: Settings) -> str:
-    declarations = _needed(program.declarations)
-    variables = _variables(declarations)
-    provider = {
-        "url": settings.url,
-        **({"ca_certs": Code(f'Path(__file__).with_name("{CA_FILE}").read_text()')} if settings.ca_certs else {}),
-        **({"insecure": True} if settings.insecure else {}),
-    }
-    lines = [
-        '"""Takes over what Rancher already has. Destroy releases it and deletes nothing."""',
-        "",
-        *(["from pathlib import Path", ""] if settings.ca_certs else []),
-        "import pulumi",
-        _IMPORTS[family],
-        "",
-        *(["config = pulumi.Config()", ""] if program.secrets else []),
-        f"# Credentials come from the RANCHER_* variables, or `{family}:token` in stack config.",
-        _laid_out("provider = ", Call(f"{family}.Provider", "rancher", provider), variables),
-        "on_rancher = pulumi.ResourceOptions(provider=provider)",
-    ]
-    section = None
-    for each in declarations:
-        if each.section != section:
-            section = each.section
-            lines += ["", "", *_comment(section)]
-        adopt = {} if issubclass(each.resource, Lookup) else {"adopt": True}
-        keywords = {**each.args, **adopt, "opts": _options(each, variables)}
-        call = Call(f"{family}.{each.resource.__name__}", each.name, keywords)
-        assignment = f"{variables[each]} = " if each in variables else ""
-        lines += ["", *_comment(each.note), _laid_out(assignment, call, variables)]
-    return "\n".join(lines) + "\n"
+def _file(docstring: str, *blocks: list[str]) -> str:
+    return "\n\n".join("\n".join(lines) for lines in ([f'"""{docstring}"""'], *blocks) if lines) + "\n"
 
 
-def printable(text: str) -> str:
-    """A server's text with its line breaks and control characters spelled out."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+def _imports(modules: Iterable[str]) -> list[str]:
+    """In Ruff's order, where `edge_2` comes before `edge_10`."""
+    padded = {module: re.sub(r"(?<![0-9])[1-9][0-9]*", lambda run: f"9{run[0]:0>99}", module) for module in modules}
+    return [f"import {module}" for module in sorted(padded, key=padded.__getitem__)]
 
 
-def literal(text: str) -> str:
-    quote = "'" if text.count('"') > text.count("'") else '"'
-    return quote + printable(text.replace("\\", "\\\\").replace(quote, f"\\{quote}")) + quote
+def _options_name(declaration: Declaration) -> str:
+    """The variable that its `opts` needs."""
+    if not declaration.options:
+        return "on_rancher"
+    return "protected" if declaration.options == {"protect": True} else "provider"
 
 
-def _comment(text: str) -> list[str]:
-    return [f"# {line}" for line in textwrap.wrap(printable(text), _WIDTH - 2)]
-
-
-def _options(declaration: Declaration, variables: Mapping[Declaration, str]) -> Code | Call:
-    if not declaration.depends_on:
-        return Code("on_rancher")
-    keywords = {"provider": Code("provider"), "depends_on": [Code(variables[declaration.depends_on])]}
-    return Call("pulumi.ResourceOptions", None, keywords)
-
-
-def _targets(declarations: list[Declaration]) -> set[Declaration]:
-    referred = {leaf.target for each in declarations for leaf in leaves(each.args) if isinstance(leaf, Reference)}
-    return referred | {each.depends_on for each in declarations if each.depends_on}
+def _has_secrets(declarations: list[Declaration]) -> bool:
+    return any(isinstance(leaf, Secret) for each in declarations for leaf in leaves(each.args))
 
 
 def _needed(declarations: list[Declaration]) -> list[Declaration]:
@@ -94,60 +134,26 @@ def _needed(declarations: list[Declaration]) -> list[Declaration]:
     needed: set[Declaration] = set()
     for each in reversed(declarations):
         if each in needed or not issubclass(each.resource, Lookup):
-            needed |= {each, *_targets([each])}
+            needed |= {each, *each.targets}
     return [each for each in declarations if each in needed]
+
+
+def _modules(declarations: list[Declaration]) -> dict[Declaration, str]:
+    names, by_section = Names("_"), {}
+    for section in dict.fromkeys(each.section for each in declarations):
+        by_section[section] = _SHARED
+        if section.module:
+            package, stem = section.module[0], slug(section.module[1], "_")
+            is_usable = stem.isidentifier() and not keyword.iskeyword(stem)
+            by_section[section] = f"{package}.{names.unique(stem if is_usable else f'{package[:-1]}_{stem or 1}')}"
+    return {each: by_section[each.section] for each in declarations}
 
 
 def _variables(declarations: list[Declaration]) -> dict[Declaration, str]:
     """Only what is referred to gets one. With the kind in it, no name can be a keyword or shadow anything."""
-    targets = _targets(declarations)
-    by_name: dict[str, Declaration] = {}
+    targets, names, variables = {target for each in declarations for target in each.targets}, Names("_"), {}
     for each in filter(targets.__contains__, declarations):
-        kind, stem = each.resource.__name__.removesuffix("Lookup").lower(), slug(each.name, "_")
-        wish = f"{stem}_{kind}" if stem[:1].isalpha() else f"{kind}_{stem or 1}"
-        by_name[next(name for name in numbered(wish, "_") if name not in by_name)] = each
-    return {each: name for name, each in by_name.items()}
-
-
-def _laid_out(head: str, value: Any, variables: Mapping[Declaration, str], indent: str = "", tail: str = "") -> str:
-    """On one line if that fits, else with a member on each."""
-    value = _as_code(value, variables)
-    line = f"{indent}{head}{_inline(value, variables)}{tail}"
-    if isinstance(value, str) and _suits_triple_quotes(value):
-        return f'{indent}{head}"""\\\n{value}"""{tail}'
-    opening, members, closing = _parts(value)
-    if not members or (len(line) <= _WIDTH and not any(map(_suits_triple_quotes, (item for _, item in members)))):
-        return line
-    last = "" if isinstance(value, Call) and not value.keywords else ","
-    inner = [_laid_out(label, member, variables, indent + _INDENT, last) for label, member in members]
-    return "\n".join([f"{indent}{head}{opening}", *inner, f"{indent}{closing}{tail}"])
-
-
-def _inline(value: Any, variables: Mapping[Declaration, str]) -> str:
-    opening, members, closing = _parts(_as_code(value, variables))
-    return opening + ", ".join(label + _inline(member, variables) for label, member in members) + closing
-
-
-def _as_code(value: Any, variables: Mapping[Declaration, str]) -> Any:
-    if isinstance(value, Reference):
-        return Code(f"{variables[value.target]}.{value.attribute}")
-    if isinstance(value, Secret):
-        return Call("config.require_secret_object" if value.is_json else "config.require_secret", value.key, {})
-    return value
-
-
-def _parts(value: Any) -> tuple[str, list[tuple[str, Any]], str]:
-    """What opens a value, its members with what stands before each, and what closes it."""
-    if isinstance(value, Call):
-        first = [("", value.first)] if value.first else []
-        return f"{value.function}(", [*first, *((f"{key}=", item) for key, item in value.keywords.items())], ")"
-    if isinstance(value, dict):
-        return "{", [(f"{literal(key)}: ", item) for key, item in value.items()], "}"
-    if isinstance(value, list):
-        return "[", [("", item) for item in value], "]"
-    return value.text if isinstance(value, Code) else literal(value) if isinstance(value, str) else repr(value), [], ""
-
-
-def _suits_triple_quotes(value: Any) -> bool:
-    is_lines = isinstance(value, str) and value.endswith("\n") and value.count("\n") > 1
-    return is_lines and value.replace("\n", "").isprintable() and not re.search(r'\\|"""| \n', value)
+        kind = re.findall("[A-Z][a-z]+", each.resource.__name__.removesuffix("Lookup"))[-1].lower()
+        kind, stem = "role" if "Role" in each.resource.__name__ else kind, slug(each.name, "_")
+        variables[each] = names.unique(f"{stem}_{kind}" if stem[:1].isalpha() else f"{kind}_{stem or 1}")
+    return variables

@@ -1,24 +1,24 @@
 """One reading of a server: what goes into the program, and what is left out and why."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeVar
 
-from rancher_providers import kinds
-from rancher_providers.errors import RancherError, Unauthorized, WouldWrite, listing
-from rancher_providers.lifecycle import adoption, edits
-from rancher_providers.lifecycle.marks import Mark
-from rancher_providers.lifecycle.object_kind import ObjectKind
-from rancher_providers.lifecycle.operation import Operation
-from rancher_providers.schema.trees import Json, dig, is_empty
+from rancher_providers.errors import ApiError, NotFound, RancherError, Unauthorized, WouldWrite
+from rancher_providers.schema.trees import Json
 from rancher_providers.sdk.resource import Resource
 
-from . import secrecy
-from .program import Declaration, Program, Reference, resolved
+from .program import Program, Reference, Section
 from .server import Server
+from .terraform.estate import Estate
+from .terraform.state_file import Managed
+
+Item = TypeVar("Item")
 
 RANCHERS_OWN = "Rancher's own"
+UNTOUCHED = "nobody has changed it"
+"""A reason that is not worth listing."""
 
 
 class Skip(RancherError):
@@ -27,84 +27,68 @@ class Skip(RancherError):
 
 @dataclass(frozen=True)
 class Skipped:
-    what: str
+    noun: str
+    name: str
     why: str
 
 
 class Survey:
-    def __init__(self, server: Server, project_name: str) -> None:
+    def __init__(
+        self, server: Server, project_name: str, estate: Estate | None, borrows: bool, say: Callable[[str], None]
+    ) -> None:
         self.server = server
+        self.project_name = project_name
+        self.estate = estate
+        """What to take. With none, it is all that people made."""
+        self.borrows = borrows
         self.program = Program()
         self.skipped: list[Skipped] = []
-        self.section = ""
-        """The heading under which declarations are now being made."""
-        self._project_name = project_name
+        self.section = Section("")
+        self.references: dict[tuple[type[Resource], str], Reference] = {}
+        """What to write in place of each object's id or name."""
+        self._say = say
+        self._listings: dict[str, dict[str, Json]] = {}
+
+    def enter(self, section: Section, progress: str = "") -> None:
+        """Declarations now go under this heading."""
+        self.section = section
+        self._say(f"Reading {section.title[0].lower()}{section.title[1:]}{progress}")
 
     @contextlib.contextmanager
-    def considering(self, what: str) -> Iterator[None]:
-        """Whatever goes wrong inside leaves out only `what`."""
+    def considering(self, noun: str, name: str, managed: Sequence[Managed] = ()) -> Iterator[None]:
+        """Whatever goes wrong inside leaves out only this. What a state manages is listed by its address instead."""
+        why = ""
         try:
             yield
         except Unauthorized:
             raise
         except WouldWrite as error:
-            self.skipped.append(Skipped(what, f"to take it over, {error}"))
+            why = f"to take it over, {error}"
         except RancherError as error:
-            self.skipped.append(Skipped(what, str(error).rstrip(".")))
+            why = str(error).rstrip(".")
+        for each in managed:
+            each.why_left = why
+        if why and why != UNTOUCHED and not managed:
+            self.skipped.append(Skipped(noun, name, why))
 
-    def adopt(self, resource: type[Resource], name: str, args: Json, *, id_: str = "", note: str = "") -> Declaration:
-        """Declare an object, or raise `Skip`."""
-        args = {key: value for key, value in args.items() if not is_empty(value)}
-        self._rehearse(resource, resolved(args), id_)
-        return self.program.declare(resource, name, args, self.section, note)
-
-    def look_up(self, resource: type[Resource], name: str, args: Json, id_: str) -> Reference:
-        """A lookup, which reaches the program only if something refers to it."""
-        return Reference(self.program.declare(resource, name, args, self.section), "id", id_)
-
-    def hiding(self, *place: str) -> secrecy.Hide:
-        return lambda path, value: self.program.secret((*place, *path), value)
-
-    def free_text(self, text: str | None, *place: str) -> Any:
-        return self.program.secret(place, text) if text and secrecy.looks_secret(text) else text
-
-    def _rehearse(self, resource: type[Resource], args: Json, id_: str) -> None:
-        """Ask the kind itself what the first `up` would do, and accept nothing more than an owner mark."""
+    def permitted(self, what: str, fetch: Callable[[], list[Item]]) -> list[Item]:
+        """A listing, which is empty if this release has no such type or this key may not list it."""
         try:
-            inputs = resource.inputs_from("", {**args, "adopt": True})
-        except RancherError as error:
-            raise Skip(f"it cannot be declared as it is: {str(error).partition(': ')[2]}") from None
-        declared = {key: resource.arguments[key].format.from_state(value) for key, value in inputs.items()}
-        api = self.server.api()
-        operation = Operation(declared, Mark(label="", owner="", claim=""), api.waiter, api.session)
-        kind = kinds.kind_of(resource.type_token).variant(declared)(operation)
-        assert isinstance(kind, ObjectKind)
-        namesakes = kind.find()
-        if len(namesakes) > 1:
-            raise Skip(f"its name is not unique ({listing(map(kind.id_of, namesakes))}); rename all but one")
-        if not namesakes or kind.removing(namesakes[0]):
-            raise Skip("it is being removed")
-        (live,) = namesakes
-        if id_ and kind.id_of(live) != id_:
-            raise Skip(f"it duplicates {kind.id_of(live)}")
-        mark = kind.mark_of(live)
-        if mark and mark.label.partition("/")[0] != self._project_name:
-            raise Skip(f"another Pulumi project manages it ({mark.label})")
-        if changed := edits.edit_for(kind, live, adoption.as_if_stored(kind, live)).names:
-            raise Skip(f"taking it over would change its {listing(sorted(changed))}")
-        with contextlib.suppress(WouldWrite):  # A 1.6 catalog proves its readiness by being cloned again.
-            if awaited := kind.pending(live):
-                raise Skip(f"it is not ready: `pulumi up` would wait for {awaited}")
-        if kind.fault(live):
-            raise Skip("it needs mending in Rancher first")
+            return fetch()
+        except Unauthorized:
+            raise
+        except ApiError as error:
+            if not isinstance(error, NotFound):
+                self.skipped.append(Skipped("all", what, str(error).rstrip(".")))
+            return []
 
+    def listing(self, collection: str) -> list[Json]:
+        return list(self.by_id(collection).values())
 
-def wired(resource: type[Resource], live: Json, *names: str) -> Json:
-    """These arguments as the server has them, without those that are unset or false."""
-    fields = {name: resource.arguments[name] for name in names}
-    found = {name: dig(live, *str(field.wire).split(".")) for name, field in fields.items()}
-    return {name: _without_blanks(fields[name].format.from_wire(value)) for name, value in found.items() if value}
-
-
-def _without_blanks(value: Any) -> Any:
-    return {key: item for key, item in value.items() if not is_empty(item)} if isinstance(value, dict) else value
+    def by_id(self, collection: str) -> dict[str, Json]:
+        """A collection of `/v3`, oldest first."""
+        if collection not in self._listings:
+            found = self.permitted(collection, lambda: self.server.api().list(f"/v3/{collection}"))
+            found.sort(key=lambda each: (each.get("created") or "", each["id"]))
+            self._listings[collection] = {each["id"]: each for each in found}
+        return self._listings[collection]

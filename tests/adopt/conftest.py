@@ -1,4 +1,7 @@
+import io
 import os
+import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +20,11 @@ class Outcome:
     @property
     def program(self):
         return (self.folder / "__main__.py").read_text()
+
+    @property
+    def removed(self):
+        """The addresses that Terraform is told to forget."""
+        return re.findall(r"^  from = (.*)", (self.folder / "removed.tf").read_text(), re.M)
 
     @property
     def flat(self):
@@ -44,8 +52,9 @@ def sim():
 def adopt(tmp_path, capsys, monkeypatch):
     """Runs the command in this process; given a simulator, with its address, CA and an admin's key in the variables."""
 
-    def run(sim, *arguments, fails=False):
+    def run(sim, *arguments, fails=False, stdin=b""):
         with monkeypatch.context() as patch:
+            patch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
             if sim:
                 patch.setenv("RANCHER_URL", sim.url)
                 patch.setenv("RANCHER_TOKEN_KEY", sim.admin_token())

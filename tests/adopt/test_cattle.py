@@ -3,7 +3,8 @@
 import pytest
 
 from rancher_sim import Simulator, Timing
-from tests.adopt.estate_cattle import fill
+from tests.adopt.estate_cattle import as_terraform_would, fill
+from tests.adopt.states import block, state
 from tests.sim.cattle.wire import WEB, Wire
 
 
@@ -27,7 +28,7 @@ def test_an_open_server_needs_no_key(sim, prod, adopt):
     assert "catalogs: global/community, global/library" in done.out and "prod/ipsec" in done.out
     assert "stack prod/clicked-together: it was made with no compose file" in done.out
     assert 'answers={"NFS_SERVER": "files.example.test", "MOUNT_DIR": "/"}' in done.flat
-    assert "opts=pulumi.ResourceOptions(provider=provider, depends_on=[prod_private_catalog])" in done.flat
+    assert "depends_on=[prod_private_catalog])" in done.flat
     assert 'url="https://git.example.test/private.git", username=config.require_secret(' in done.flat
 
 
@@ -51,13 +52,13 @@ def test_what_is_unsettled_is_left_out(sim, prod, adopt):
     twin = api.create("projects", name="PROD")
     api.settle()
 
-    done = adopt(sim)
+    done = adopt(sim, "--borrow")
     for expected in (
         "stack prod/failed: it is error",
         "stack prod/lost: gone:thing:1 is no longer in a catalog",
         "stack prod/nfs: it is not ready",
         "environment asleep and all that is in it: it is inactive",
-        "environment prod: its name is not unique",
+        "environment prod: it has a namesake",
         twin["id"],
     ):
         assert expected in done.out
@@ -75,3 +76,18 @@ def test_an_answer_without_a_question_is_kept_if_the_template_uses_it(sim, prod,
     done = adopt(sim)
     assert 'catalog_id="private:hello:0", answers={"LOG_LEVEL": ' in done.flat
     assert "LEFT_OVER" not in done.program
+
+
+def test_with_no_state_what_rancher_never_shows_is_listed(sim, prod, adopt):
+    as_terraform_would(sim, prod.environment_id)
+    assert prod.scoped("").put(prod.scoped("").get("settings/ui.pl"), value="Example Shop").is_success
+    done = adopt(sim)
+    assert "1 Setting, 2 Catalogs, 2 Environments, 1 Host, 1 Registry, 4 Stacks, 1 Volume." in done.out
+    assert "certificate prod/shop: Rancher never shows its key" in done.out and "secret prod/db: " in done.out
+    assert 'labels={"tier": "web"}' in done.flat and "driver_stack_id=prod_nfs_stack.id" in done.flat
+
+
+def test_the_state_of_another_server_takes_nothing_by_its_ids(sim, prod, adopt):
+    other = state(block("rancher_environment.qa", {"id": prod.environment_id, "name": "qa"}))
+    done = adopt(sim, "--terraform-state", "-", stdin=other)
+    assert 'rancher_environment.qa: its id is that of "prod" here' in done.out and done.removed == []

@@ -1,104 +1,77 @@
 """From a filled server to an adopted one, with the real command and the real Pulumi CLI."""
 
 import re
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
-from rancher_providers.lifecycle.marks import ANNOTATION
-from tests.adopt.estate_cattle import fill
+from rancher_components.adopt import source
+from tests.adopt import estate
+from tests.adopt.estate_cattle import as_terraform_would, fill
+from tests.adopt.moving import assert_no_plain_secret, everything, move_in, settle, writes
+from tests.adopt.test_rancher2 import add_namespace
 from tests.sim.cattle.wire import Wire
-from tests.support.pulumi_cli import ROOT, Stack
-from tests.support.tofu import Tofu
+from tests.support.admin import Admin, eventually
 
-KINDS = (
-    *("projects", "namespaces", "clusterrepos", "apps", "secrets", "users"),
-    *("globalrolebindings", "clusterroletemplatebindings", "projectroletemplatebindings"),
-)
+FLEET = "/k8s/clusters/local/apis/fleet.cattle.io/v1alpha1/namespaces/payments/gitrepos"
 
 
-def command(folder, env, *arguments):
-    done = subprocess.run(
-        [sys.executable, "-m", "rancher_components.adopt", *arguments],
-        cwd=folder,
-        env={"PYTHONPATH": f"{ROOT}:{ROOT / 'providers'}", **env},
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+def test_a_large_rancher_2_with_no_state(sim, tmp_path):
+    estate.build(sim, tmp_path / "terraform")
+    admin = Admin.of(sim)
+    admin.post("/v3/fleetworkspaces", {"name": "payments"})
+    repo = {"apiVersion": "fleet.cattle.io/v1alpha1", "kind": "GitRepo", "metadata": {"name": "shop"}}
+    spec = {"repo": "https://git.example.test/shop.git", "targets": [{"clusterSelector": {}}]}
+    eventually(lambda: admin.http.post(FLEET, json=repo | {"spec": spec}).is_success)
+    twins = [admin.post("/v3/projects", {"clusterId": "local", "name": "twin"})["id"] for _ in "12"]
+    for number in range(source.LARGE // 2):
+        add_namespace(sim, f"shop-{number}", annotations={"field.cattle.io/projectId": twins[number % 2]})
+    (lab,) = admin.list("/v3/clusters?name=lab")
+    admin.delete("/v3/projects/" + admin.list(f"/v3/projects?clusterId={lab['id']}&name=Default")[0]["id"])
+    credentials = {"RANCHER_TOKEN_KEY": sim.admin_token(), "RANCHER_CA_CERTS": sim.ca_certs}
+    eventually(lambda: not admin.list(f"/v3/projects?clusterId={lab['id']}&name=Default"))
+    settle(sim)
+    before, _ = everything(sim)
 
-
-def move_in(sim, tmp_path, credentials, *flags):
-    """The steps that the command prints, up to the first `up`."""
-    written = tmp_path / "estate"
-    written.mkdir()
-    sim.requests.clear()
-    report = command(written, credentials, "--url", sim.url, *flags)
-    stack = Stack(tmp_path / "stack", written, env=credentials)
-    shutil.copytree(written, stack.directory, dirs_exist_ok=True)
-    (printed,) = re.findall(r"^  python -m rancher_components.adopt (.*)", report, re.M)
-    command(stack.directory, stack.env, *printed.split())
-    assert [each for each in sim.requests if each.is_write] == []
-    sim.requests.clear()
-    return stack, report
-
-
-def writes(sim):
-    return [(each.method, each.path) for each in sim.requests if each.is_write]
-
-
-def assert_no_plain_secret(stack, *texts):
-    on_disk = [file.read_text(errors="replace") for file in stack.directory.rglob("*") if file.is_file()]
-    assert not [text for text in (*texts, *on_disk) if "hunter2" in text]
-
-
-def test_a_rancher_2_that_terraform_filled(sim, tmp_path):
-    token = sim.admin_token()
-    (terraform := tmp_path / "terraform").mkdir()
-    shutil.copy(Path(__file__).with_name("estate.tf"), terraform)
-    tofu = Tofu(terraform, variables={"url": sim.url, "ca_certs": sim.ca_certs, "token": token})
-    tofu.init()
-    tofu.apply()
-    (ca_file := tmp_path / "ca.pem").write_text(sim.ca_certs)
-
-    def everything():
-        """The server's objects without their marks, and how many had one."""
-        objects = [each for kind in KINDS for each in sim.rancher.objects(kind)]
-        marks = [each["metadata"].setdefault("annotations", {}).pop(ANNOTATION, None) for each in objects]
-        for each in objects:
-            del each["metadata"]["resourceVersion"]
-        return objects, sum(map(bool, marks))
-
-    before, _ = everything()
-    stack, report = move_in(sim, tmp_path, {"RANCHER_TOKEN_KEY": token}, "--ca-file", str(ca_file))
-    assert "app local/cattle-monitoring-system/rancher-monitoring-crd: a CRD chart" in report
-    assert "pulumi config set --secret local_web_nfs_auth_password\n" in report
+    stack, report = move_in(sim, tmp_path, credentials)
+    assert re.findall(r"^  (.*?):", report.partition("Left out:")[2].partition("Next")[0], re.M) == [
+        "app local/cattle-monitoring-system/rancher-monitoring-crd"
+    ]
+    assert "Reading cluster edge (3 of 9)" in report
+    assert "shared.aws_credential.id" in (stack.directory / "clusters" / "prod.py").read_text()
 
     up = stack.up()
-    adopted = {name for name in up.changes if not name.startswith(("Provider:", "UserLookup:"))}
-    assert adopted == {
-        *("Project:web", "Project:ann-s-class-ete", "Namespace:web", "Namespace:import", "Catalog:charts"),
-        *("App:nfs", "App:rancher-monitoring", "RoleBinding:global-ann-user", "RoleBinding:local-ann-cluster-member"),
-        "RoleBinding:web-github-team-42-project-member",
-    }
-    assert everything() == (before, len(adopted))
-    assert len(writes(sim)) == len(adopted)
-
+    assert {"Cluster:lab", "Cluster:gke", "Project:twin-2", "GitRepo:payments-shop", "User:ann"} <= up.changes.keys()
+    assert {"AuthConfig:github", "Feature:harvester", "Certificate:web-wildcard", "ApiObject:payments"} < {*up.changes}
+    after, marked = everything(sim)
+    assert after == before and len(marked) >= len(writes(sim)) > source.LARGE
     assert stack.preview("--refresh", "--expect-no-changes").changes == {}
     assert_no_plain_secret(stack, report, up.output)
 
-    # The bindings are only borrowed, so they stay until the program says what should become of them.
-    assert "It is only borrowed" in stack.destroy(fails=True).output
-    bindings = [each["urn"] for name, each in stack.resources().items() if name.startswith("RoleBinding:")]
-    for urn in bindings:
-        stack.run("state", "delete", "--yes", urn)
-    stack.destroy()
-    assert everything() == (before, len(bindings))
-    assert {method for method, _ in writes(sim)} == {"PUT", "PATCH"}
-    plan = tofu.plan()
-    assert plan.returncode == 0, plan.stdout
+
+def rows_of(sim):
+    """A 1.6's rows without their marks, and how many had one."""
+    types = ("project", "stack", "service", "container", "host", "volume", "secret", "certificate", "registry")
+    rows = [row for type_ in (*types, "registryCredential") for row in sim.cattle.rows(type_)]
+    marks = [re.search(r" ?\[pulumi:.*\]$", row.get("description") or "") for row in rows]
+    for row, mark in zip(rows, marks, strict=True):
+        row["description"] = (row.get("description") or "").removesuffix(mark[0] if mark else "")
+    return rows, sum(map(bool, marks))
+
+
+def test_a_rancher_1_6_from_its_state(cattle_sim, tmp_path):
+    sim = cattle_sim
+    (state := tmp_path / "my state.json").write_bytes(as_terraform_would(sim, fill(sim)))
+    before, _ = rows_of(sim)
+    stack, report = move_in(sim, tmp_path, {}, "--terraform-state", str(state))
+    assert re.findall(r"^  (rancher_\S+):", report, re.M) == ["rancher_registration_token.hosts"]
+    assert (stack.directory / "removed.tf").read_text().count("destroy = false") == 8
+
+    up = stack.up()
+    assert set(up.changes) == {
+        *("Provider:rancher", "Environment:prod", "Host:node-0", "Registry:quay", "Certificate:shop", "Secret:db"),
+        *("Stack:nfs", "Stack:web", "Volume:uploads"),
+    }
+    assert rows_of(sim) == (before, 8) and len(writes(sim)) == 8
+    assert stack.preview("--refresh", "--expect-no-changes").changes == {}
+    assert_no_plain_secret(stack, report, up.output)
 
 
 def test_a_rancher_1_6_that_was_filled_by_hand(cattle_sim, tmp_path):
@@ -108,16 +81,15 @@ def test_a_rancher_1_6_that_was_filled_by_hand(cattle_sim, tmp_path):
     access_key, secret_key = sim.admin_token().split(":")
 
     def everything():
-        rows = [row for type_ in ("project", "stack", "service", "container") for row in sim.cattle.rows(type_)]
-        marks = [re.search(r" ?\[pulumi:.*\]$", row.get("description") or "") for row in rows]
-        for row, mark in zip(rows, marks, strict=True):
-            row["description"] = (row.get("description") or "").removesuffix(mark[0] if mark else "")
+        rows, marks = rows_of(sim)
         with Wire.to(sim) as wire:
             catalogs = wire.using(f"{access_key}:{secret_key}").scoped(prod_id).items("/v1-catalog/catalogs")
-        return (rows, [(each["url"], each["branch"]) for each in catalogs]), sum(map(bool, marks))
+        return (rows, [(each["url"], each["branch"]) for each in catalogs]), marks
 
     before, _ = everything()
-    stack, report = move_in(sim, tmp_path, {"RANCHER_ACCESS_KEY": access_key, "RANCHER_SECRET_KEY": secret_key})
+    stack, report = move_in(
+        sim, tmp_path, {"RANCHER_ACCESS_KEY": access_key, "RANCHER_SECRET_KEY": secret_key}, "--borrow"
+    )
 
     up = stack.up()
     assert set(up.changes) == {

@@ -35,7 +35,7 @@ def test_a_new_server_has_nothing_to_take(sim, adopt):
     sim.page_size = 2
     done = adopt(sim)
     assert "It takes over: none." in done.out
-    assert "adopt=True" not in done.program and "Lookup" not in done.program
+    assert "adopt=" not in done.program and "Lookup" not in done.program
     assert "projects: local/Default, local/System" in done.out
     assert "local/kube-system" in done.out and "local/rancher-charts" in done.out
     assert "Left out:" not in done.out
@@ -54,23 +54,25 @@ def test_each_cluster_is_read_as_far_as_it_can_be(sim, adopt):
     sim.rancher.break_proxy("broken")
 
     done = adopt(sim, "--timeout", 1)
-    assert 'edge_cluster = rancher.ClusterLookup("edge", opts=on_rancher)' in done.flat
-    assert 'ProjectLookup("edge-Default", cluster_id=edge_cluster.id, name="Default", opts' in done.flat
-    assert 'Namespace("edge-shop", project_id=edge_default_project.id, name="shop", adopt=True' in done.flat
-    assert 'Project("away-web", cluster_id=away_cluster.id, name="web", adopt=True' in done.flat
-    assert "It takes over: 3 Projects, 1 Namespace." in done.out
-    assert "apps of cluster away: the cluster is not connected" in done.out
-    assert "apps of cluster broken: Gave up after 1 s" in done.out
+    assert 'edge_cluster = rancher.Cluster("edge", ' in done.flat
+    assert 'Namespace("edge-shop", project_id=edge_cluster.default_project_id, name="shop", adopt="own"' in done.flat
+    assert 'Project("away-web", cluster_id=away_cluster.id, name="web", adopt="own"' in done.flat
+    assert "It takes over: 3 Clusters, 3 Projects, 1 Namespace." in done.out
+    assert "what is inside cluster away: the cluster is not connected" in done.out
+    assert "what is inside cluster broken: Gave up after 1 s" in done.out
 
 
-def test_projects_of_one_name_are_left_out_and_named_by_id(sim, adopt):
+def test_projects_of_one_name_are_chosen_by_id_which_a_borrower_cannot_do(sim, adopt):
     first, second = (Admin.of(sim).post("/v3/projects", {"name": "web", "clusterId": "local"})["id"] for _ in "12")
     add_namespace(sim, "shop", **in_project(second))
     add_namespace(sim, "stray", **in_project("c-other:p-abcde"))
     done = adopt(sim)
-    assert done.out.count("project local/web: its name is not unique") == 2 and first in done.out
-    assert f'Namespace("shop", project_id="{second}", adopt=True' in done.flat
-    assert 'Namespace("stray", cluster_id="local", adopt=True' in done.flat
+    assert f'protect=True, import_="{first}")' in done.flat and f'import_="{second}")' in done.flat
+    assert 'Namespace("stray", cluster_id="local", adopt="own", opts=protected)' in done.flat
+
+    done = adopt(sim, "--force", "--borrow")
+    assert done.out.count("project local/web: it has a namesake") == 2 and first in done.out
+    assert f'Namespace("shop", project_id="{second}", adopt=True, opts=on_rancher)' in done.flat
 
 
 def test_only_a_persons_labels_and_annotations_are_declared(sim, adopt):
@@ -89,7 +91,7 @@ def test_only_a_persons_labels_and_annotations_are_declared(sim, adopt):
     assert not [word for word in ("hunter2", "cattle.io", "last-applied") if word in done.program]
 
 
-def test_duplicate_and_automatic_bindings_are_left_out(adopt):
+def test_duplicate_bindings_are_both_taken_and_automatic_ones_are_not(adopt):
     with Simulator(version="v2.12.3", timing=Timing.instant()) as sim:
         admin = Admin.of(sim)
         project = admin.post("/v3/projects", {"name": "web", "clusterId": "local"})
@@ -107,8 +109,8 @@ def test_duplicate_and_automatic_bindings_are_left_out(adopt):
         place = f"/k8s/clusters/local/apis/management.cattle.io/v3/namespaces/{project['backingNamespace']}"
         admin.post(f"{place}/projectroletemplatebindings", external)
         done = adopt(sim)
-    assert "It takes over: 1 Project, 2 RoleBindings." in done.out
-    assert "binding web/github_team://1/project-owner: it duplicates " in done.out
+    assert "It takes over: 1 Project, 3 RoleBindings." in done.out
+    assert done.program.count("import_=") == 2 and 'user_id="github_user://7"' in done.program
     assert "global/admin/admin" in done.out and "web/admin/project-owner" in done.out
 
 
@@ -121,11 +123,11 @@ def test_what_another_project_manages_is_not_taken(sim, adopt, tmp_path):
     user = provider.create(User, "ann", password="long-enough-password")
     provider.create(RoleBinding, "ann", role="user", user_id=user.id)
     provider.create(Cluster, "edge")
-    assert adopt(sim).out.count("another Pulumi project manages it (tests/test/") == 5
+    assert adopt(sim).out.count("another Pulumi project manages it (tests/test/") == 7
 
     (tmp_path / "estate" / "Pulumi.yaml").write_text("name: tests\nruntime: python\n")
     again = adopt(sim, "--force")
-    assert "1 RoleBinding, 1 Project, 1 Namespace, 1 Catalog, 1 App." in again.out
+    assert "1 User, 1 RoleBinding, 1 Project, 1 Namespace, 1 Catalog, 1 App, 1 Cluster." in again.out
     assert ANNOTATION not in again.program
 
 
@@ -148,13 +150,12 @@ def test_apps_and_catalogs_that_cannot_be_taken_say_why(sim, adopt):
     done = adopt(sim, "--timeout", 1)
     for expected in (
         'catalog local/down: Rancher could not index the catalog "down"',
-        "catalog local/login: it cannot be declared as it is: `url` must be",
-        'app local/apps/orphan: its catalog "gone" no longer exists',
-        'app local/apps/old: hello 0.1.0 has left the index of "rancher-charts"',
+        "catalog local/login: it cannot be declared as it is: give either",
+        "`url` must be an https:// or oci:// address with no credentials in it",
         "apps: local/cattle-system/rancher-webhook",
         "app local/apps/gitops: Fleet deploys it",
         "app local/apps/failed: its release is failed",
-        "It takes over: 1 Namespace.",
+        "It takes over: 1 Namespace, 2 Apps.",
     ):
         assert expected in done.out
     assert "hunter2" not in done.out + done.program
@@ -182,7 +183,7 @@ def test_an_unrecorded_catalog_is_inferred_only_when_one_fits(adopt):
 )
 def test_values_lose_only_what_an_upgrade_puts_back(sim, adopt, values, declared):
     install(sim, "hello", values=values)
-    assert f'version="1.0.0", {f"values={declared}, " if declared else ""}adopt=True' in adopt(sim).flat
+    assert f'version="1.0.0", {f"values={declared}, " if declared else ""}adopt=' in adopt(sim).flat
 
 
 def test_releases_of_one_name_get_names_of_their_own(sim, adopt):
@@ -204,3 +205,63 @@ def test_a_project_owners_key_gives_what_it_can_see(sim, adopt):
     token = admin.post("/v3-public/localProviders/local?action=login", login)["token"]
     done = adopt(sim, "--token", token)
     assert 'Project("web"' in done.flat and "hidden" not in done.program + done.out
+
+
+def add(sim, kind, namespace, name, cluster="local", **fields):
+    metadata = {"name": name, **fields.pop("metadata", {})}
+    manifest = {"apiVersion": "v1", "kind": kind, "metadata": metadata, **fields}
+    Admin.of(sim).post(f"/k8s/clusters/{cluster}/api/v1/namespaces/{namespace}/{kind.lower()}s", manifest)
+
+
+def test_only_the_secrets_and_config_maps_of_people_are_taken(sim, adopt):
+    add_namespace(sim, "shop")
+    add(sim, "Secret", "shop", "mixed", data={"text": "aHVudGVyMg==", "bytes": "/w=="})
+    add(sim, "Secret", "shop", "broken", type="kubernetes.io/tls", stringData={"tls.crt": "x", "tls.key": "hunter2"})
+    add(sim, "Secret", "shop", "of-chart", metadata={"labels": {"app.kubernetes.io/managed-by": "Helm"}})
+    add(sim, "Secret", "kube-system", "of-kubernetes", stringData={"a": "b"})
+    add(sim, "Secret", "cattle-system", "login", stringData={"username": "me", "password": "hunter2"})
+    add_catalog(
+        sim, "charts", url="https://a.example.test", clientSecret={"namespace": "cattle-system", "name": "login"}
+    )
+    add(sim, "ConfigMap", "shop", "app", data={"level": "debug", "DB_PASSWORD": "hunter2", "ini": "a\npass hunter2"})
+    done = adopt(sim)
+    assert "It takes over: 1 Namespace, 3 Secrets, 1 ConfigMap, 1 Catalog." in done.out
+    assert "secrets: local/shop/of-chart" in done.out and "of-kubernetes" not in done.out + done.program
+    assert "# Not declared, because they are not text: bytes." in done.program and '"bytes"' not in done.program
+    assert '"name": cattle_system_login_secret.name' in done.flat and '"level": "debug"' in done.flat
+    assert "hunter2" not in done.out + done.program
+
+
+def test_values_beyond_the_room_in_stack_config_stay_in_rancher(sim, adopt):
+    for name, size in (("small", 10), ("large", 70_000), ("larger", 80_000)):
+        add(sim, "Secret", "default", name, stringData={"value": "x" * size})
+    done = adopt(sim)
+    assert 'name="larger", data={}, adopt' in done.flat and done.program.count("require_secret") == 2
+    assert "so 1 of the secrets, config maps and apps" in done.out
+
+
+def test_a_cluster_is_declared_without_what_rancher_and_past_operations_added(sim, adopt):
+    config = {"cni": "cilium", "token": "hunter2", "kube-apiserver-arg": ["audit-log-maxage=7"]}
+    rke = {
+        "machineGlobalConfig": config,
+        "etcdSnapshotCreate": {"generation": 3},
+        "networking": {"stackPreference": "dual"},
+    }
+    rke["upgradeStrategy"] = {"workerDrainOptions": {"enabled": True}, "controlPlaneDrainOptions": {"timeout": 120}}
+    spec = {"kubernetesVersion": "v1.33.4+rke2r1", "rkeConfig": rke}
+    spec["defaultPodSecurityAdmissionConfigurationTemplateName"] = "rancher-restricted"
+    manifest = {"apiVersion": "provisioning.cattle.io/v1", "kind": "Cluster", "metadata": {"name": "lab"}, "spec": spec}
+    admin = Admin.of(sim)
+    admin.post("/k8s/clusters/local/apis/provisioning.cattle.io/v1/namespaces/fleet-default/clusters", manifest)
+    eventually(lambda: admin.list("/v3/clusters?name=lab"))
+    done = adopt(sim)
+    for expected in (
+        'cni="cilium"',
+        '"kube-apiserver-arg": ["audit-log-maxage=7"]',
+        '"token": config.require_secret("cluster_lab_token")',
+        'upgrade_strategy={"worker_drain_options": {"enabled": True, "delete_empty_dir_data": False, ',
+        '"grace_period": 0, "ignore_daemon_sets": False, "timeout": 0}}',
+        'spec={"rkeConfig": {"networking": {"stackPreference": "dual"}}}',
+    ):
+        assert expected in done.flat
+    assert "psact" not in done.program

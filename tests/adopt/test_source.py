@@ -1,5 +1,6 @@
 """Whatever a server holds, the program is valid Python that says exactly that, and no secret is in it."""
 
+import ast
 import keyword
 import sys
 from types import SimpleNamespace
@@ -11,12 +12,20 @@ from hypothesis import strategies as st
 
 from rancher_components import App, Project
 from rancher_components.adopt import secrecy, source
-from rancher_components.adopt.program import Program, Reference, resolved
+from rancher_components.adopt.program import Program, Reference, Secret, Section
 from rancher_providers.client.sessions import Settings
 from tests.support.strategies import documents
 
 names = st.text(min_size=1) | st.sampled_from([*keyword.kwlist, "config", "provider", "2fa", "a::b", "web", "Web"])
 texts = st.text() | st.text("\"'\\\n\r #{}x\u2028\0")
+
+
+def resolved(value):
+    if isinstance(value, dict):
+        return {key: resolved(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [resolved(item) for item in value]
+    return value.value if isinstance(value, Reference | Secret) else value
 
 
 def run(program):
@@ -30,7 +39,7 @@ def run(program):
     pulumi = mock.Mock(Config=lambda: SimpleNamespace(require_secret=config.get, require_secret_object=config.get))
     modules = {"pulumi": pulumi, "rancher_components": mock.Mock(Project=declare, App=declare)}
     with mock.patch.dict(sys.modules, modules):
-        exec(source.render(program, "rancher", Settings("https://rancher.example.test")).encode(), {})
+        exec(source.render(program, "rancher", Settings("https://rancher.example.test"))[source.MAIN].encode(), {})
     return calls
 
 
@@ -39,17 +48,32 @@ def run(program):
 def test_the_program_says_what_was_declared(project_names, text, values):
     program = Program()
     for name in project_names:
-        project = program.declare(Project, name, {"name": name, "description": text}, section=name, note=text)
+        project = program.declare(Project, name, {"name": name, "description": text}, Section(name))
+        project.notes.append(text)
         guarded = secrecy.guarded(values, lambda path, value, name=name: program.secret((name, *path), value))
-        program.declare(App, name, {"namespace": Reference(project, "id", project.name), "values": guarded}, name)
+        args = {"namespace": Reference(project, "id", project.name), "values": guarded}
+        program.declare(App, name, args, Section(name))
 
     calls = run(program)
     assert len({name for name, _ in calls[::2]}) == len(project_names)
     assert [args.get("name", name) for name, args in calls[::2]] == project_names
     for (name, args), declared in zip(calls, program.declarations, strict=True):
-        assert "::" not in name and args.pop("adopt") and args.pop("opts")
+        assert "::" not in name and args.pop("opts")
         assert args == resolved(declared.args)
     assert all(args["values"] == values for _, args in calls[1::2])
+
+
+@given(st.lists(names, min_size=1, max_size=5, unique=True))
+@example(["class", "2", "edge-10", "edge-2", "edge_2", "", "shared"])
+def test_each_cluster_of_a_large_program_gets_a_module_that_can_be_imported(cluster_names):
+    program = Program()
+    for name in cluster_names:
+        program.declare(Project, name, {}, Section(name, ("clusters", name)))
+    with mock.patch.object(source, "LARGE", 0):
+        files = source.render(program, "rancher", Settings("https://rancher.example.test"))
+    trees = {name: ast.parse(text) for name, text in files.items()}
+    imported = [node.names[0].name for node in trees[source.MAIN].body if isinstance(node, ast.Import)]
+    assert len(imported) == len(cluster_names) and all(f"{name.replace('.', '/')}.py" in files for name in imported)
 
 
 def test_places_that_read_alike_get_keys_of_their_own():

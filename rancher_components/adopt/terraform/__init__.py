@@ -1,0 +1,1 @@
+"""What a Terraform state manages, and how Terraform lets go of it."""
