@@ -1,10 +1,10 @@
-"""Our requests, CPU time and memory at one size and at ten times that, with the engine's checkpoints apart."""
+"""Requests, CPU time and memory at one size and at ten times that: ours, the engine's, and the generator's."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from . import command
+from . import command, moving_in
 from .command import Life, Report, medians, show_progress, table
 from .server import fresh_server
 from .sides import DESTROY, PREVIEW, REFRESH, STEPS, UP, Measurement, Method, Pulumi, measure
@@ -22,7 +22,9 @@ def benchmark(scratch: Path, method: Method, runs: int) -> Report:
         for each, so_far in lives.items():
             so_far.append(_life(scratch, f"{each}-{run}", replace(method, size=each)))
             show_progress(f"size {each}, run {run}", so_far[-1])
-    return report(size, medians(lives[size]), medians(lives[size * FACTOR]))
+    tables, figures = report(size, medians(lives[size]), medians(lives[size * FACTOR]))
+    generator, its_figures = moving_in.benchmark(scratch)
+    return f"{tables}\n\n{generator}", {**figures, **its_figures}
 
 
 def _life(scratch: Path, name: str, method: Method) -> Life:

@@ -8,7 +8,7 @@ from multiprocessing.managers import BaseManager
 from rancher_sim import Simulator, Timing
 from rancher_sim.rancher2.objects import dig
 
-from . import delays
+from . import delays, large_estate
 
 TIMING = Timing(latency=delays.LATENCY, settle=delays.SETTLE, app_install=delays.HELM, removal=delays.REMOVAL)
 
@@ -35,6 +35,12 @@ class Server:
             "initial_password": sim.initial_password,
             "password": PASSWORD,
         }
+
+    def fill_for_moving_in(self, clusters: int) -> dict[str, str]:
+        """Gives the generator's variables."""
+        sim = self._sim
+        large_estate.fill(sim, clusters)
+        return {"RANCHER_URL": sim.url, "RANCHER_TOKEN_KEY": sim.admin_token(), "RANCHER_CA_CERTS": sim.ca_certs or ""}
 
     def requests(self) -> int:
         return len(self._sim.requests)

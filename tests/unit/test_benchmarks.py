@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from benchmarks import comparison, scale
+from benchmarks import comparison, moving_in, scale
 from benchmarks.command import medians
 from benchmarks.server import BenchmarkError, fresh_server
 from benchmarks.sides import (
@@ -88,9 +88,20 @@ def test_growth_leaves_the_checkpoints_apart():
     assert "| CPU spent on checkpoints | 2.0 s | 60.0 s | 30.0x |" in tables
 
 
+def moved_in():
+    return moving_in.report(moving_in.Reading(500, 300, 2, 1, 60, 1), moving_in.Reading(5000, 3000, 19, 9, 90, 1))
+
+
+def test_the_generator_takes_all_that_the_estate_has(scratch):
+    assert moving_in.measure(scratch / "moved", 1).objects == 100
+    assert moved_in()[1].items() >= {"adopt_time_growth": 9.5, "adopt_memory_growth": 1.5}.items()
+
+
 def test_the_docs_have_every_row_that_is_printed():
     docs = (ROOT / "docs/performance.md").read_text()
-    labels = [line.split("|")[1] for tables, _ in (compared(), scaled()) for line in tables.splitlines() if line]
+    labels = [
+        line.split("|")[1] for tables, _ in (compared(), scaled(), moved_in()) for line in tables.splitlines() if line
+    ]
     assert [label for label in labels if f"|{label}|" not in docs] == []
 
 
