@@ -28,6 +28,7 @@ __all__ = [
     "ClusterLookup",
     "ClusterProxyConfig",
     "ClusterProxyConfigLookup",
+    "ClusterSync",
     "ConfigMap",
     "ConfigMapLookup",
     "Feature",
@@ -97,6 +98,7 @@ if TYPE_CHECKING:
         NodeDriverLookup,
         PodSecurityAdmissionTemplateLookup,
     )
+    from rancher_providers.rancher2.clusters.cluster_sync import ClusterSync
     from rancher_providers.rancher2.clusters.machine_config import MachineConfig
     from rancher_providers.rancher2.clusters.node_driver import NodeDriver
     from rancher_providers.rancher2.clusters.pod_security import PodSecurityAdmissionTemplate

@@ -47,6 +47,7 @@ MODULES = {
     "rancher:ClusterLookup": "rancher2.objects.lookups",
     "rancher:ClusterProxyConfig": "rancher2.clusters.proxy_config",
     "rancher:ClusterProxyConfigLookup": "rancher2.clusters.cluster_lookups",
+    "rancher:ClusterSync": "rancher2.clusters.cluster_sync",
     "rancher:ConfigMap": "rancher2.objects.config_map",
     "rancher:ConfigMapLookup": "rancher2.objects.kube_lookups",
     "rancher:CustomNode": "rancher2.clusters.custom_node",

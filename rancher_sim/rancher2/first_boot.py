@@ -114,7 +114,7 @@ def _create_drivers(world: World) -> None:
 
 def _create_auth_configs(world: World) -> None:
     for provider in AUTH_PROVIDERS.values():
-        if provider.id != "genericoidc" or world.since(2, 9):
+        if world.since(*provider.since):
             config = new_object(provider.id, labels=_NORMAN, type=provider.type, enabled=provider.id == "local")
             annotate(config, {CLEANUP: "unlocked" if config["enabled"] else "rancher-locked"})
             world.local.create(kinds.AUTH_CONFIG, config)

@@ -59,6 +59,7 @@ KUBERNETES_KINDS = (
     STORAGE_CLASS,
     CRD,
     JOB,
+    _core("Node", "nodes"),
     _core("ServiceAccount", "serviceaccounts", namespaced=True),
     _core("Service", "services", namespaced=True),
     _core("PersistentVolumeClaim", "persistentvolumeclaims", namespaced=True),

@@ -157,3 +157,14 @@ def test_a_role_can_be_hidden(provider, admin):
     role.delete()
     with pytest.raises(rancher.InputError, match="needs `external=True`"):
         rancher.RoleTemplate("r", context="cluster", external_rules=[{"verbs": ["get"], "non_resource_urls": ["/"]}])
+
+
+def test_external_rules_and_rules_for_downstream_namespaces(provider, admin):
+    role = provider.create(
+        rancher.RoleTemplate, "External", context="cluster", external=True, external_rules=[READ_PODS]
+    )
+    assert admin.get(f"/v3/roletemplates/{role.id}")["externalRules"][0]["resources"] == ["pods"]
+    assert role.refresh().plan() == "same"
+    role = provider.create(rancher.GlobalRole, "Everywhere", inherited_namespaced_rules={"web": [READ_PODS]})
+    assert role.update(inherited_namespaced_rules={"api": [READ_PODS]}).refresh().plan() == "same"
+    assert list(admin.get(f"/v3/globalroles/{role.id}")["inheritedNamespacedRules"]) == ["api"]

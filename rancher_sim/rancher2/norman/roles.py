@@ -61,6 +61,7 @@ class GlobalRole(_Role):
         Field("newUserDefault", type=bool, default=False),
         Field("inheritedClusterRoles", type=list),
         Field("namespacedRules", type=dict),
+        Field("inheritedNamespacedRules", type=dict),
         Field("status", computed=True),
     )
 
@@ -71,6 +72,7 @@ class RoleTemplate(_Role):
     fields = (
         *_ROLE_FIELDS,
         Field("context"),
+        Field("externalRules", type=list),
         Field("roleTemplateIds", "roleTemplateNames", list),
         *(
             Field(flag, type=bool, default=False)

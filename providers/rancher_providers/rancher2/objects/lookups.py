@@ -56,6 +56,12 @@ class ClusterLookup(ObjectLookup, token="rancher:ClusterLookup"):
     rke_config: Out[dict[str, Any]] = shown(
         out("All of `rkeConfig`, or an imported cluster's `rke2Config` or `k3sConfig`.", DOCUMENT), secret=True
     )
+    private_registry_url: Out[str] = shown(
+        out("The registry of an imported cluster.", wire="importedConfig.privateRegistryURL")
+    )
+    oke: Out[dict[str, Any]] = shown(
+        out("Its settings, if it is on OKE.", DOCUMENT, wire="okeEngineConfig"), secret=True
+    )
     eks: Out[dict[str, Any]] = shown(Cluster.eks, "Its settings, if it is on EKS.", secret=True)
     aks: Out[dict[str, Any]] = shown(Cluster.aks, "The same for AKS.", secret=True)
     gke: Out[dict[str, Any]] = shown(Cluster.gke, "The same for GKE.", secret=True)
