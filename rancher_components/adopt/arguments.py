@@ -34,6 +34,8 @@ def worth_declaring(resource: type[Schema], observed: Json) -> Json:
             value = peoples_keys(value)
         value = pruned(field.format, value)
         is_default = _says_nothing(field.format, value) if field.default is None else value == field.default
+        if name == "enabled" and field.default is None:
+            is_default = value is not False
         if value is not None and (field.required or not (is_default or is_empty(value))):
             args[name] = value
     return args

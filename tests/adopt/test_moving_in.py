@@ -3,14 +3,28 @@
 import re
 
 from rancher_components.adopt import source
+from rancher_sim import Simulator, Timing
 from tests.adopt import estate
 from tests.adopt.estate_cattle import as_terraform_would, fill
 from tests.adopt.moving import assert_no_plain_secret, everything, move_in, settle, writes
+from tests.adopt.states import block, state
 from tests.adopt.test_rancher2 import add_namespace
 from tests.sim.cattle.wire import Wire
 from tests.support.admin import Admin, eventually
 
-FLEET = "/k8s/clusters/local/apis/fleet.cattle.io/v1alpha1/namespaces/payments/gitrepos"
+LOCAL = "/k8s/clusters/local/apis"
+FLEET = f"{LOCAL}/fleet.cattle.io/v1alpha1/namespaces/payments"
+CLUSTER_GROUPS = {
+    "apiVersion": "apiextensions.k8s.io/v1",
+    "kind": "CustomResourceDefinition",
+    "metadata": {"name": "clustergroups.fleet.cattle.io"},
+    "spec": {
+        "group": "fleet.cattle.io",
+        "scope": "Namespaced",
+        "names": {"kind": "ClusterGroup", "plural": "clustergroups"},
+        "versions": [{"name": "v1alpha1", "served": True, "storage": True}],
+    },
+}
 
 
 def test_a_large_rancher_2_with_no_state(sim, tmp_path):
@@ -19,7 +33,11 @@ def test_a_large_rancher_2_with_no_state(sim, tmp_path):
     admin.post("/v3/fleetworkspaces", {"name": "payments"})
     repo = {"apiVersion": "fleet.cattle.io/v1alpha1", "kind": "GitRepo", "metadata": {"name": "shop"}}
     spec = {"repo": "https://git.example.test/shop.git", "targets": [{"clusterSelector": {}}]}
-    eventually(lambda: admin.http.post(FLEET, json=repo | {"spec": spec}).is_success)
+    eventually(lambda: admin.http.post(f"{FLEET}/gitrepos", json=repo | {"spec": spec}).is_success)
+    admin.post(f"{LOCAL}/apiextensions.k8s.io/v1/customresourcedefinitions", CLUSTER_GROUPS)
+    group = {"apiVersion": "fleet.cattle.io/v1alpha1", "kind": "ClusterGroup", "metadata": {"name": "shops"}}
+    group["spec"] = {"selector": {"matchLabels": {"site": "shop"}}}
+    eventually(lambda: admin.http.post(f"{FLEET}/clustergroups", json=group).is_success)
     twins = [admin.post("/v3/projects", {"clusterId": "local", "name": "twin"})["id"] for _ in "12"]
     for number in range(source.LARGE // 2):
         add_namespace(sim, f"shop-{number}", annotations={"field.cattle.io/projectId": twins[number % 2]})
@@ -40,10 +58,36 @@ def test_a_large_rancher_2_with_no_state(sim, tmp_path):
     up = stack.up()
     assert {"Cluster:lab", "Cluster:gke", "Project:twin-2", "GitRepo:payments-shop", "User:ann"} <= up.changes.keys()
     assert {"AuthConfig:github", "Feature:harvester", "Certificate:web-wildcard", "ApiObject:payments"} < {*up.changes}
+    assert "Manifest:payments-shops" in up.changes
     after, marked = everything(sim)
     assert after == before and len(marked) >= len(writes(sim)) > source.LARGE
     assert stack.preview("--refresh", "--expect-no-changes").changes == {}
     assert_no_plain_secret(stack, report, up.output)
+
+
+def test_duplicate_grants_are_each_revoked_and_a_password_is_set_only_when_asked(tmp_path):
+    with Simulator(version="v2.12.3", timing=Timing.instant()) as sim:
+        admin = Admin.of(sim)
+        user = admin.post("/v3/users", {"username": "ann", "password": "one-that-ann-chose"})["id"]
+        grant = {"clusterId": "local", "roleTemplateId": "cluster-member", "userId": user}
+        ids = [admin.post("/v3/clusterroletemplatebindings", grant)["id"] for _ in "12"]
+        text = state(
+            block("rancher2_user.ann", {"id": user, "password": "the-first-hunter2"}),
+            block("rancher2_cluster_role_template_binding.ann", *enumerate({"id": id_} for id_ in ids)),
+        ).decode()
+        credentials = {"RANCHER_TOKEN_KEY": sim.admin_token(), "RANCHER_CA_CERTS": sim.ca_certs}
+        stack, _ = move_in(sim, tmp_path, credentials, "--terraform-state", "-", stdin=text)
+        stack.up()
+        program = (main := stack.directory / "__main__.py").read_text()
+
+        main.write_text(program := program.replace(', ignore_changes=["password"]', ""))
+        stack.configure(secrets={"user_ann_password": "the-second-hunter2"})
+        assert sim.rancher.password("ann") == "one-that-ann-chose"
+        assert stack.up().changes == {"User:ann": "update"} and sim.rancher.password("ann") == "the-second-hunter2"
+
+        main.write_text(re.sub(r"(?s)rancher\.RoleBinding\(.*?\n\)\n", "", program))
+        stack.up()
+        assert admin.list(f"/v3/clusterroletemplatebindings?userId={user}") == []
 
 
 def rows_of(sim):

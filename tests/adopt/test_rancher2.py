@@ -232,6 +232,14 @@ def test_only_the_secrets_and_config_maps_of_people_are_taken(sim, adopt):
     assert "hunter2" not in done.out + done.program
 
 
+def test_what_is_switched_off_says_so(sim, adopt):
+    Admin.of(sim).post("/v3/users", {"username": "ann", "password": "long-enough-password", "enabled": False})
+    add_catalog(sim, "charts", url="https://charts.example.test", enabled=False)
+    sim.rancher.patch("nodedrivers", "azure", {"spec": {"active": False}})
+    done = adopt(sim)
+    assert done.flat.count("enabled=False") == 2 and 'NodeDriver("azure", active=False, adopt' in done.flat
+
+
 def test_values_beyond_the_room_in_stack_config_stay_in_rancher(sim, adopt):
     for name, size in (("small", 10), ("large", 70_000), ("larger", 80_000)):
         add(sim, "Secret", "default", name, stringData={"value": "x" * size})

@@ -9,6 +9,7 @@ import rancher_components as rancher
 from rancher_providers.errors import RancherError, listing
 from rancher_providers.lifecycle.object_kind import ObjectKind
 from rancher_providers.rancher2.apps import app_values, chart_annotations, cluster_facts, helm, repos
+from rancher_providers.rancher2.apps.app_namespace import project_of_namespace
 from rancher_providers.rancher2.apps.releases import catalog_of, chart_of, status
 from rancher_providers.schema.formats import FLAG
 from rancher_providers.schema.trees import Json, dig
@@ -93,7 +94,9 @@ class Apps(KubeReader):
         catalog = catalog_of(live) or candidate.attribute("repo_name") or self._only_one_offering(chart)
         values = app_values.chosen_by_user(helm.installed_values(kube, live), cluster_facts.registry(kube))
         args = {"catalog": catalog, "chart": chart["name"], "version": chart["version"]}
-        return args | ({"values": values} if values else {}) | _helm_flags(candidate)
+        if candidate.attribute("project_id") and not self.refer(args, "namespace", namespace_of(live)):
+            args["project_id"] = project_of_namespace(kube, namespace_of(live)) or None
+        return args | {"values": values or None} | _helm_flags(candidate)
 
     def spelt(self, spelling: Spelling, name: str, value: Any) -> Any:
         return spelling.document(name, value) if name == "values" else super().spelt(spelling, name, value)

@@ -23,13 +23,12 @@ from ..survey import RANCHERS_OWN, Skip, Survey
 from .base import LOCAL, NormanReader, kube_objects
 from .projects import built_in_role
 
-_OLDER_DRIVERS = (
-    *("rancherKubernetesEngineConfig", "genericEngineConfig", "amazonElasticContainerServiceConfig"),
-    *("azureKubernetesServiceConfig", "googleKubernetesEngineConfig"),
-)
+_OF_A_DRIVER = ("EngineConfig", "ServiceConfig")
+"""How the key of its settings ends, in a cluster that RKE1 or a cluster driver made."""
 _CHOSEN_IN_V3 = (
     *("enableNetworkPolicy", "defaultClusterRoleForProjectMembers", "importedConfig", "localClusterAuthEndpoint"),
-    "defaultPodSecurityAdmissionConfigurationTemplateName",
+    *("defaultPodSecurityAdmissionConfigurationTemplateName", "desiredAgentImage", "desiredAuthImage"),
+    "windowsPreferedCluster",
 )
 """`/v3` shows a cluster's spec mixed with its status, and with what Rancher fills in."""
 
@@ -57,8 +56,8 @@ class Clusters(NormanReader):
 
     def take(self, candidate: Candidate) -> Declaration:
         live, made = candidate.live, self._provisioning.get(candidate.live["id"])
-        if any(live.get(key) for key in _OLDER_DRIVERS):
-            raise Skip("RKE1 or an older cloud driver made it, and there is no resource for those")
+        if any(live[key] for key in live if key.endswith(_OF_A_DRIVER)):
+            raise Skip("RKE1 or a cluster driver made it, and `Cluster` takes neither")
         if live["id"].startswith("c-m-") and not made:
             raise Skip("this key may not read its provisioning object")
         if made and dig(made, "spec", "rkeConfig") is not None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import rancher_components as rancher
 from rancher_providers.lifecycle.object_kind import ObjectKind
-from rancher_providers.rancher2.clusters.cloud_credential import as_arguments
+from rancher_providers.rancher2.clusters.cloud_credential import SECTION, as_arguments, driver_of
 from rancher_providers.rancher2.clusters.machine_config import EC2, MACHINE_CONFIG_API
 from rancher_providers.rancher2.clusters.pools import ConfigId
 from rancher_providers.rancher2.clusters.workspaces import DEFAULT_WORKSPACE
@@ -17,37 +17,34 @@ from ..reader import Candidate
 from ..survey import Skip, Survey
 from .base import LOCAL, KubeReader, NormanReader, kube_objects, namespace_of, plurals_at
 
-_SECTION = "credentialConfig"
-
 
 class CloudCredentials(NormanReader):
     resource, noun, collection = rancher.CloudCredential, "credential", "cloudcredentials"
-    protects = True
+    protects, lookup = True, rancher.CloudCredentialLookup
 
     def identity(self, live: Json) -> Json:
-        return {"name": self.name_of(live), "driver": _driver_of(live)}
+        return {"name": self.name_of(live), "driver": driver_of(live)}
+
+    def lookup_arguments(self, live: Json) -> Json | None:
+        return self.identity(live) if live.get("name") else None
 
     def arguments(self, kind: ObjectKind, candidate: Candidate) -> Json:
-        live, driver = candidate.live, _driver_of(candidate.live)
+        live, driver = candidate.live, driver_of(candidate.live)
         if not live.get("name"):
             raise Skip("it has no name to find it by; give it one in Rancher")
         args = kind.concealed(live)
         if not args and not candidate.managed:
             raise Skip("Rancher shows its secret only to an administrator")
-        shown = {key: value for key, value in live[driver + _SECTION].items() if isinstance(value, str)}
+        shown = {key: value for key, value in live[driver + SECTION].items() if isinstance(value, str)}
         return super().arguments(kind, candidate) | (args or as_arguments(driver, _from_state(candidate) | shown))
 
     def spelt(self, spelling: Spelling, name: str, value: Any) -> Any:
         if name == "config":
-            shown = spelling.live[_driver_of(spelling.live) + _SECTION]
+            shown = spelling.live[driver_of(spelling.live) + SECTION]
             return spelling.document(
                 name, value, lambda keys, text: keys[0] in shown and secrecy.is_harmless(keys, text)
             )
         return spelling.hide((name,), value) if name == "access_key" else super().spelt(spelling, name, value)
-
-
-def _driver_of(live: Json) -> str:
-    return next((key.removesuffix(_SECTION) for key in live if key.endswith(_SECTION) and live[key] is not None), "")
 
 
 def _from_state(candidate: Candidate) -> Json:

@@ -41,9 +41,7 @@ class Users(NormanReader):
         args = super().arguments(kind, candidate)
         if candidate.live.get("me") or _FIRST_ADMIN in (candidate.live.get("labels") or {}):
             self.protect(candidate)
-        args.pop("enabled", None)
-        args |= {"enabled": False} if candidate.live.get("enabled") is False else {}
-        return args | ({"password": password} if (password := candidate.attribute("password")) else {})
+        return args | {"password": candidate.attribute("password") or None}
 
 
 class _Roles(NormanReader):

@@ -24,6 +24,9 @@ from .machine_config import DRIVER, DRIVER_FIELD, EC2
 IN_USE_SECONDS = 30
 """How long Rancher may go on counting a cluster that has just let go of the credential."""
 
+SECTION = "credentialConfig"
+"""After its driver's name, the key of a credential's fields."""
+
 _AWS_FIELDS = ("access_key", "secret_key", "default_region")
 _TYPED_FIELDS = {
     EC2: _AWS_FIELDS,
@@ -97,7 +100,7 @@ class _CloudCredential(NormanKind, resource=CloudCredential):
 
     def __init__(self, op: Operation) -> None:
         super().__init__(op)
-        self._section = f"{self.declared['driver']}credentialConfig"
+        self._section = self.declared["driver"] + SECTION
         self._hidden: Json = self.stored.get("config", {})
         """What we believe of the fields that Rancher does not show."""
         self._in_use = Grace(op.waiter, IN_USE_SECONDS)
@@ -161,6 +164,11 @@ class _CloudCredential(NormanKind, resource=CloudCredential):
             for config in operator_configs(self.api, cloud) or []:
                 if dig(config, "spec", cloud.credential_field) == id_:
                     raise NotYet(f"{cloud.argument.upper()} to delete the cluster {config['metadata']['name']}")
+
+
+def driver_of(credential: Json) -> str:
+    sections = [key for key, value in credential.items() if key.endswith(SECTION) and value is not None]
+    return "".join(sections[:1]).removesuffix(SECTION)
 
 
 def as_arguments(driver: str, fields: dict[str, str]) -> Json:

@@ -5,7 +5,7 @@ from ...schema.trees import Json
 from ...sdk.fields import Out, Str, arg, shown
 from ..api.formats import CLUSTER_ID, DISPLAY_NAME, DNS_NAME
 from ..api.lookup import NormanLookupKind, ObjectLookup, ResourceLookupKind
-from .cloud_credential import CloudCredential
+from .cloud_credential import CloudCredential, driver_of
 from .cluster_driver import ClusterDriver
 from .drivers import Driver
 from .machine_config import DRIVER
@@ -26,15 +26,10 @@ class _CloudCredentialLookup(NormanLookupKind, resource=CloudCredentialLookup):
     collection = "cloudcredentials"
 
     def candidates(self) -> list[Json]:
-        return [each for each in super().candidates() if self.declared.get("driver") in (None, _driver_of(each))]
+        return [each for each in super().candidates() if self.declared.get("driver") in (None, driver_of(each))]
 
     def details(self, live: Json) -> Json:
-        return {"driver": _driver_of(live)}
-
-
-def _driver_of(credential: Json) -> str:
-    sections = [key for key, value in credential.items() if key.endswith("credentialConfig") and value is not None]
-    return "".join(sections[:1]).removesuffix("credentialConfig")
+        return {"driver": driver_of(live)}
 
 
 class PodSecurityAdmissionTemplateLookup(ObjectLookup, token="rancher:PodSecurityAdmissionTemplateLookup"):

@@ -5,7 +5,7 @@ from typing import Any
 
 import pulumi
 
-from ...errors import ApiError, NotYet
+from ...errors import ApiError
 from ...schema.documents import DOCUMENT
 from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import FLAG
@@ -21,7 +21,7 @@ from ..clusters.hosted.clouds import CLOUDS
 from ..clusters.hosted.writing import in_force
 from ..clusters.provisioning import ProvisioningKind
 from ..clusters.registration import Registration
-from .project import Project, built_in_project, projects_in
+from .project import Project, built_in_project, default_project, projects_in
 
 
 class ClusterLookup(ObjectLookup, token="rancher:ClusterLookup"):
@@ -86,11 +86,8 @@ class _ClusterLookup(NormanLookupKind, resource=ClusterLookup):
     def obtain(self) -> Json:
         cluster = super().obtain()
         cluster["system_project_id"] = built_in_project(self.api, cluster["id"], "system")["id"]
-        try:
-            cluster["default_project_id"] = built_in_project(self.api, cluster["id"], "default")["id"]
-        except NotYet:
-            if not any(each.get("type") == "DefaultProjectCreated" for each in cluster.get("conditions") or []):
-                raise
+        if project := default_project(self.api, cluster):
+            cluster["default_project_id"] = project["id"]
         return cluster
 
     def observe(self, live: Json) -> Json:
