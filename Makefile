@@ -21,7 +21,7 @@ lint: .venv/installed-dev ## ruff and strict mypy
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-reference: .venv/installed-dev ## Write docs/reference*.md from the declarations
+reference: .venv/installed-dev ## Write docs/reference*.md and stack.schema.json from the declarations
 	$(BIN)/python -m scripts.reference
 
 test-faults: .venv/installed-dev ## A fault at every request, kills, lost credentials
