@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
+from modulefinder import ModuleFinder
 from pathlib import Path
 
 import yaml
@@ -50,7 +51,12 @@ def keys_in_program(folder: Path) -> list[str]:
     """The secrets that the program asks for, now that its owner may have cut it down."""
     if not (folder / MAIN).exists():
         raise InputError(f"{folder} has no {MAIN}; pass the folder that the first run wrote as --dir.")
-    files = sorted([*folder.glob("*.py"), *folder.glob("*/*.py")])
+    finder = ModuleFinder(path=[str(folder)])
+    try:
+        finder.run_script(str(folder / MAIN))
+    except SyntaxError as error:
+        raise InputError(f"{error.filename} is not valid Python at line {error.lineno}; mend it first.") from None
+    files = [Path(name) for module in finder.modules.values() if (name := vars(module)["__file__"])]
     return list(dict.fromkeys(key for file in files for key in _SECRET_KEY.findall(file.read_text("utf-8", "replace"))))
 
 

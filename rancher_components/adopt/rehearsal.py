@@ -10,7 +10,7 @@ from rancher_providers.lifecycle.marks import Mark
 from rancher_providers.lifecycle.object_kind import ObjectKind
 from rancher_providers.lifecycle.operation import Operation
 from rancher_providers.schema.paths import parse_path
-from rancher_providers.schema.trees import Json, Sentinel
+from rancher_providers.schema.trees import Json
 from rancher_providers.sdk.resource import Resource
 
 from .survey import Skip, Survey
@@ -18,10 +18,9 @@ from .survey import Skip, Survey
 
 def kind_for(survey: Survey, resource: type[Resource], args: Json, ignored: Sequence[str] = ()) -> ObjectKind:
     """The kind as the provider would make it for these arguments."""
-    defaults = {name: each.default for name, each in resource.arguments.items() if each.default is not None}
-    declared = {name: value for name, value in defaults.items() if not isinstance(value, Sentinel)} | args
+    declared = resource.with_defaults(args | {"adopt": True})
     api, mark = survey.server.api(), Mark(label="", owner="", claim="")
-    operation = Operation(declared | {"adopt": True}, mark, api.waiter, api.session)
+    operation = Operation(declared, mark, api.waiter, api.session)
     operation.ignored = list(map(parse_path, ignored))
     kind = kinds.kind_of(resource.type_token).variant(declared)(operation)
     assert isinstance(kind, ObjectKind)

@@ -66,6 +66,8 @@ class Survey:
             why = f"to take it over, {error}"
         except RancherError as error:
             why = str(error).rstrip(".")
+        except (ValueError, LookupError, TypeError, AttributeError) as error:  # Its text may quote a secret.
+            why = f"what Rancher has for it cannot be read ({type(error).__name__})"
         for each in managed:
             each.why_left = why
         if why and why != UNTOUCHED and not managed:

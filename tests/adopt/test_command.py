@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+from rancher_components.adopt import project
 from rancher_components.adopt.server import Server
 from rancher_providers.client.sessions import Settings
 from rancher_providers.errors import WouldWrite
@@ -74,6 +75,14 @@ def test_files_are_overwritten_only_when_asked(sim, adopt):
     assert first.program == "# mine\n"
     assert adopt(sim, "--force").program == program
     assert manifest.read_text() == mine
+
+
+def test_only_the_files_that_the_program_imports_ask_for_secrets(tmp_path):
+    (tmp_path / "clusters").mkdir()
+    texts = {"__main__.py": "import pulumi\nimport clusters.edge", "clusters/__init__.py": ""}
+    texts |= {f"clusters/{name}.py": f'config.require_secret(\n"{name}_key")' for name in ("edge", "stale")}
+    project.write(tmp_path, texts, force=False)
+    assert project.keys_in_program(tmp_path) == ["edge_key"]
 
 
 def test_set_secrets_says_what_it_could_not_set(sim, adopt, monkeypatch, tmp_path):

@@ -232,6 +232,13 @@ def test_only_the_secrets_and_config_maps_of_people_are_taken(sim, adopt):
     assert "hunter2" not in done.out + done.program
 
 
+def test_an_object_that_makes_no_sense_leaves_out_only_itself(sim, adopt):
+    add_namespace(sim, "odd", annotations={"field.cattle.io/resourceQuota": '{"limit": [1]}'})
+    add_namespace(sim, "shop")
+    done = adopt(sim)
+    assert "It takes over: 1 Namespace." in done.out and "namespace local/odd: what Rancher has for it" in done.out
+
+
 def test_what_is_switched_off_says_so(sim, adopt):
     Admin.of(sim).post("/v3/users", {"username": "ann", "password": "long-enough-password", "enabled": False})
     add_catalog(sim, "charts", url="https://charts.example.test", enabled=False)

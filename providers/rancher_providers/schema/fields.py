@@ -87,6 +87,11 @@ class Schema:
         cls.record = Record({name: field.format for name, field in cls.fields.items()})
 
     @classmethod
+    def with_defaults(cls, args: Json) -> Json:
+        defaults = {name: field.default for name, field in cls.arguments.items()}
+        return {name: value for name, value in defaults.items() if not isinstance(value, Sentinel | None)} | args
+
+    @classmethod
     def subject(cls, resource_name: str) -> str:
         return f'{cls.type_token.partition(":")[2]} "{resource_name}"'
 

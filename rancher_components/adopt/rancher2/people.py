@@ -52,7 +52,8 @@ class _Roles(NormanReader):
 
     def lookup_arguments(self, live: Json) -> Json | None:
         """A built-in role has the same id everywhere."""
-        return None if live.get("builtin") else {"name": self.name_of(live), "context": live.get("context", "global")}
+        context = live.get("context", "global")
+        return {"name": self.name_of(live), "context": context} if context and not live.get("builtin") else None
 
 
 class GlobalRoles(_Roles):

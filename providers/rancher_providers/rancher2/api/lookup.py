@@ -11,7 +11,7 @@ from ...lifecycle.marks import ANNOTATION
 from ...lifecycle.object_kind import ObjectKind
 from ...lifecycle.values import LookupKind
 from ...schema.fields import Schema
-from ...schema.trees import Json, Sentinel
+from ...schema.trees import Json
 from ...sdk.fields import Out, shown
 from ...sdk.resource import Lookup
 from .norman import NormanObject
@@ -55,9 +55,7 @@ class ResourceLookupKind(_ObjectLookupKind):
 
     @cached
     def finder(self) -> ObjectKind:
-        defaults = {name: field.default for name, field in self.finds.arguments.items()}
-        args = {name: value for name, value in defaults.items() if not isinstance(value, Sentinel | None)}
-        args |= self.declared | {"adopt": True}
+        args = self.finds.with_defaults(self.declared | {"adopt": True})
         kind = kinds.kind_of(self.finds.type_token).variant(args)(replace(self.op, declared=args, stored={}))
         assert isinstance(kind, ObjectKind)
         return kind
