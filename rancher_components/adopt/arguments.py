@@ -80,6 +80,18 @@ def problem_with(format_: Format, value: Any) -> str:
     return ""
 
 
+def declarable(resource: type[Resource], args: Json) -> tuple[Json, dict[str, str]]:
+    """Without the optional ones that `up` would refuse, and why. What is not declared is left alone."""
+    given = {name: value for name, value in args.items() if value is not None}
+    optional = {
+        name: each.format for name, each in resource.arguments.items() if name in given and each.default is None
+    }
+    problems = {
+        name: f"`{name}{problem}" for name in optional if (problem := problem_with(optional[name], given[name]))
+    }
+    return {name: value for name, value in given.items() if name not in problems}, problems
+
+
 def in_reading_order(resource: type[Resource], args: Json) -> Json:
     """Where it is, what it is called, and then the rest as the reference lists it."""
     first = ("environment_id", "cluster_id", "project_id", "workspace", "namespace", "name")
@@ -128,6 +140,7 @@ class Spelling:
         if not isinstance(value, str):
             return value
         is_public = not self._is_known_secret(value) and (_IDENTIFIER.fullmatch(key) or secrecy.is_harmless((), value))
+        is_public = is_public and not secrecy.SCRIPT_KEY.fullmatch(key)
         return self.refer(key, value) or (value if is_public else self.hide(path, value))
 
     def _secret(self, format_: Format, value: Any, path: secrecy.Path) -> Any:
@@ -142,4 +155,8 @@ class Spelling:
         }
 
     def _is_known_secret(self, value: Any) -> bool:
-        return isinstance(value, str) and value in self.sensitive
+        """Terraform marks a whole YAML or JSON text for one sensitive value in it."""
+        if isinstance(value, bool) or is_empty(value):
+            return False
+        documents = (text for text in self.sensitive if "\n" in text or text.startswith("{"))
+        return value in self.sensitive or any(str(value) in text for text in documents)

@@ -9,7 +9,7 @@ from rancher_providers.client.sessions import Settings
 from rancher_providers.errors import InputError, RancherError, listing
 from rancher_providers.lifecycle.redaction import Redactor
 
-from . import cattle, config_size, options, project, rancher2, report, source
+from . import cattle, config_size, options, overwriting, project, rancher2, report, source
 from .expressions import printable
 from .server import Server
 from .survey import Survey
@@ -33,9 +33,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _survey(given: argparse.Namespace, settings: Settings) -> Survey:
     name = project.name_of(given.dir)
+    if given.terraform_provider and given.terraform_state is None:
+        raise InputError("--terraform-provider goes with --terraform-state.")
     instances = None if given.terraform_state is None else state_file.read(given.terraform_state)
     server = Server(settings, options.timeout(given))
-    estate = None if instances is None else Estate(instances, server)
+    estate = None if instances is None else Estate(instances, server, given.terraform_provider)
     survey = Survey(server, name, estate, given.borrow, lambda line: print(printable(line), file=sys.stderr))
     (rancher2 if server.family == "rancher" else cattle).read(survey)
     return survey
@@ -56,6 +58,10 @@ def _write_project(given: argparse.Namespace, settings: Settings) -> Iterator[st
         files[letting_go.FILE] = letting_go.text(survey.estate.instances)
     if not given.force:
         project.require_room(given.dir, list(files))
+    elif survey.has_met_own_mark or project.has_stack(given.dir):
+        overwriting.refuse_to_drop(
+            project.program_texts(given.dir), [files[name] for name in files if name.endswith(".py")]
+        )
     project.write(given.dir, files, force=given.force)
 
     yield f"Wrote {given.dir / source.MAIN}. {report.taken(survey)}"

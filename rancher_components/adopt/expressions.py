@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -48,11 +49,15 @@ def laid_out(head: str, value: Any, variable: Variable, indent: str = "", tail: 
     if isinstance(value, str) and _suits_triple_quotes(value):
         return f'{indent}{head}"""\\\n{value}"""{tail}'
     opening, members, closing = _parts(value)
-    if not members or (len(line) <= _WIDTH and not any(map(_suits_triple_quotes, (item for _, item in members)))):
+    if not members or (_width(line) <= _WIDTH and not any(map(_suits_triple_quotes, (item for _, item in members)))):
         return line
     last = "" if isinstance(value, Call) and not value.keywords else ","
     inner = [laid_out(label, member, variable, indent + _INDENT, last) for label, member in members]
     return "\n".join([f"{indent}{head}{opening}", *inner, f"{indent}{closing}{tail}"])
+
+
+def _width(line: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else not unicodedata.combining(each) for each in line)
 
 
 def _inline(value: Any, variable: Variable) -> str:

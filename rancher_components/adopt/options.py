@@ -37,7 +37,14 @@ def parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="take only what this state manages, as `terraform state pull` prints it; - for standard input",
     )
-    add("--borrow", action="store_true", help="have a delete release an object (default: delete it, unless protected)")
+    add(
+        "--terraform-provider",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="a provider in the state that is for this Rancher, such as rancher2.prod; may be repeated",
+    )
+    add("--borrow", action="store_true", help="write adopt=True, so that a delete leaves the object in Rancher")
     add("--force", action="store_true", help="overwrite the program that is there")
     add("--set-secrets", action="store_true", help="write no program; copy its secrets to stack config")
     add("--stack", help="with --set-secrets, the stack to fill (default: the selected one)")

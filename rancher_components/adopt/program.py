@@ -5,7 +5,7 @@ import json
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -54,8 +54,18 @@ class Reference:
 class Secret:
     """A value that the program reads from stack config."""
 
-    key: str
+    words: str
     value: Any = field(repr=False)
+    origin: str = ""
+    """The object and the path that it comes from."""
+    origins: Collection[str] = ()
+    """Those of all the secrets with these words, once every object has been read."""
+
+    @property
+    def key(self) -> str:
+        """It never comes from a counter, so a later reading finds the same value under it, or none."""
+        digest = hashlib.sha256(self.origin.encode()).hexdigest()[:8]
+        return f"{self.words}_{digest}" if len(self.origins) > 1 else self.words
 
     @property
     def is_json(self) -> bool:
@@ -87,7 +97,7 @@ class Program:
     def __init__(self) -> None:
         self.declarations: list[Declaration] = []
         self._names: dict[type[Resource], Names] = defaultdict(lambda: Names("-"))
-        self._keys: dict[str, Sequence[str]] = {}
+        self._origins: dict[str, set[str]] = defaultdict(set)
 
     def declare(self, resource: type[Resource], name: str, args: Json, section: Section) -> Declaration:
         """`name` is a wish: it is tidied, and numbered if another resource of this type has it."""
@@ -98,12 +108,10 @@ class Program:
         self.declarations.append(Declaration(resource, unique, args, section))
         return self.declarations[-1]
 
-    def secret(self, place: Sequence[str], value: Any) -> Secret:
-        """The key comes from the place and never from a counter, so that a later reading finds the same one."""
-        key = "_".join(slug(part, "-") for part in place).strip("_")
-        if self._keys.setdefault(key, place) != place:
-            key += "_" + hashlib.sha256(repr(place).encode()).hexdigest()[:6]
-        return Secret(key, value)
+    def secret(self, place: Sequence[str], value: Any, object_id: str = "") -> Secret:
+        words, origin = "_".join(slug(part, "-") for part in place).strip("_"), repr((object_id, *place))
+        self._origins[words].add(origin)
+        return Secret(words, value, origin, self._origins[words])
 
     @property
     def secrets(self) -> list[Secret]:

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
+from importlib.util import decode_source
 from modulefinder import ModuleFinder
 from pathlib import Path
 
@@ -47,17 +48,28 @@ def write(folder: Path, files: Mapping[str, str], *, force: bool) -> None:
             file.write(text)
 
 
+def has_stack(folder: Path) -> bool:
+    return any(folder.glob("Pulumi.*.yaml"))
+
+
+def program_texts(folder: Path) -> list[str]:
+    """Of its main file, if there is one, and of the files in the folder that that imports."""
+    finder = ModuleFinder(path=[str(folder)])
+    try:
+        finder.run_script(str(folder / MAIN))
+    except FileNotFoundError:
+        return []
+    except SyntaxError as error:
+        raise InputError(f"{error.filename} is not valid Python at line {error.lineno}; mend it first.") from None
+    files = [Path(name) for module in finder.modules.values() if (name := vars(module)["__file__"])]
+    return [decode_source(file.read_bytes()) for file in files if file.suffix == ".py"]
+
+
 def keys_in_program(folder: Path) -> list[str]:
     """The secrets that the program asks for, now that its owner may have cut it down."""
     if not (folder / MAIN).exists():
         raise InputError(f"{folder} has no {MAIN}; pass the folder that the first run wrote as --dir.")
-    finder = ModuleFinder(path=[str(folder)])
-    try:
-        finder.run_script(str(folder / MAIN))
-    except SyntaxError as error:
-        raise InputError(f"{error.filename} is not valid Python at line {error.lineno}; mend it first.") from None
-    files = [Path(name) for module in finder.modules.values() if (name := vars(module)["__file__"])]
-    return list(dict.fromkeys(key for file in files for key in _SECRET_KEY.findall(file.read_text("utf-8", "replace"))))
+    return list(dict.fromkeys(key for text in program_texts(folder) for key in _SECRET_KEY.findall(text)))
 
 
 def set_secrets(folder: Path, secrets: Sequence[Secret], stack: str | None) -> Iterator[str]:

@@ -9,13 +9,14 @@ from typing import Any, ClassVar
 from rancher_providers.errors import listing
 from rancher_providers.lifecycle.object_kind import ObjectKind
 from rancher_providers.lifecycle.ownership import OWN
+from rancher_providers.rancher2.clusters.cluster_formats import Duration
 from rancher_providers.schema.trees import Json
 from rancher_providers.sdk.resource import Resource
 
 from . import arguments, rehearsal
 from .arguments import Spelling
 from .program import Declaration, Reference, Secret
-from .survey import Skip, Survey
+from .survey import NOT_PERMITTED, Skip, Survey
 from .terraform.state_file import Managed
 
 _UNSHOWN = "Rancher cannot confirm {}, so it is not set again. To change it, first take it out of `ignore_changes`."
@@ -93,6 +94,10 @@ class Reader:
         """The reason to leave it out, unless a state manages it."""
         return ""
 
+    def may_change(self, live: Json) -> bool:
+        """Whether this key could write the mark, as far as reading can tell."""
+        return True
+
     def arguments(self, kind: ObjectKind, candidate: Candidate) -> Json:
         """None takes an argument out. Raise `Skip` for an object that cannot be taken."""
         return arguments.worth_declaring(kind.resource, kind.seen(candidate.kept_as or candidate.live))
@@ -154,47 +159,39 @@ class Reader:
         survey, live = self.survey, candidate.kept_as or candidate.live
         kind = rehearsal.kind_for(survey, resource, identity)
         rehearsal.require_free(survey, kind, live)
+        if not self.may_change(candidate.live):
+            raise Skip(NOT_PERMITTED)
         if self.protects:
             self.protect(candidate)
         if len(candidate.namesakes) > 1:
             if survey.borrows:
                 raise Skip(f"it has a namesake ({listing(candidate.namesakes)}), and only an owner can choose by id")
             candidate.options["import_"] = kind.id_of(live)
-        args = self._declarable(resource, identity | self.arguments(kind, candidate), candidate.notes)
+        args, problems = arguments.declarable(resource, identity | self.arguments(kind, candidate))
+        candidate.notes += [f"`{name}` is not declared: {problem}" for name, problem in problems.items()]
         ignored = candidate.options.get("ignore_changes", [])
         try:
             unshown = rehearsal.rehearse(survey, resource, args, live, ignored)
-        except Skip as error:
-            raise Skip(" ".join([f"{str(error).rstrip('.')}.", *candidate.notes])) from None
+        except Skip:
+            if problems:
+                raise Skip(f"mend it in Rancher first, since {' '.join(problems.values())}") from None
+            raise
         if unshown:
             candidate.options["ignore_changes"] = [*ignored, *unshown]
             candidate.notes.append(_UNSHOWN.format(" and ".join(f"`{name}`" for name in unshown)))
-        args = self._spelt(resource, candidate, args) | {"adopt": True if survey.borrows else OWN}
+        args = self._spelt(resource, candidate, args) | _timeout(candidate)
+        args["adopt"] = True if survey.borrows else OWN
         name = candidate.managed[0].name if candidate.managed else self.pulumi_name(candidate.live)
         declaration = survey.program.declare(resource, name, args, survey.section)
         declaration.notes, declaration.options = candidate.notes, candidate.options
         return declaration
-
-    @staticmethod
-    def _declarable(resource: type[Resource], args: Json, notes: list[str]) -> Json:
-        """One odd value need not keep the whole object out, since what is not declared is left alone."""
-        kept = {}
-        for name, value in args.items():
-            argument = resource.arguments[name]
-            if value is None:
-                continue
-            if argument.default is None and (problem := arguments.problem_with(argument.format, value)):
-                notes.append(f"`{name}` is not declared, because `{name}{problem}")
-            else:
-                kept[name] = value
-        return kept
 
     def _spelt(self, resource: type[Resource], candidate: Candidate, args: Json) -> Json:
         prefix, identity = self.config_prefix(candidate.live), self.identity(candidate.live)
 
         def hide(path: Sequence[str], value: Any) -> Secret:
             is_unspoken = path[0] in _UNSPOKEN and len(path) > 1
-            return self.survey.program.secret((*prefix, *path[is_unspoken:]), value)
+            return self.survey.program.secret((*prefix, *path[is_unspoken:]), value, self.id_of(candidate.live))
 
         refer = functools.partial(self.refer, args)
         sensitive = {text for each in candidate.managed for text in each.sensitive}
@@ -213,3 +210,9 @@ class Reader:
             return None
         args = {name: self.refer(args, name, value) or value for name, value in args.items()}
         return self.survey.program.declare(self.lookup, self.pulumi_name(candidate.live), args, self.survey.section)
+
+
+def _timeout(candidate: Candidate) -> Json:
+    """The longest of Terraform's three."""
+    seconds = [Duration().from_wire(each) for each in (candidate.attribute("timeouts") or {}).values() if each]
+    return {"timeout": max(seconds)} if any(seconds) else {}

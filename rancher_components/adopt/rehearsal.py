@@ -33,6 +33,7 @@ def require_free(survey: Survey, kind: ObjectKind, live: Json) -> None:
     mark = kind.mark_of(live)
     if mark and mark.label.partition("/")[0] != survey.project_name:
         raise Skip(f"another Pulumi project manages it ({mark.label})")
+    survey.has_met_own_mark |= bool(mark)
 
 
 def rehearse(survey: Survey, resource: type[Resource], args: Json, live: Json, ignored: Sequence[str]) -> list[str]:

@@ -12,12 +12,12 @@ from rancher_providers.sdk.resource import Lookup
 
 from . import options, source
 from .rancher2.contents import OF_SOFTWARE
-from .survey import RANCHERS_OWN, Survey
+from .survey import NOT_PERMITTED, RANCHERS_OWN, Survey
 from .terraform import letting_go
 from .terraform.estate import OTHER_PROVIDERS
 
-_ROUTINE = (RANCHERS_OWN, OF_SOFTWARE)
-"""Reasons that call for no action, so the names are only summed up."""
+_ROUTINE = (RANCHERS_OWN, OF_SOFTWARE, NOT_PERMITTED)
+"""Reasons that many objects share, so the names are only summed up."""
 _MOST_SECRETS = 40
 
 
@@ -59,7 +59,11 @@ def room_in_config(undeclared: int, excess: int) -> Iterator[str]:
 
 
 def next_steps(given: argparse.Namespace, settings: Settings, survey: Survey) -> Iterator[str]:
-    yield from ("", f"Next, in {given.dir}:", "  pulumi stack init")
+    yield from (
+        "",
+        f"Next, in {given.dir}:",
+        "  pulumi stack init  # after `pulumi login`, and with this Python's virtualenv active",
+    )
     if settings.token:
         yield f"  pulumi config set --secret {survey.server.family}:token  # or use the RANCHER_* variables"
     if secrets := survey.program.secrets:
@@ -82,6 +86,7 @@ def _flags_again(given: argparse.Namespace, settings: Settings) -> list[str]:
         if state is None
         else ["--terraform-state", state if state == "-" else str(Path(state).expanduser().absolute())]
     )
+    again += [word for name in given.terraform_provider for word in ("--terraform-provider", name)]
     return ["--url", settings.url, *trust, *again, "--set-secrets"]
 
 

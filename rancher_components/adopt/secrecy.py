@@ -17,6 +17,8 @@ Hide = Callable[[Path, Any], Any]
 _SUSPECT_KEY = re.compile(
     r"(?i)pass|pwd|secret|token|key|cred|auth(?!or(?!iz))|private|salt|seed|licen[cs]e|dsn|webhook|signature|cookie"
 )
+SCRIPT_KEY = re.compile(r"(?i)user_?data(file)?|custom_?data|cloud_?(config|init)")
+"""What a machine runs at its first boot, which often joins it to something."""
 _SUSPECT_WORDS = {"pw", "pin", "otp", "psk", "pat", "jwt", "hmac", "sas", "cert", "crt"}
 _PLAIN_WORDS = {
     *("image", "registry", "repository", "tag", "version", "policy", "strategy", "type", "kind", "mode", "level"),
@@ -32,6 +34,7 @@ _PLAIN_BLOCKS = {"affinity", "nodeSelector", "securityContext", "podSecurityCont
 _SECRET_LOOK = re.compile(
     r"""(?xi)
     -----BEGIN | ://[^/\s]*@ | ://\S*\?\S*= | \bbearer\s+\S{8}
+    | ://\S*hook | \s-p[^\s0-9] | \s(?:-u|--user)[\s=]*\S+:\S | --\S*(?:pass|secret|token|key)\S*\s+[^\s-]
     | (?:pass|pwd|secret|token|key)\w*["']?\s*(?:[=:]|is\s)
     | (?<![a-z0-9])(?=[a-z]*[0-9])(?=[0-9]*[a-z])[a-z0-9]{16} | [a-z0-9]{32}
     | [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
@@ -78,7 +81,11 @@ def is_harmless(path: Path, value: Any) -> bool:
     text = _PUBLIC.sub("", str(value)).strip()
     if is_empty(value) or isinstance(value, bool) or not text:
         return True
-    if any(is_suspect(key.rpartition("/")[2]) for key in path if key not in ("key", "topologyKey")):
+    if any(
+        is_suspect(key.rpartition("/")[2]) or SCRIPT_KEY.fullmatch(key)
+        for key in path
+        if key not in ("key", "topologyKey")
+    ):
         return False
     return not (looks_secret(text) or ("\n" in text and is_suspect(text)))
 

@@ -20,7 +20,7 @@ LARGE = 100
 _CONNECTION, _SHARED = "connection", "shared"
 _IMPORTS = {"rancher": "import rancher_components as rancher", "cattle": "from rancher_components import cattle"}
 _OWNS = "Manages what Rancher already had. Taking a resource out deletes its object."
-_BORROWS = "Borrows what Rancher already has. Destroy releases it and deletes nothing."
+_BORROWS = "Borrows what Rancher has. Taking a resource out leaves its object in Rancher."
 
 
 def render(program: Program, family: str, settings: Settings, *, borrows: bool = False) -> dict[str, str]:

@@ -17,6 +17,7 @@ from .terraform.state_file import Managed
 Item = TypeVar("Item")
 
 RANCHERS_OWN = "Rancher's own"
+NOT_PERMITTED = "this key lacks the permission"
 UNTOUCHED = "nobody has changed it"
 """A reason that is not worth listing."""
 
@@ -46,6 +47,7 @@ class Survey:
         self.section = Section("")
         self.references: dict[tuple[type[Resource], str], Reference] = {}
         """What to write in place of each object's id or name."""
+        self.has_met_own_mark = False
         self._say = say
         self._listings: dict[str, dict[str, Json]] = {}
 
@@ -81,7 +83,7 @@ class Survey:
             raise
         except ApiError as error:
             if not isinstance(error, NotFound):
-                self.skipped.append(Skipped("all", what, str(error).rstrip(".")))
+                self.skipped.append(Skipped("list", what, NOT_PERMITTED if error.status == 403 else str(error)))
             return []
 
     def listing(self, collection: str) -> list[Json]:

@@ -8,7 +8,7 @@ from rancher_components.adopt.server import Server
 from rancher_providers.client.sessions import Settings
 from rancher_providers.errors import WouldWrite
 from rancher_sim.web import Response
-from tests.adopt.test_rancher2 import install
+from tests.adopt.test_rancher2 import add_namespace, install
 from tests.support.tools import require
 
 
@@ -75,6 +75,17 @@ def test_files_are_overwritten_only_when_asked(sim, adopt):
     assert first.program == "# mine\n"
     assert adopt(sim, "--force").program == program
     assert manifest.read_text() == mine
+
+
+def test_a_program_that_has_a_stack_is_not_overwritten_by_one_that_would_delete(sim, adopt):
+    add_namespace(sim, "shop")
+    first = adopt(sim)
+    (first.folder / "Pulumi.prod.yaml").touch()
+    add_namespace(sim, "blog")
+    program = adopt(sim, "--force").program
+    sim.rancher.patch("namespaces", "shop", {"metadata": {"annotations": {"objectset.rio.cattle.io/id": "now-fleets"}}})
+    assert 'would delete it: Namespace "shop";' in adopt(sim, "--force", fails=True).err
+    assert first.program == program and '"blog"' in program
 
 
 def test_only_the_files_that_the_program_imports_ask_for_secrets(tmp_path):

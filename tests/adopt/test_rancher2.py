@@ -1,5 +1,7 @@
 """What is taken from a Rancher 2, and what is left out and why."""
 
+import re
+
 import pytest
 
 from rancher_components import App, Catalog, Cluster, Namespace, Project, RoleBinding, User
@@ -150,8 +152,7 @@ def test_apps_and_catalogs_that_cannot_be_taken_say_why(sim, adopt):
     done = adopt(sim, "--timeout", 1)
     for expected in (
         'catalog local/down: Rancher could not index the catalog "down"',
-        "catalog local/login: it cannot be declared as it is: give either",
-        "`url` must be an https:// or oci:// address with no credentials in it",
+        "catalog local/login: mend it in Rancher first, since `url` must be an https:// or oci:// address",
         "apps: local/cattle-system/rancher-webhook",
         "app local/apps/gitops: Fleet deploys it",
         "app local/apps/failed: its release is failed",
@@ -203,7 +204,10 @@ def test_a_project_owners_key_gives_what_it_can_see(sim, adopt):
     grant = {"projectId": web["id"], "roleTemplateId": "project-owner", "userId": user["id"]}
     admin.post("/v3/projectroletemplatebindings", grant)
     token = admin.post("/v3-public/localProviders/local?action=login", login)["token"]
+    sim.rancher.patch("settings", "ui-pl", {"value": "Example Shop"})
     done = adopt(sim, "--token", token)
+    assert "Setting" not in done.program and "  settings: ui-pl\n" in done.out and "403" not in done.out
+    assert 'user_id=ann_user.id, adopt="own", opts=protected)' in done.flat
     assert 'Project("web"' in done.flat and "hidden" not in done.program + done.out
 
 
@@ -237,6 +241,14 @@ def test_an_object_that_makes_no_sense_leaves_out_only_itself(sim, adopt):
     add_namespace(sim, "shop")
     done = adopt(sim)
     assert "It takes over: 1 Namespace." in done.out and "namespace local/odd: what Rancher has for it" in done.out
+
+
+def test_namesakes_never_share_a_config_key(sim, adopt):
+    for account in "12":
+        fields = {"accessKey": f"AKIA{account}", "secretKey": f"hunter2-{account}"}
+        Admin.of(sim).post("/v3/cloudcredentials", {"name": "aws", "amazonec2credentialConfig": fields})
+    keys = re.findall(r'require_secret\("(.*?)"', adopt(sim).flat)
+    assert len(set(keys)) == 4 and keys == re.findall(r'require_secret\("(.*?)"', adopt(sim, "--force").flat)
 
 
 def test_what_is_switched_off_says_so(sim, adopt):

@@ -78,7 +78,24 @@ def test_each_cluster_of_a_large_program_gets_a_module_that_can_be_imported(clus
 
 def test_places_that_read_alike_get_keys_of_their_own():
     program = Program()
-    assert len({program.secret(place, "x").key for place in (("a.b",), ("a-b",), ("A.b",), ("a", "b"))}) == 4
+    secrets = [program.secret(place, "x") for place in (("a.b",), ("a-b",), ("A.b",), ("a", "b"))]
+    assert len({each.key for each in secrets}) == 4
+
+
+@pytest.mark.parametrize(
+    ("key", "text"),
+    [
+        ("userdata", "echo hello"),
+        ("notify", "https://hooks.example.test/services/T0/B0/x"),
+        ("start", "mysql -uroot -pX"),
+        ("start", "curl -u bob:x https://example.test"),
+        ("start", "agent --join-token x"),
+        ("init.sh", "set -e\necho root:x | chpasswd"),
+    ],
+)
+def test_a_secret_in_a_command_or_an_address_is_noticed(key, text):
+    assert not secrecy.is_harmless((key,), text)
+    assert secrecy.is_harmless(("start",), "docker run -p8080:80 -u 1000 nginx")
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from rancher_components.adopt.terraform import state_file
 from rancher_providers.errors import InputError
 from rancher_sim.web import Response
 from tests.adopt.states import block, state
-from tests.adopt.test_rancher2 import add_namespace, in_project
+from tests.adopt.test_rancher2 import add_namespace, in_project, install
 from tests.support.admin import Admin
 from tests.support.strategies import documents
 
@@ -85,8 +85,8 @@ def test_what_cannot_be_taken_is_listed_and_terraform_keeps_it(sim, adopt):
     done = adopt(sim, *FROM_STDIN, stdin=text)
     for expected in (
         "It takes over: 2 Projects.",
-        'module.a["x"].rancher2_project.team["gone"]: Rancher does not have it',
-        "rancher2_setting.name: its provider is for another Rancher",
+        'module.a["x"].rancher2_project.team["gone"]: Rancher does not show it',
+        "rancher2_setting.name: its provider, rancher2.other, is for another Rancher",
         "rancher2_node_pool.rke1: it belongs to RKE1",
         "rancher2_notifier.mail: its type has no resource here",
         "rancher2_namespace.unknown: the state does not say which object it is",
@@ -127,3 +127,29 @@ def test_a_key_that_cannot_read_a_secret_back_takes_the_states_and_never_writes_
     sim.faults.respond(FORBIDDEN, path="/secrets/cc-", times=None)
     assert 'ignore_changes=["secret_key"]' in adopt(sim, *FROM_STDIN, "--force", stdin=text).flat
     assert "credential aws: Rancher shows its secret only to an administrator" in adopt(sim, "--force").out
+
+
+def test_a_provider_that_could_be_for_another_rancher_is_never_guessed(sim, adopt):
+    text = state(
+        block("rancher2_project.web", project(sim, "web")),
+        block("rancher2_setting.staging", {"id": "ui-pl"}, alias=".staging"),
+        block("rancher2_config_map_v2.qa", {"id": "c-other.default/env", "cluster_id": "c-other"}, alias=".qa"),
+    )
+    said = adopt(sim, *FROM_STDIN, stdin=text, fails=True).err
+    assert "(rancher2, rancher2.staging); name each one that is with --terraform-provider" in said
+    assert (
+        "did you mean `rancher2`?"
+        in adopt(sim, *FROM_STDIN, "--terraform-provider=rancher", stdin=text, fails=True).err
+    )
+    done = adopt(sim, *FROM_STDIN, "--terraform-provider", "rancher2", stdin=text)
+    assert done.removed == ["rancher2_project.web"] and done.out.count("is for another Rancher") == 2
+
+
+def test_an_apps_flags_and_timeout_come_along_and_its_sensitive_values_do_not(sim, adopt):
+    install(sim, "web", values={"image": {"tag": "hunter2"}, "debug": True})
+    attributes = {"id": "local.apps/web", "values": '"image":\n  "tag": "hunter2"\n', "cleanup_on_fail": True}
+    app = block("rancher2_app_v2.web", attributes | {"timeouts": {"create": None, "update": "1h5m"}})
+    app["instances"][0]["sensitive_attributes"] = [[{"type": "get_attr", "value": "values"}]]
+    done = adopt(sim, *FROM_STDIN, stdin=state(app))
+    assert "hunter2" not in done.program and '"debug": True' in done.flat
+    assert "cleanup_on_fail=True, timeout=3900" in done.flat

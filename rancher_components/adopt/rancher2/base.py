@@ -30,6 +30,14 @@ _SECRETS_IN_WORKSPACE = ("auth_secret", "tls_secret", "client_secret_name", "hel
 
 
 class Rancher2Reader(Reader):
+    needs_admin: ClassVar[bool] = False
+
+    def may_change(self, live: Json) -> bool:
+        """`/v3` leaves out the `update` link for a user who may not, and for an administrator, from some settings."""
+        if any("update" in each["links"] for each in self.survey.by_id("settings").values()):
+            return True
+        return not self.needs_admin and "update" in live.get("links", ["update"])
+
     def refer(self, args: Json, key: str, value: str) -> Reference | None:
         places = [(resource, value) for resource in _BY_ID.get(key, ())]
         if key in _BY_NAME_IN_CLUSTER:

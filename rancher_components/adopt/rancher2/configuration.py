@@ -26,6 +26,7 @@ _SET_BY_RANCHER = re.compile(
 
 class Settings(NormanReader):
     resource, noun, collection = rancher.Setting, "setting", "settings"
+    needs_admin = True
 
     def take(self, candidate: Candidate) -> Declaration:
         return self.declare(self.resource, candidate, self.identity(candidate.live) | {"value": ""})
@@ -49,6 +50,7 @@ class Settings(NormanReader):
 
 class Features(NormanReader):
     resource, noun, collection = rancher.Feature, "feature", "features"
+    needs_admin = True
 
     def why_not(self, live: Json) -> str:
         value = live.get("value")
@@ -65,6 +67,7 @@ class Features(NormanReader):
 
 class SignIn(NormanReader):
     resource, noun, collection = rancher.AuthConfig, "sign-in", "authconfigs"
+    needs_admin = True
 
     def name_of(self, live: Json) -> str:
         return str(live["id"])
@@ -106,6 +109,7 @@ def _chosen(keys: Keys, shown: Json) -> Json:
 class PodSecurityTemplates(NormanReader):
     resource, noun = rancher.PodSecurityAdmissionTemplate, "template"
     collection = "podsecurityadmissionconfigurationtemplates"
+    needs_admin = True
 
     def why_not(self, live: Json) -> str:
         return RANCHERS_OWN if live["id"] in ("rancher-privileged", "rancher-restricted") else ""

@@ -22,6 +22,8 @@ def local_objects(survey: Survey, reader: type[KubeReader]) -> list[Json]:
 
 
 class _OfTheServer(KubeReader):
+    needs_admin = True
+
     def listing(self) -> list[Json]:
         return local_objects(self.survey, type(self))
 

@@ -16,7 +16,7 @@ _API_VERSION = "fleet.cattle.io/v1alpha1"
 
 class Workspaces(NormanReader):
     resource, noun, collection = rancher.ApiObject, "workspace", "fleetworkspaces"
-    protects = True
+    protects = needs_admin = True
 
     def identity(self, live: Json) -> Json:
         return {"type": "fleetWorkspace", "body": {"name": live["id"]}}

@@ -19,6 +19,7 @@ _RANCHERS_LABELS = {_FIRST_ADMIN, "authz.management.cattle.io/grb-owner"}
 
 class Users(NormanReader):
     resource, noun, collection, lookup = rancher.User, "user", "users", rancher.UserLookup
+    needs_admin = True
 
     def name_of(self, live: Json) -> str:
         return _name_of(live)
@@ -45,7 +46,7 @@ class Users(NormanReader):
 
 
 class _Roles(NormanReader):
-    lookup = rancher.RoleLookup
+    lookup, needs_admin = rancher.RoleLookup, True
 
     def why_not(self, live: Json) -> str:
         return UNTOUCHED if live.get("builtin") else ""
@@ -124,6 +125,8 @@ class _Bindings(NormanReader):
     def take(self, candidate: Candidate) -> Declaration:
         if not all(self.identity(candidate.live).values()):
             raise Skip("it names no user or group yet")
+        if self._user(candidate.live).get("me"):  # The program's own access.
+            self.protect(candidate)
         return super().take(candidate)
 
     def _user(self, live: Json) -> Json:
@@ -132,6 +135,7 @@ class _Bindings(NormanReader):
 
 class GlobalBindings(_Bindings):
     collection, context, role_key = "globalrolebindings", "global", "globalRoleId"
+    needs_admin = True
 
     def words_for(self, live: Json) -> list[str]:
         return ["global", *self.name_of(live).rsplit("/", 1)]

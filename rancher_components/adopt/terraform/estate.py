@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 
-from rancher_providers.client.http import path
-from rancher_providers.errors import ApiError, InputError
+from rancher_providers.errors import InputError
 from rancher_providers.sdk.resource import Resource
 
 from ..server import Server
-from . import resource_types
+from . import resource_types, servers
 from .resource_types import Key
 from .state_file import Managed
 
@@ -16,24 +16,27 @@ OTHER_PROVIDERS = "they belong to other providers"
 
 
 class Estate:
-    def __init__(self, instances: list[Managed], server: Server) -> None:
+    def __init__(self, instances: list[Managed], server: Server, providers: Sequence[str]) -> None:
+        """`providers` are the configurations that the user says are for this server."""
         self.instances = instances
         self._server = server
-        by_provider: dict[str, list[tuple[Key, Managed]]] = defaultdict(list)
-        for each in instances:
-            if key := self._sorted_out(each):
-                by_provider[each.provider].append((key, each))
+        keys = {each: key for each in instances if (key := self._sorted_out(each))}
+        by_provider = defaultdict(list)
+        for each in keys:
+            by_provider[each.provider].append(each)
+        here = servers.those_for(server, by_provider, providers)
         self._by_key: dict[Key, list[Managed]] = defaultdict(list)
-        for keyed in by_provider.values():
-            is_elsewhere = self._is_elsewhere(keyed)
-            for key, each in keyed:
-                if is_elsewhere:
-                    each.why_left = "its provider is for another Rancher, since none of that one's objects is here"
-                else:
-                    self._by_key[key].append(each)
+        for each, key in keys.items():
+            if each.provider in here:
+                self._by_key[key].append(each)
+            else:
+                each.why_left = f"its provider, {each.provider}, is for another Rancher"
         if not self._by_key:
             url = server.session.settings.url
             raise InputError(f"--terraform-state has nothing that can be taken from {url}; check it and --url.")
+        for each in instances:
+            if each.type in resource_types.NO_OBJECT and each.provider in here:
+                each.why_left = ""
         self._tell_names_apart()
         self._places = {
             (resource, place)
@@ -66,8 +69,6 @@ class Estate:
             each.why_left = "it is for the other generation of Rancher"
         elif each.is_deposed:
             each.why_left = "Terraform has yet to destroy an earlier object of this address; apply that first"
-        elif each.type in resource_types.NO_OBJECT:
-            each.why_left = ""
         else:
             try:
                 if key := resource_types.key_of(each.type, each.attributes):
@@ -76,18 +77,3 @@ class Estate:
             except (KeyError, AttributeError):
                 each.why_left = "the state does not say which object it is; run `terraform refresh`"
         return None
-
-    def _is_elsewhere(self, keyed: list[tuple[Key, Managed]]) -> bool:
-        """A state does not say which server a provider is for, and a setting has the same id on all of them."""
-        collections = resource_types.GENERATED_IDS
-        proofs = [(collections[each.type], id_) for (_, id_), each in keyed if each.type in collections]
-        proofs = [(collection, id_) for collection, id_ in proofs if id_ not in ("", "local")]
-        return bool(proofs) and not any(self._exists(*proof) for proof in proofs)
-
-    def _exists(self, collection: str, id_: str) -> bool:
-        try:
-            return bool(self._server.api().get(path("v3", collection, id_)))
-        except ApiError as error:
-            if error.status != 403:
-                raise
-            return False

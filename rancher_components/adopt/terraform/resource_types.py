@@ -21,22 +21,12 @@ _TOKEN = "Rancher shows a token's secret only once, so declare a new `Token`, sw
 _RKE1 = "it belongs to RKE1, which has no resource here"
 CANNOT_MOVE = {
     "rancher2_bootstrap": "the server is bootstrapped, and the program signs in with a key; keep the admin's password",
+    "rancher2_cluster_sync": "nothing else of its provider is on this Rancher",
     "rancher2_token": _TOKEN,
     "rancher2_custom_user_token": _TOKEN,
     "rancher_registration_token": "Rancher cannot mark one, so declare a new `RegistrationToken` and destroy this one",
     **{f"rancher2_{name}": _RKE1 for name in ("node_pool", "node_template", "cluster_template", "etcd_backup")},
 }
-
-GENERATED_IDS = {
-    "rancher2_cloud_credential": "cloudcredentials",
-    "rancher2_cluster": "clusters",
-    "rancher2_cluster_v2": "clusters",
-    "rancher2_global_role": "globalroles",
-    "rancher2_project": "projects",
-    "rancher2_role_template": "roletemplates",
-    "rancher2_user": "users",
-}
-"""The `/v3` collections of the types whose ids are random, so that finding one proves which server it is on."""
 
 
 def _id(attributes: Json) -> str:

@@ -14,7 +14,9 @@ from rancher_providers.schema.trees import Json, leaves
 _PULL = "pass what `terraform state pull` or `tofu state pull` prints"
 _IDENTIFIER = r"[^\W\d][\w-]*"
 _MODULE = re.compile(rf'module\.({_IDENTIFIER})(?:\[("(?:[^"\\]|\\.)*"|[0-9]+)\])?(?:\.|$)')
-_STOCK_LABELS = {"this", "main", "default"}
+_GENERATED = ("kube_config", "cluster_registration_token", "ca_cert")
+"""Sensitive outputs, which hold no argument's secret and many a harmless word."""
+_STOCK_LABELS = {"this", "main", "default", "_"}
 
 
 @dataclass(eq=False)
@@ -28,12 +30,12 @@ class Managed:
     name: str
     """A Pulumi name drawn from the address."""
     provider: str
-    """The provider configuration, with its alias."""
+    """Its configuration, such as `rancher2.staging`."""
     is_deposed: bool
     attributes: Json = field(repr=False)
     sensitive: frozenset[str] = field(repr=False)
     """The texts that Terraform would not show."""
-    why_left: str = "Rancher does not have it, or does not show it to this key"
+    why_left: str = "Rancher does not show it; if it is gone, delete its block, or Terraform will make it again"
     """Empty once it is taken."""
 
 
@@ -85,7 +87,7 @@ def _instances(block: Json) -> Iterator[Managed]:
             block="".join(f"module.{name}." for name, _ in calls) + label,
             address=f"{module}{'.' * bool(module)}{label}" + (f"[{json.dumps(key, ensure_ascii=False)}]" * len(keys)),
             name="-".join([*words, *([] if says_nothing else [block["name"]]), *keys]),
-            provider=str(block.get("provider")),
+            provider=re.sub(r'provider\["[^"]*/([^"/]*)"\]', r"\1", str(block.get("provider"))),
             is_deposed="deposed" in instance,
             attributes=attributes,
             sensitive=frozenset(_sensitive(attributes, instance.get("sensitive_attributes") or [])),
@@ -93,7 +95,7 @@ def _instances(block: Json) -> Iterator[Managed]:
 
 
 def _sensitive(attributes: Json, paths: list[list[Json]]) -> Iterator[str]:
-    for steps in paths:
+    for steps in [steps for steps in paths if steps and steps[0]["value"] not in _GENERATED]:
         value: Any = attributes
         for step in steps:
             key = step["value"]["value"] if step["type"] == "index" else step["value"]
