@@ -17,6 +17,7 @@ __all__ = ["deploy"]
 def deploy() -> None:
     config = StackConfig(pulumi.get_project())
     program = _program_for(config)
+    config.refuse_misspelt_project(program.GENERATION.sections)
     if strays := sorted(config.given - {"generation", *program.KEYS}):
         title = program.GENERATION.title
         raise InputError(

@@ -1,5 +1,6 @@
 """Stack config as the engine passes it, checked against how it was typed."""
 
+import difflib
 import json
 import os
 import re
@@ -26,10 +27,21 @@ class StackConfig:
         keys = {*engine_config.CONFIG.get(), *engine_config.get_config_env()}
         self.given = {key.removeprefix(self._prefix) for key in keys if key.startswith(self._prefix)}
         self._files = TypedConfig(namespace)
+        self._others = sorted(key for key in keys if not key.startswith(self._prefix))
+        if strays := self._files.outside_config:
+            raise InputError(f"Stack config: `{strays[0]}` is not under `config:`, so Pulumi ignores it; indent it.")
         self._typed = [each for each in self._files.scalars() if each.path[0] in self.given]
         for each in self._typed:
             if not each.quoted:
                 _refuse_misread(each)
+
+    def refuse_misspelt_project(self, sections: Collection[str]) -> None:
+        """Pulumi takes `ranchr:projects` for another package's key, so all in that section would be deleted."""
+        for namespace, _, key in (each.partition(":") for each in self._others):
+            if key in sections and difflib.get_close_matches(f"{namespace.lower()}:", [self._prefix.lower()]):
+                raise InputError(
+                    f"Stack config: there is no key `{namespace}:{key}`; did you mean `{self._prefix}{key}`?"
+                )
 
     def text(self, key: str) -> str | None:
         """Pulumi passes it as UTF-8 in the environment, which Python reads by the locale."""
@@ -100,4 +112,6 @@ def _respelt(where: str) -> InputError:
 def refuse_unknown(subject: str, given: Collection[str], known: Collection[str]) -> None:
     for key in sorted(given):
         if key not in known:
-            raise InputError(f"{subject}: there is no key `{key}`; {suggestion(key, sorted(known))}")
+            is_path = subject == "Stack config" and re.split(r"[.\[]", key)[0] in known
+            hint = "remove it, and set it again with `--path`." if is_path else suggestion(key, sorted(known))
+            raise InputError(f"{subject}: there is no key `{key}`; {hint}")

@@ -97,6 +97,8 @@ def _entry(generation: Generation, section: Section, name: str, given: Any, secr
     if not isinstance(given, dict | None):
         raise InputError(f"Stack config: `{where}` must be a mapping of arguments.")
     given = hidden(generation, section, where, given or {}, secret)
+    if "manifest" in given:
+        given["manifest"] = _unpacked(given["manifest"])
     references = references_in(generation, section)
     by_name = {each.key: each.argument for each in references if not each.route[1:]}
     refuse_unknown(f"Stack config `{where}`", given, {*section.arguments, *section.more, *by_name, *OPTIONS})
@@ -104,11 +106,30 @@ def _entry(generation: Generation, section: Section, name: str, given: Any, secr
         _check_beside(reference, references, where, given)
 
     options, entry.opts = options_from(generation, section, where, given)
+    for alias in options["aliases"] or []:
+        if alias.partition(".")[0] in generation.sections and "." in alias:
+            raise InputError(
+                f'Stack config: `{where}` has the alias "{alias}", but an alias is an old name in the same section; '
+                "to take an object over from another section, use `adopt: own`."
+            )
     entry.aliases, entry.depends_on = options["aliases"] or [], options["depends_on"] or []
     # `EfsStorage` has an argument `protect` too.
     is_option = OPTIONS.keys() - section.arguments.keys()
     entry.arguments = {key: value for key, value in given.items() if value is not None and key not in is_option}
     return entry
+
+
+def _unpacked(manifest: Any) -> Any:
+    """Text and a `List` become mappings, so that their namespaces can name entries."""
+    from rancher_providers.rancher2.objects.manifest_format import objects_in  # Only for the stacks that have one.
+
+    try:
+        objects = objects_in(manifest)
+    except Invalid:
+        return manifest  # The resource says what is wrong with it.
+    if not objects or not all(isinstance(each, dict | pulumi.Output) for each in objects):
+        return manifest
+    return objects if len(objects) > 1 else objects[0]
 
 
 def _check_beside(reference: Reference, references: list[Reference], where: str, given: Json) -> None:

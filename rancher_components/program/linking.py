@@ -86,6 +86,9 @@ class Linker:
             if target:
                 return entry.link_id(target, noun)
         elif (namesakes := self._places.beside(entry, self._directory.called(noun, name))) and target not in namesakes:
+            if renamed := next((each for each in namesakes if name in {*each.aliases} - {each.rancher_name}), None):
+                # Once the alias is dropped, this would name something outside the config, in the default place.
+                raise InputError(f'Stack config: `{where}` names "{name}", which is now `{renamed.name}`; write that.')
             entry.after += namesakes
             return name
         elif target and self._places.beside(entry, [target]):

@@ -29,6 +29,12 @@ def add_listed_namespaces(directory: Directory, places: Places) -> None:
             if (other := directory.add(entry)) is not entry:
                 how = "twice under `projects`" if other.is_implied else f"under `{project}` and is also `{other}`"
                 raise InputError(f'Stack config: the namespace "{name}" is listed {how}; keep one.')
+    for team in directory["teams"].values():
+        listed = team.arguments.get("namespaces")
+        for name in map(str, listed) if isinstance(listed, list) else ():
+            namesakes = places.beside(team, directory.called("namespace", name))
+            if others := [each for each in namesakes if each is not team and each.section.noun != "namespace_lookup"]:
+                raise InputError(f'Stack config: the namespace "{name}" is in `{team}` and in `{others[0]}`; keep one.')
 
 
 def follow_cluster(entry: Entry, place: Place) -> None:

@@ -47,7 +47,7 @@ class Places:
         for reference, where, name in self._names_in(entry):
             is_holder = not reference.is_open and not reference.route[1:]
             target = self._directory.find(where, reference.noun, name) if is_holder else None
-            if target and (theirs := self.of(target)):
+            if target and (theirs := self._passed_on(target, to=entry)):
                 if place not in (None, theirs):
                     raise self.elsewhere(where, target, place)
                 place = theirs
@@ -59,7 +59,7 @@ class Places:
         for reference, where, name in sorted(names, key=lambda each: each[0].noun != "namespace"):
             by_key = self._directory.find(where, reference.noun, name)
             holders = [by_key] if by_key and not by_key.is_implied else self._directory.called(reference.noun, name)
-            places = [self.of(each) for each in holders if not self._says_nothing(each, to=entry)]
+            places = [self._passed_on(each, to=entry) for each in holders if not self._says_nothing(each, to=entry)]
             found = list(dict.fromkeys(each for each in places if each))
             if len(found) > 1:
                 raise InputError(
@@ -72,6 +72,14 @@ class Places:
         if is_in_built_in or self._cannot_be_global(entry):
             return self._named_place(str(entry), self._generation.default_place)
         return None
+
+    def _passed_on(self, holder: Entry, *, to: Entry) -> Place | None:
+        if self._place_id in (holder.opts.ignore_changes or ()):
+            raise InputError(
+                f"Stack config: `{holder}` ignores changes of its `{self._place_key}`, but `{to}` would follow them "
+                "and be replaced; take that out of `ignore_changes`."
+            )
+        return self.of(holder)
 
     def _says_nothing(self, target: Entry, *, to: Entry) -> bool:
         """An app or a catalog with no cluster stays in `local`, whatever `cluster_id` a project or a catalog has."""

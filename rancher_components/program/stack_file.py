@@ -31,13 +31,16 @@ class TypedConfig:
     """Everything under `config` in the project's file and the stack's. A file given by `--config-file` is not seen."""
 
     def __init__(self, namespace: str) -> None:
+        files = _files()
+        self.outside_config = [key for key in files[1] if key.startswith(f"{namespace}:")]
+        """Keys at the top of the stack's file, which Pulumi ignores."""
         self._project, self._stack = (
             {
                 name: node
                 for key, node in _members(file.get("config")).items()
                 if ":" not in (name := key.removeprefix(f"{namespace}:"))
             }
-            for file in _files()
+            for file in files
         )
 
     def scalars(self) -> list[Typed]:

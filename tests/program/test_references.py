@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from rancher_components.program import deploy
+from rancher_providers.errors import InputError
 from tests.program.mocks import number
 
 CATTLE = {"url": "https://127.0.0.1:1", "access_key": "a", "secret_key": "b"}
@@ -102,6 +104,25 @@ def test_the_objects_of_a_manifest_keep_their_namespaces(program, stack_file):
     assert made.needs("Manifest:m/Service/a/web") == {"Namespace:a", "Namespace:b"}
     assert "manifest" in made.secrets("Manifest:m/Service/a/web")
     assert "which was renamed; give that its `name`" in program.refusal(config % "aliases: [c]", stack_file=stack_file)
+
+
+@pytest.mark.parametrize("form", [lambda each: {"apiVersion": "v1", "kind": "List", "items": [each]}, json.dumps])
+def test_a_manifest_follows_its_namespace_in_any_form(program, form):
+    service = {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "web", "namespace": "shop"}}
+    config = {"clusters": {"edge": {}}, "projects": {"p": {"cluster": "edge", "namespaces": ["shop"]}}}
+    made = program.run(json.dumps(config | {"manifests": {"m": {"manifest": form(service)}}}))
+    has(made, "Manifest:m", cluster_id="id-edge")
+    assert "Namespace:edge/shop" in made.needs("Manifest:m")
+
+
+def test_a_section_that_pulumi_would_pass_over_is_refused(program, tmp_path, monkeypatch):
+    program.run("{}")
+    monkeypatch.setenv("PULUMI_CONFIG", json.dumps({"ranchr:projects": "{}", "aws:region": "eu-west-1"}))
+    with pytest.raises(InputError, match="did you mean `rancher:projects`"):
+        deploy()
+    (tmp_path / "Pulumi.dev.yaml").write_text("config: {}\nrancher:projects: {}")
+    with pytest.raises(InputError, match="is not under `config:`"):
+        deploy()
 
 
 def test_built_in_projects(program):
@@ -264,6 +285,23 @@ CHARTS = {"url": "https://charts.example.test"}
         ({"projects": {"a": {"depends_on": ["edge"]}}}, "did you mean `clusters.edge`?"),
         ({"projects": {"a": {"ignore_changes": ["lables.x"]}}}, "has the unknown key `lables`; did you mean `labels`?"),
         ({"projects": {"a": {"ignore_changes": "labels"}}}, "`ignore_changes` must be a list"),
+        (
+            {"namespaces": {"store": {"cluster": "edge", "aliases": ["n"]}}, "apps": {"a": APP}},
+            '`apps.a.namespace` names "n", which is now `store`; write that.',
+        ),
+        (
+            {
+                "teams": {"t": {"cluster": "edge", "namespaces": ["n"], "ignore_changes": ["cluster"]}},
+                "apps": {"a": APP},
+            },
+            "`teams.t` ignores changes of its `cluster`, but `apps.a` would follow them",
+        ),
+        ({"teams": {"t": {"aliases": ["projects.t"]}}}, "an alias is an old name in the same section"),
+        (
+            {"teams": {"t": {"namespaces": ["n"]}}, "projects": {"p": {"namespaces": ["n"]}}},
+            'the namespace "n" is in `teams.t` and in `namespaces.n`',
+        ),
+        ({"projects.web.description": "x"}, "set it again with `--path`."),
         ({"projects": {"a": {"protect": "always"}}}, "`protect` must be true or false."),
         ({"projects": {"a": {"aliases": ["b"]}, "b": {}}}, 'has the alias "b", which `projects.b` goes by too'),
     ],

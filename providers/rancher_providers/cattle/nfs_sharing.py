@@ -38,7 +38,7 @@ def refuse_to_join_a_purged_export(server: Api, environment_id: str, answers: Js
         if settings.get("ON_REMOVE") == "purge" and _export(settings) == _export(answers):
             raise InputError(
                 f'Rancher NFS in the environment "{environment["name"]}" purges volumes on this export, and would '
-                'erase ours; first apply `on_remove="retain"` there, or use another `mount_dir`.'
+                "erase ours; first set its `on_remove` to keep data and apply that, or use another `mount_dir`."
             )
 
 

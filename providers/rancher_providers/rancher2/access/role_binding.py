@@ -200,7 +200,8 @@ class BindingKind(NormanKind, resource=RoleBinding):
         roles = self.api.list(path("v3", self.roles))
         fitting = [role["id"] for role in roles if role.get("context", "global") == self.context]
         if self.declared["role"] not in fitting:
-            hint = suggestion(self.declared["role"], fitting)
+            context = dig(self.api.get(path("v3", "roletemplates", self.declared["role"])), "context")
+            hint = f"bind it in a {context}." if context else suggestion(self.declared["role"], fitting)
             raise InputError(f'`role` "{self.declared["role"]}" is not a {self.context} role; {hint}')
 
 

@@ -51,12 +51,12 @@ class _CatalogLookup(ResourceLookupKind, resource=CatalogLookup):
 
 
 class ConfigMapLookup(_NamedLookup, token="rancher:ConfigMapLookup"):
-    """Reads a config map."""
+    """Reads a config map. Its data is kept secret, since whoever wrote it may have put a secret there."""
 
     cluster_id: Str = arg(CLUSTER_ID, "The cluster.", replaces=True)
     namespace: Str = arg(DNS_LABEL, "The namespace.", default="default", replaces=True)
-    data: Out[dict[str, str]] = shown(ConfigMap.data)
-    binary_data: Out[dict[str, str]] = shown(ConfigMap.binary_data)
+    data: Out[dict[str, str]] = shown(ConfigMap.data, secret=True)
+    binary_data: Out[dict[str, str]] = shown(ConfigMap.binary_data, secret=True)
     immutable: Out[bool] = shown(ConfigMap.immutable, "Whether it is frozen.")
 
 
