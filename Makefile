@@ -66,7 +66,7 @@ bench: .venv/installed-dev ## Time us against OpenTofu with the Terraform provid
 	scripts/tools.sh pulumi tofu
 	$(BIN)/python -m benchmarks
 
-bench-scale: .venv/installed-dev ## Requests, time and memory at ten times the size
+bench-scale: .venv/installed-dev ## Requests, time and memory at ten times the size, the generator's too
 	scripts/tools.sh pulumi
 	$(BIN)/python -m benchmarks.scale
 

@@ -72,7 +72,7 @@ def test_a_dropped_namespace_loses_its_rules(admin, provider):
     [
         ({"role": "cluster-membr", "cluster_id": "local"}, "did you mean `cluster-member`"),
         ({"role": "project-member", "cluster_id": "local"}, "is not a cluster role"),
-        ({"role": "project-member"}, "is not a global role"),
+        ({"role": "project-member"}, "is not a global role; bind it in a project"),
         ({"role": "user", "user_id": "dev"}, 'no user with the id "dev"'),
         ({"role": "user", "user_id": "github_user://1"}, "only after a first sign-in"),
         ({"role": "read-only", "project_id": "local:p-none"}, "no project with the id"),

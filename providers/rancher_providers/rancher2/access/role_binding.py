@@ -11,7 +11,7 @@ from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.addresses import Trimmed
 from ...schema.formats import Format
-from ...schema.trees import UNKNOWN, Json, patched
+from ...schema.trees import UNKNOWN, Json, dig, patched
 from ...sdk.fields import Str, arg
 from ..api.formats import CLUSTER_ID, DNS_NAME, PROJECT_ID
 from ..api.kube import existing_cluster, kube_path
