@@ -13,7 +13,7 @@ from rancher_providers.schema.trees import Json, is_empty
 from rancher_providers.sdk.resource import Resource
 
 from . import secrecy
-from .program import Reference
+from .program import OutputOf
 
 _SERVERS_KEY = re.compile(
     rf"([^/]*\.)?cattle\.io(/.*)?|(kubectl\.)?kubernetes\.io/(metadata\.name|last-applied-configuration)"
@@ -105,7 +105,7 @@ class Spelling:
 
     resource: type[Resource]
     live: Json
-    refer: Callable[[str, str], Reference | None]
+    refer: Callable[[str, str], OutputOf | None]
     """Given the key of an argument or of a record's member, and its value."""
     hide: secrecy.Hide
     sensitive: Collection[str]

@@ -5,7 +5,7 @@ import json
 import rancher_components as rancher
 from rancher_providers.schema.trees import leaves
 
-from .program import Declaration, Program, Secret
+from .program import ConfigSecret, Declaration, Program
 
 LIMIT = 120_000
 """In bytes. The rest is for the provider's key, and for what the stack's owner adds."""
@@ -28,7 +28,7 @@ def fit(program: Program, project_name: str) -> tuple[int, int]:
 
 
 def _size(args: object, project_name: str) -> int:
-    secrets = [leaf for leaf in leaves(args) if isinstance(leaf, Secret)]
+    secrets = [leaf for leaf in leaves(args) if isinstance(leaf, ConfigSecret)]
     # Go's JSON spells each of these in six bytes.
     return sum(
         len(entry := json.dumps({f"{project_name}:{each.key}": each.text})) + 5 * sum(map(entry.count, "<>&"))

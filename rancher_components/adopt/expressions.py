@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .program import Declaration, Reference, Secret
+from .program import ConfigSecret, Declaration, OutputOf
 
 _WIDTH = 88
 _INDENT = "    "
@@ -68,9 +68,9 @@ def _inline(value: Any, variable: Variable) -> str:
 def _as_code(value: Any, variable: Variable) -> Any:
     if isinstance(value, Declaration):
         return Code(variable(value))
-    if isinstance(value, Reference):
+    if isinstance(value, OutputOf):
         return Code(f"{variable(value.target)}.{value.attribute}")
-    if isinstance(value, Secret):
+    if isinstance(value, ConfigSecret):
         return Call("config.require_secret_object" if value.is_json else "config.require_secret", value.key, {})
     return value
 

@@ -17,7 +17,7 @@ _LONGEST_SLUG = 80
 
 
 @dataclass(frozen=True)
-class Section:
+class Heading:
     title: str
     module: tuple[str, str] | None = None
     """The package and the name of its own file in a large program; None if it goes with what all share."""
@@ -29,7 +29,7 @@ class Declaration:
     name: str
     """The Pulumi name."""
     args: Json
-    section: Section
+    section: Heading
     notes: list[str] = field(default_factory=list)
     options: Json = field(default_factory=dict)
     """Keywords of `ResourceOptions`. A declaration in them stands for its resource."""
@@ -37,21 +37,20 @@ class Declaration:
     @property
     def targets(self) -> Iterator["Declaration"]:
         for leaf in leaves([self.args, self.options]):
-            if isinstance(leaf, Reference | Declaration):
-                yield leaf.target if isinstance(leaf, Reference) else leaf
+            if isinstance(leaf, OutputOf | Declaration):
+                yield leaf.target if isinstance(leaf, OutputOf) else leaf
 
 
 @dataclass(frozen=True)
-class Reference:
-    """An output of another resource, and the value it will have."""
+class OutputOf:
+    """A reference to another resource."""
 
     target: Declaration
     attribute: str
-    value: str
 
 
 @dataclass(frozen=True)
-class Secret:
+class ConfigSecret:
     """A value that the program reads from stack config."""
 
     words: str
@@ -99,7 +98,7 @@ class Program:
         self._names: dict[type[Resource], Names] = defaultdict(lambda: Names("-"))
         self._origins: dict[str, set[str]] = defaultdict(set)
 
-    def declare(self, resource: type[Resource], name: str, args: Json, section: Section) -> Declaration:
+    def declare(self, resource: type[Resource], name: str, args: Json, section: Heading) -> Declaration:
         """`name` is a wish: it is tidied, and numbered if another resource of this type has it."""
         tidy = name if re.fullmatch(r"[\w.-]+( [\w.-]+)*", name) else slug(name, "-") or "unnamed"
         unique = self._names[resource].unique(tidy)
@@ -108,14 +107,14 @@ class Program:
         self.declarations.append(Declaration(resource, unique, args, section))
         return self.declarations[-1]
 
-    def secret(self, place: Sequence[str], value: Any, object_id: str = "") -> Secret:
+    def secret(self, place: Sequence[str], value: Any, object_id: str = "") -> ConfigSecret:
         words, origin = "_".join(slug(part, "-") for part in place).strip("_"), repr((object_id, *place))
         self._origins[words].add(origin)
-        return Secret(words, value, origin, self._origins[words])
+        return ConfigSecret(words, value, origin, self._origins[words])
 
     @property
-    def secrets(self) -> list[Secret]:
-        return [leaf for each in self.declarations for leaf in leaves(each.args) if isinstance(leaf, Secret)]
+    def secrets(self) -> list[ConfigSecret]:
+        return [leaf for each in self.declarations for leaf in leaves(each.args) if isinstance(leaf, ConfigSecret)]
 
 
 def slug(text: str, separator: str) -> str:

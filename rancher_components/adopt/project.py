@@ -13,7 +13,7 @@ import yaml
 from rancher_providers.errors import InputError, RancherError, listing
 from rancher_providers.lifecycle.redaction import Redactor
 
-from .program import Secret, slug
+from .program import ConfigSecret, slug
 from .source import MAIN
 
 MANIFEST = "Pulumi.yaml"
@@ -72,7 +72,7 @@ def keys_in_program(folder: Path) -> list[str]:
     return list(dict.fromkeys(key for text in program_texts(folder) for key in _SECRET_KEY.findall(text)))
 
 
-def set_secrets(folder: Path, secrets: Sequence[Secret], stack: str | None) -> Iterator[str]:
+def set_secrets(folder: Path, secrets: Sequence[ConfigSecret], stack: str | None) -> Iterator[str]:
     """Gives each key once it is set. A value goes through a pipe: never into a file or a command line."""
     if not (pulumi := shutil.which("pulumi")):
         raise InputError("--set-secrets needs the `pulumi` command on PATH.")

@@ -15,7 +15,7 @@ from rancher_providers.sdk.resource import Resource
 
 from . import arguments, rehearsal
 from .arguments import Spelling
-from .program import Declaration, Reference, Secret
+from .program import ConfigSecret, Declaration, OutputOf
 from .survey import NOT_PERMITTED, Skip, Survey
 from .terraform.state_file import Managed
 
@@ -25,7 +25,7 @@ _UNSPOKEN = ("values", "data", "answers", "secrets", "config")
 
 
 @dataclass(frozen=True)
-class Site:
+class Location:
     """A cluster, an environment, or with no id the server as a whole."""
 
     id: str = ""
@@ -62,9 +62,9 @@ class Reader:
     lookup: ClassVar[type[Resource] | None] = None
     """Finds one that is not taken, by its `identity`."""
 
-    def __init__(self, survey: Survey, site: Site | None = None) -> None:
+    def __init__(self, survey: Survey, site: Location | None = None) -> None:
         self.survey = survey
-        self.site = site or Site()
+        self.site = site or Location()
         self._namesakes: dict[Hashable, list[str]] = defaultdict(list)
 
     def listing(self) -> list[Json]:
@@ -105,7 +105,7 @@ class Reader:
     def spelt(self, spelling: Spelling, name: str, value: Any) -> Any:
         return spelling.of(name, value)
 
-    def refer(self, args: Json, key: str, value: str) -> Reference | None:
+    def refer(self, args: Json, key: str, value: str) -> OutputOf | None:
         """What to write for the value of an argument, or of a member, that may name another object."""
         return None
 
@@ -118,8 +118,7 @@ class Reader:
 
     def offer(self, live: Json, declaration: Declaration) -> None:
         """Let others refer to it."""
-        value = self.id_of(live) if self.offers == "id" else self.name_of(live)
-        self.survey.references[self.resource, self.id_of(live)] = Reference(declaration, self.offers, value)
+        self.survey.references[self.resource, self.id_of(live)] = OutputOf(declaration, self.offers)
 
     def lookup_arguments(self, live: Json) -> Json | None:
         return self.identity(live)
@@ -167,6 +166,7 @@ class Reader:
             if survey.borrows:
                 raise Skip(f"it has a namesake ({listing(candidate.namesakes)}), and only an owner can choose by id")
             candidate.options["import_"] = kind.id_of(live)
+            candidate.notes.append("It has a namesake, so `import_` says which. Drop that after the first `up`.")
         args, problems = arguments.declarable(resource, identity | self.arguments(kind, candidate))
         candidate.notes += [f"`{name}` is not declared: {problem}" for name, problem in problems.items()]
         ignored = candidate.options.get("ignore_changes", [])
@@ -179,7 +179,7 @@ class Reader:
         if unshown:
             candidate.options["ignore_changes"] = [*ignored, *unshown]
             candidate.notes.append(_UNSHOWN.format(" and ".join(f"`{name}`" for name in unshown)))
-        args = self._spelt(resource, candidate, args) | _timeout(candidate)
+        args = self._spelt(resource, candidate, args) | _timeout(resource, candidate)
         args["adopt"] = True if survey.borrows else OWN
         name = candidate.managed[0].name if candidate.managed else self.pulumi_name(candidate.live)
         declaration = survey.program.declare(resource, name, args, survey.section)
@@ -189,7 +189,7 @@ class Reader:
     def _spelt(self, resource: type[Resource], candidate: Candidate, args: Json) -> Json:
         prefix, identity = self.config_prefix(candidate.live), self.identity(candidate.live)
 
-        def hide(path: Sequence[str], value: Any) -> Secret:
+        def hide(path: Sequence[str], value: Any) -> ConfigSecret:
             is_unspoken = path[0] in _UNSPOKEN and len(path) > 1
             return self.survey.program.secret((*prefix, *path[is_unspoken:]), value, self.id_of(candidate.live))
 
@@ -212,7 +212,7 @@ class Reader:
         return self.survey.program.declare(self.lookup, self.pulumi_name(candidate.live), args, self.survey.section)
 
 
-def _timeout(candidate: Candidate) -> Json:
-    """The longest of Terraform's three."""
+def _timeout(resource: type[Resource], candidate: Candidate) -> Json:
+    """The longest of Terraform's three. It serves every operation, so it never shortens ours."""
     seconds = [Duration().from_wire(each) for each in (candidate.attribute("timeouts") or {}).values() if each]
-    return {"timeout": max(seconds)} if any(seconds) else {}
+    return {"timeout": max(seconds)} if max(seconds, default=0) > resource.arguments["timeout"].default else {}

@@ -10,7 +10,7 @@ from rancher_providers.schema.trees import leaves
 from rancher_providers.sdk.resource import Lookup
 
 from .expressions import Call, Code, comment, laid_out
-from .program import Declaration, Names, Program, Secret, slug
+from .program import ConfigSecret, Declaration, Names, Program, slug
 
 MAIN = "__main__.py"
 CA_FILE = "rancher-ca.pem"
@@ -126,7 +126,7 @@ def _options_name(declaration: Declaration) -> str:
 
 
 def _has_secrets(declarations: list[Declaration]) -> bool:
-    return any(isinstance(leaf, Secret) for each in declarations for leaf in leaves(each.args))
+    return any(isinstance(leaf, ConfigSecret) for each in declarations for leaf in leaves(each.args))
 
 
 def _needed(declarations: list[Declaration]) -> list[Declaration]:

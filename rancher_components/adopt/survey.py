@@ -9,7 +9,7 @@ from rancher_providers.errors import ApiError, NotFound, RancherError, Unauthori
 from rancher_providers.schema.trees import Json
 from rancher_providers.sdk.resource import Resource
 
-from .program import Program, Reference, Section
+from .program import Heading, OutputOf, Program
 from .server import Server
 from .terraform.estate import Estate
 from .terraform.state_file import Managed
@@ -44,14 +44,14 @@ class Survey:
         self.borrows = borrows
         self.program = Program()
         self.skipped: list[Skipped] = []
-        self.section = Section("")
-        self.references: dict[tuple[type[Resource], str], Reference] = {}
+        self.section = Heading("")
+        self.references: dict[tuple[type[Resource], str], OutputOf] = {}
         """What to write in place of each object's id or name."""
         self.has_met_own_mark = False
         self._say = say
         self._listings: dict[str, dict[str, Json]] = {}
 
-    def enter(self, section: Section, progress: str = "") -> None:
+    def enter(self, section: Heading, progress: str = "") -> None:
         """Declarations now go under this heading."""
         self.section = section
         self._say(f"Reading {section.title[0].lower()}{section.title[1:]}{progress}")

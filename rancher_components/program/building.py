@@ -10,12 +10,12 @@ import pulumi
 
 from rancher_providers.errors import InputError
 
-from .entries import Entry, Link
+from .entries import ConfigEntry, Link
 from .references import references_in
 from .sections import Generation
 
 
-def in_order(generation: Generation, entries: Iterable[Entry]) -> list[Entry]:
+def in_order(generation: Generation, entries: Iterable[ConfigEntry]) -> list[ConfigEntry]:
     """It also refuses what is missing, now that every name has become an argument."""
     graph = {entry: [*entry.needs, *entry.after] for entry in entries}
     for entry in graph:
@@ -27,7 +27,7 @@ def in_order(generation: Generation, entries: Iterable[Entry]) -> list[Entry]:
         raise InputError(f"Stack config: {circle}, so none can come first; remove one of those links.") from None
 
 
-def _check_required(generation: Generation, entry: Entry) -> None:
+def _check_required(generation: Generation, entry: ConfigEntry) -> None:
     for name, argument in entry.section.arguments.items():
         if argument.required and name not in entry.arguments:
             references = references_in(generation, entry.section)
@@ -52,7 +52,7 @@ def all_or_nothing() -> Iterator[pulumi.ResourceOptions]:
     ended.set_result([])
 
 
-def build(entry: Entry, provider: pulumi.ProviderResource | None, held: pulumi.ResourceOptions) -> None:
+def build(entry: ConfigEntry, provider: pulumi.ProviderResource | None, held: pulumi.ResourceOptions) -> None:
     ours = pulumi.ResourceOptions(
         provider=provider if entry.takes_provider else None,
         depends_on=[each.made for each in dict.fromkeys(entry.after)],

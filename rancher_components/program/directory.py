@@ -7,7 +7,7 @@ from itertools import zip_longest
 from rancher_providers.errors import InputError, suggestion
 from rancher_providers.schema.trees import key_text
 
-from .entries import Entry
+from .entries import ConfigEntry
 from .references import targets
 from .sections import Generation
 
@@ -36,25 +36,25 @@ def as_name(where: str, value: object) -> str:
 
 
 class Directory:
-    def __init__(self, generation: Generation, entries: Iterable[Entry]) -> None:
+    def __init__(self, generation: Generation, entries: Iterable[ConfigEntry]) -> None:
         self.generation = generation
-        self._sections: dict[str, dict[str, Entry]] = {key: {} for key in generation.sections}
-        self._in_rancher: dict[str, dict[str, list[Entry]]] = {}
+        self._sections: dict[str, dict[str, ConfigEntry]] = {key: {} for key in generation.sections}
+        self._in_rancher: dict[str, dict[str, list[ConfigEntry]]] = {}
         for entry in entries:
             self.add(entry)
 
-    def __iter__(self) -> Iterator[Entry]:
+    def __iter__(self) -> Iterator[ConfigEntry]:
         return iter([entry for entries in self._sections.values() for entry in entries.values()])
 
-    def __getitem__(self, section: str) -> dict[str, Entry]:
+    def __getitem__(self, section: str) -> dict[str, ConfigEntry]:
         return self._sections.get(section, {})
 
-    def add(self, entry: Entry) -> Entry:
+    def add(self, entry: ConfigEntry) -> ConfigEntry:
         """If its section has an entry of that name already, that one."""
         self._in_rancher.pop(entry.section.noun.removesuffix("_lookup"), None)
         return self._sections[entry.section.key].setdefault(entry.name, entry)
 
-    def find(self, where: str, noun: str, name: str) -> Entry | None:
+    def find(self, where: str, noun: str, name: str) -> ConfigEntry | None:
         """By the entry's name, or by `<section>.<name>`."""
         keys = [section.key for section in targets(self.generation, noun)]
         found = [self[key][name] for key in keys if name in self[key] and _can_be(self[key][name], noun)]
@@ -65,7 +65,7 @@ class Directory:
             return self[key][rest]
         return next(iter(found), None)
 
-    def resolve(self, where: str, noun: str, name: str, otherwise: str | None) -> Entry | None:
+    def resolve(self, where: str, noun: str, name: str, otherwise: str | None) -> ConfigEntry | None:
         """For a name that must stand for an entry; None if it is built in."""
         if entry := self.find(where, noun, name):
             return entry
@@ -75,14 +75,14 @@ class Directory:
             raise self._unknown(where, noun, name, otherwise)
         return None
 
-    def _looked_up_environment(self, where: str, name: str) -> Entry:
+    def _looked_up_environment(self, where: str, name: str) -> ConfigEntry:
         # It may still be a declared one, by its name in Rancher or in another case.
         declared = self["environments"].values()
         namesakes = [each for each in declared if each.rancher_name.lower() == name.lower()]
         if not namesakes and name != self.generation.default_place:
             self.refuse_slip(where, "environment", name)
         section = self.generation.sections["environment_lookups"]
-        return self.add(Entry(section, name, {}, is_implied=True, after=namesakes))
+        return self.add(ConfigEntry(section, name, {}, is_implied=True, after=namesakes))
 
     def _unknown(self, where: str, noun: str, name: str, otherwise: str | None) -> InputError:
         """`otherwise` is the argument that takes an id."""
@@ -96,7 +96,7 @@ class Directory:
             f'Stack config: `{where}` names "{name}", but no {_words(noun)} has that name here; {hint}{remedy}'
         )
 
-    def require_path(self, where: str, path: str) -> Entry:
+    def require_path(self, where: str, path: str) -> ConfigEntry:
         """By `<section>.<name>` alone."""
         key, _, name = path.partition(".")
         entry = self[key].get(name) if name else next((each for each in self[key].values() if str(each) == key), None)
@@ -108,7 +108,7 @@ class Directory:
             )
         return entry
 
-    def called(self, noun: str, name: str) -> list[Entry]:
+    def called(self, noun: str, name: str) -> list[ConfigEntry]:
         """The entries that make something with this name in Rancher."""
         return self._by_rancher_name(noun).get(name, [])
 
@@ -123,14 +123,14 @@ class Directory:
                 f"If it is another {_words(noun)}, list it under {sections}."
             )
 
-    def _declared(self, noun: str) -> list[Entry]:
+    def _declared(self, noun: str) -> list[ConfigEntry]:
         entries = (entry for section in targets(self.generation, noun) for entry in self[section.key].values())
         return [entry for entry in entries if _can_be(entry, noun) and not entry.is_implied]
 
     def _lookups(self, noun: str) -> list[str]:
         return [each.key for each in targets(self.generation, noun) if each.noun.endswith("_lookup")]
 
-    def _by_rancher_name(self, noun: str) -> dict[str, list[Entry]]:
+    def _by_rancher_name(self, noun: str) -> dict[str, list[ConfigEntry]]:
         if noun not in self._in_rancher:
             index = self._in_rancher[noun] = {}
             for entry in (each for section in targets(self.generation, noun) for each in self[section.key].values()):
@@ -143,7 +143,7 @@ class Directory:
         return self._in_rancher[noun]
 
 
-def _can_be(entry: Entry, noun: str) -> bool:
+def _can_be(entry: ConfigEntry, noun: str) -> bool:
     is_person = entry.section.noun == "principal_lookup" and noun in ("user", "group")
     return not is_person or str(entry.arguments.get("type", "user")).lower() == noun
 

@@ -18,7 +18,7 @@ from .sections import Generation, Section
 
 
 @dataclass(eq=False)
-class Entry:
+class ConfigEntry:
     """One resource or component to be."""
 
     section: Section
@@ -29,9 +29,9 @@ class Entry:
     depends_on: list[str] = field(default_factory=list)
     is_implied: bool = False
     """Whether the program added it, for a name in another entry."""
-    after: list["Entry"] = field(default_factory=list)
+    after: list["ConfigEntry"] = field(default_factory=list)
     """What Pulumi must make first, although no argument comes from it."""
-    needs: list["Entry"] = field(default_factory=list)
+    needs: list["ConfigEntry"] = field(default_factory=list)
     """What else the program must construct first."""
     takes_provider: bool = True
     made: Any = None
@@ -44,11 +44,11 @@ class Entry:
         """As far as the config tells. One that was renamed keeps its first name."""
         return str(self.arguments.get("name", self.name))
 
-    def link(self, target: "Entry", read: Callable[[Any], Any]) -> "Link":
+    def link(self, target: "ConfigEntry", read: Callable[[Any], Any]) -> "Link":
         self.needs.append(target)
         return Link(lambda: read(target.made))
 
-    def link_id(self, target: "Entry", noun: str) -> "Link":
+    def link_id(self, target: "ConfigEntry", noun: str) -> "Link":
         """A component has no id of its own: a team has a `project_id`."""
         return self.link(target, lambda made: getattr(made, f"{noun}_id" if target.section.is_component else "id"))
 
@@ -60,7 +60,7 @@ class Link:
     value: Callable[[], Any]
 
 
-def read_entries(config: StackConfig, generation: Generation) -> list[Entry]:
+def read_entries(config: StackConfig, generation: Generation) -> list[ConfigEntry]:
     entries = []
     for section in [each for key, each in generation.sections.items() if key in config.given]:
         secret = config.secret_paths(section.key)
@@ -90,8 +90,10 @@ def _named(section: Section, structure: Any) -> list[tuple[str, Path, Any]]:
     return [(str(entry["name"]), (index,), entry) for index, entry in enumerate(structure)]
 
 
-def _entry(generation: Generation, section: Section, name: str, given: Any, secret: Collection[Path] | None) -> Entry:
-    entry = Entry(section, name, {})
+def _entry(
+    generation: Generation, section: Section, name: str, given: Any, secret: Collection[Path] | None
+) -> ConfigEntry:
+    entry = ConfigEntry(section, name, {})
     # The name of an item in a list is a value, which may be the secret.
     where = section.key if secret and ("name",) in secret else str(entry)
     if not isinstance(given, dict | None):
@@ -153,8 +155,8 @@ def _has(record: Record, key: str) -> bool:
         return False
 
 
-def _check_names(section: Section, entries: list[Entry]) -> None:
-    holders: dict[str, Entry] = {}
+def _check_names(section: Section, entries: list[ConfigEntry]) -> None:
+    holders: dict[str, ConfigEntry] = {}
     for entry in entries:
         if not entry.name:
             raise InputError(f"Stack config: `{section.key}` has an entry with an empty name; give it one.")

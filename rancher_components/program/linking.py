@@ -12,7 +12,7 @@ from rancher_providers.schema.trees import Json
 
 from .arguments import ListOrMap
 from .directory import Directory, as_name, is_built_in
-from .entries import Entry
+from .entries import ConfigEntry
 from .places import Places
 from .references import Reference, references_in
 
@@ -28,7 +28,7 @@ class Linker:
         for entry in self._directory:
             self._link(entry)
 
-    def _link(self, entry: Entry) -> None:
+    def _link(self, entry: ConfigEntry) -> None:
         arguments = entry.arguments
         self._places.fill_in(entry)
         if "catalog" not in arguments and (default := entry.section.arguments.get("catalog")) and default.default:
@@ -39,7 +39,7 @@ class Linker:
                 self._replace(entry, reference, holder, f"{entry}{inside}.{reference.key}")
         entry.after += [self._directory.require_path(f"{entry}.depends_on", each) for each in entry.depends_on]
 
-    def _replace(self, entry: Entry, reference: Reference, holder: Json, where: str) -> None:
+    def _replace(self, entry: ConfigEntry, reference: Reference, holder: Json, where: str) -> None:
         def value_of(name: Any) -> Any:
             if reference.is_open:  # Anything but text is the resource's to refuse.
                 return self._open(entry, reference, where, name) if isinstance(name, str) else name
@@ -62,7 +62,7 @@ class Linker:
         elif not reference.is_open:
             raise InputError(f"Stack config: `{where}` must be a list of names.")
 
-    def _closed(self, entry: Entry, reference: Reference, where: str, name: str) -> Any:
+    def _closed(self, entry: ConfigEntry, reference: Reference, where: str, name: str) -> Any:
         otherwise = reference.argument if reference.key != reference.argument else None
         target = self._directory.resolve(where, reference.noun, name, otherwise)
         if target is None:
@@ -79,7 +79,7 @@ class Linker:
             return {"name": self._rancher_name(entry, target), "namespace": namespace}
         return entry.link(target, lambda made: getattr(made, reference.output))
 
-    def _open(self, entry: Entry, reference: Reference, where: str, name: str) -> Any:
+    def _open(self, entry: ConfigEntry, reference: Reference, where: str, name: str) -> Any:
         noun = reference.noun
         target = self._directory.find(where, noun, name)
         if reference.output == "id":
@@ -100,27 +100,27 @@ class Linker:
         self._directory.refuse_slip(where, noun, name)
         return name
 
-    def _may_have_namesake(self, entry: Entry, target: Entry, noun: str, name: str) -> bool:
+    def _may_have_namesake(self, entry: ConfigEntry, target: ConfigEntry, noun: str, name: str) -> bool:
         """Whether the name can mean another object, in the entry's own cluster. Ids say too little to rule that out."""
         if not self._places.home(entry).entry and not self._places.home(target).entry:
             return True
         return is_built_in(noun, name) or (noun == "namespace" and target.rancher_name == name)
 
-    def _built_in_project(self, entry: Entry, name: str) -> Any:
+    def _built_in_project(self, entry: ConfigEntry, name: str) -> Any:
         place = self._places.home(entry)
         if place.entry:
             return entry.link(place.entry, lambda cluster: getattr(cluster, f"{name.lower()}_project_id"))
         section, arguments = self._generation.sections["project_lookups"], {"cluster_id": place.label, "name": name}
-        lookup = self._directory.add(Entry(section, f"{place.label}/{name}", arguments, is_implied=True))
+        lookup = self._directory.add(ConfigEntry(section, f"{place.label}/{name}", arguments, is_implied=True))
         return entry.link_id(lookup, "project")
 
-    def _rancher_name(self, entry: Entry, target: Entry) -> Any:
+    def _rancher_name(self, entry: ConfigEntry, target: ConfigEntry) -> Any:
         if "name" in target.arguments:
             return target.arguments["name"]
         return entry.link(target, lambda _: self._kept_name(target))
 
 
-def _plain_name(where: str, target: Entry) -> str:
+def _plain_name(where: str, target: ConfigEntry) -> str:
     """Each of a manifest's objects is a resource that is named after its namespace, so that cannot be an Output."""
     if target.aliases and "name" not in target.arguments:
         raise InputError(
@@ -129,7 +129,7 @@ def _plain_name(where: str, target: Entry) -> str:
     return target.rancher_name
 
 
-def _kept_name(entry: Entry) -> pulumi.Output[str]:
+def _kept_name(entry: ConfigEntry) -> pulumi.Output[str]:
     """A name that was left to default outlives a rename of its entry, so only the resource knows it.
 
     One that is yet to be made has the entry's. The Output has no dependencies, since that of an argument, unlike

@@ -9,7 +9,7 @@ from rancher_providers.schema.formats import TEXTS
 
 from .arguments import Argument
 from .directory import Directory
-from .entries import Entry
+from .entries import ConfigEntry
 from .places import Place, Places
 
 ARGUMENT = Argument(TEXTS, "The names of its namespaces. Removing one deletes everything in it.")
@@ -25,7 +25,7 @@ def add_listed_namespaces(directory: Directory, places: Places) -> None:
             arguments = {"name": name, "project": str(project), "adopt": project.arguments.get("adopt")}
             section = directory.generation.sections["namespaces"]
             opts = pulumi.ResourceOptions(protect=project.opts.protect, retain_on_delete=project.opts.retain_on_delete)
-            entry = Entry(section, _entry_name(place.label, name), arguments, opts, is_implied=True)
+            entry = ConfigEntry(section, _entry_name(place.label, name), arguments, opts, is_implied=True)
             if (other := directory.add(entry)) is not entry:
                 how = "twice under `projects`" if other.is_implied else f"under `{project}` and is also `{other}`"
                 raise InputError(f'Stack config: the namespace "{name}" is listed {how}; keep one.')
@@ -37,7 +37,7 @@ def add_listed_namespaces(directory: Directory, places: Places) -> None:
                 raise InputError(f'Stack config: the namespace "{name}" is in `{team}` and in `{others[0]}`; keep one.')
 
 
-def follow_cluster(entry: Entry, place: Place) -> None:
+def follow_cluster(entry: ConfigEntry, place: Place) -> None:
     """Once the cluster is constructed. Its entry may have been renamed, or may have taken the place of its id."""
     if cluster := place.entry:
         name, type_ = entry.rancher_name, f"pulumi-python:{entry.section.cls._resource_type_name}"

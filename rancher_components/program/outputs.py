@@ -11,7 +11,7 @@ from rancher_providers.sdk.fields import Out
 from rancher_providers.sdk.resource import Lookup
 
 from .directory import Directory
-from .entries import Entry
+from .entries import ConfigEntry
 
 # Not every property: reading `registration_manifest` or a kubeconfig's `provider` would make a resource.
 _PROPERTIES = (
@@ -30,7 +30,7 @@ def export(directory: Directory, single: Mapping[str, str], special: set[str]) -
             pulumi.export(key, {entry.name: _outputs(entry) for entry in entries})
 
 
-def _outputs(entry: Entry) -> Json:
+def _outputs(entry: ConfigEntry) -> Json:
     cls = entry.section.cls
     if entry.section.is_component:
         values = {name: getattr(entry.made, name) for name in inspect.get_annotations(cls)}

@@ -7,7 +7,7 @@ from rancher_providers.errors import InputError
 from rancher_providers.schema.trees import key_text
 
 from .directory import Directory, as_name, is_built_in
-from .entries import Entry
+from .entries import ConfigEntry
 from .references import Reference, references_in
 
 
@@ -16,7 +16,7 @@ class Place:
     """A cluster or a 1.6 environment. Two are the same if the config calls them the same."""
 
     label: str
-    entry: Entry | None = field(default=None, compare=False)
+    entry: ConfigEntry | None = field(default=None, compare=False)
     """None if the label is its id."""
 
 
@@ -24,9 +24,9 @@ class Places:
     def __init__(self, directory: Directory) -> None:
         self._directory, self._generation = directory, directory.generation
         self._place_key, self._place_id = self._generation.place, f"{self._generation.place}_id"
-        self._places: dict[Entry, Place | None] = {}
+        self._places: dict[ConfigEntry, Place | None] = {}
 
-    def of(self, entry: Entry) -> Place | None:
+    def of(self, entry: ConfigEntry) -> Place | None:
         """None for what is global."""
         if entry not in self._places:
             self._places[entry] = None  # A circle is reported later, with all its members.
@@ -34,7 +34,7 @@ class Places:
                 self._places[entry] = self._given_place(entry) or self._implied_place(entry)
         return self._places[entry]
 
-    def _given_place(self, entry: Entry) -> Place | None:
+    def _given_place(self, entry: ConfigEntry) -> Place | None:
         """Its own, or that of the project or the stack that it names."""
         arguments, place = entry.arguments, None
         if self._place_key in arguments:
@@ -53,7 +53,7 @@ class Places:
                 place = theirs
         return place
 
-    def _implied_place(self, entry: Entry) -> Place | None:
+    def _implied_place(self, entry: ConfigEntry) -> Place | None:
         """That of a namespace, or else a catalog or a secret, that it names; or else the default."""
         names = [each for each in self._names_in(entry) if each[0].is_open and each[0].output == "name"]
         for reference, where, name in sorted(names, key=lambda each: each[0].noun != "namespace"):
@@ -73,7 +73,7 @@ class Places:
             return self._named_place(str(entry), self._generation.default_place)
         return None
 
-    def _passed_on(self, holder: Entry, *, to: Entry) -> Place | None:
+    def _passed_on(self, holder: ConfigEntry, *, to: ConfigEntry) -> Place | None:
         if self._place_id in (holder.opts.ignore_changes or ()):
             raise InputError(
                 f"Stack config: `{holder}` ignores changes of its `{self._place_key}`, but `{to}` would follow them "
@@ -81,14 +81,14 @@ class Places:
             )
         return self.of(holder)
 
-    def _says_nothing(self, target: Entry, *, to: Entry) -> bool:
+    def _says_nothing(self, target: ConfigEntry, *, to: ConfigEntry) -> bool:
         """An app or a catalog with no cluster stays in `local`, whatever `cluster_id` a project or a catalog has."""
         place = self.of(target)
         is_by_id = bool(place and not place.entry and place.label != self._generation.default_place)
         is_listed = target.is_implied or target.section.key == "catalogs"
         return is_by_id and is_listed and to.section.key in ("apps", "catalogs")
 
-    def _cannot_be_global(self, entry: Entry) -> bool:
+    def _cannot_be_global(self, entry: ConfigEntry) -> bool:
         is_namespaced = "namespace" in (*entry.arguments, entry.section.noun.removesuffix("_lookup"))
         return is_namespaced or entry.section.arguments[self._place_id].required
 
@@ -96,7 +96,7 @@ class Places:
         entry = self._directory.resolve(where, self._place_key, name, self._place_id)
         return Place(entry.name, entry) if entry else Place(name)
 
-    def fill_in(self, entry: Entry) -> None:
+    def fill_in(self, entry: ConfigEntry) -> None:
         """Give the entry its `cluster_id` or `environment_id`."""
         if (place := self.of(entry)) is None:
             return
@@ -110,21 +110,21 @@ class Places:
         elif is_named or is_needed:
             arguments.setdefault(self._place_id, place.label)
 
-    def home(self, entry: Entry) -> Place:
+    def home(self, entry: ConfigEntry) -> Place:
         """Rancher keeps what is global in its own cluster."""
         return self.of(entry) or Place(self._generation.default_place)
 
-    def beside(self, entry: Entry, others: list[Entry]) -> list[Entry]:
+    def beside(self, entry: ConfigEntry, others: list[ConfigEntry]) -> list[ConfigEntry]:
         """Those that are global or where the entry is."""
         return [each for each in others if self.of(each) in (None, self.home(entry))]
 
-    def elsewhere(self, where: str, target: Entry, place: Place | None) -> InputError:
+    def elsewhere(self, where: str, target: ConfigEntry, place: Place | None) -> InputError:
         return InputError(
             f"Stack config: `{where}` names `{target}`, which is in {self.home(target).label} and not in "
             f"{place and place.label}; give both the same `{self._place_key}`, or name another."
         )
 
-    def _names_in(self, entry: Entry) -> Iterator[tuple[Reference, str, str]]:
+    def _names_in(self, entry: ConfigEntry) -> Iterator[tuple[Reference, str, str]]:
         """Each single name, other than the place's."""
         for reference in references_in(self._generation, entry.section):
             for holder, inside in reference.holders(entry.arguments) if reference.noun != self._place_key else ():

@@ -6,7 +6,7 @@ from .. import cattle
 from . import building, outputs, server
 from .config import StackConfig
 from .directory import Directory
-from .entries import Entry, read_entries
+from .entries import ConfigEntry, read_entries
 from .linking import Linker
 from .places import Places
 from .sections import AWS, Generation, Section, sections_of
@@ -34,7 +34,7 @@ def deploy(config: StackConfig) -> None:
     outputs.export(directory, {"environments": "id", "stacks": "id"}, special={"catalogs"})
 
 
-def _order(directory: Directory, entry: Entry) -> None:
+def _order(directory: Directory, entry: ConfigEntry) -> None:
     """An id may be that of any declared environment, and a template may be in any catalog."""
     if {"environment_id", "environment_ids"} & entry.arguments.keys():
         entry.after += directory["environments"].values()
@@ -42,7 +42,7 @@ def _order(directory: Directory, entry: Entry) -> None:
         entry.after += directory["catalogs"].values()
 
 
-def _follow_renamed_environments(directory: Directory, entry: Entry) -> None:
+def _follow_renamed_environments(directory: Directory, entry: ConfigEntry) -> None:
     """`NfsStorage` names its stacks and volumes after the environments in its list."""
     listed = entry.arguments.get("environments")
     if not isinstance(listed, list):

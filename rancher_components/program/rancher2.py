@@ -10,7 +10,7 @@ from rancher_providers.errors import InputError
 from . import admin_identity, building, listed_namespaces, outputs, server
 from .config import StackConfig
 from .directory import Directory
-from .entries import Entry, read_entries
+from .entries import ConfigEntry, read_entries
 from .linking import Linker
 from .places import Places
 from .sections import AWS, Generation, Section, sections_of
@@ -66,7 +66,7 @@ def deploy(config: StackConfig) -> None:
     _export(config, directory, host)
 
 
-def _declared_server(config: StackConfig, directory: Directory) -> Entry | None:
+def _declared_server(config: StackConfig, directory: Directory) -> ConfigEntry | None:
     """The entry that installs the stack's server, if one does."""
     hosts = [*directory["aws"].values(), *directory["rancher_servers"].values()]
     if not hosts:
@@ -94,7 +94,7 @@ def _add_order(directory: Directory, places: Places) -> None:
             host.arguments.setdefault("kubernetes_version", host.link(machines, lambda made: made.version))
 
 
-def _hand_over_aws_components(places: Places, entry: Entry, host: Entry | None) -> None:
+def _hand_over_aws_components(places: Places, entry: ConfigEntry, host: ConfigEntry | None) -> None:
     """They take the network, the firewall and the provider from each other, which an id would not give them."""
     on_aws = host if host and host.section.key == "aws" else None
     if entry.section.key == "workload_clusters" and on_aws:
@@ -106,14 +106,14 @@ def _hand_over_aws_components(places: Places, entry: Entry, host: Entry | None) 
             entry.arguments["cluster"], entry.takes_provider = entry.link(cluster, lambda made: made), False
 
 
-def _backups(directory: Directory) -> list[Entry]:
+def _backups(directory: Directory) -> list[ConfigEntry]:
     """`backups` is short for `rancher_backups`."""
     if directory["backups"] and directory["rancher_backups"]:
         raise InputError("Stack config: `backups` and `rancher_backups` are one section; move all entries to one.")
     return [*directory["backups"].values(), *directory["rancher_backups"].values()]
 
 
-def _export(config: StackConfig, directory: Directory, host: Entry | None) -> None:
+def _export(config: StackConfig, directory: Directory, host: ConfigEntry | None) -> None:
     backups = {"backups", "rancher_backups"}
     outputs.export(directory, {"projects": "id", "apps": "version"}, special={"catalogs", "aws", *backups})
     if config.given & backups:

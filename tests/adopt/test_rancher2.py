@@ -56,7 +56,7 @@ def test_each_cluster_is_read_as_far_as_it_can_be(sim, adopt):
     sim.rancher.break_proxy("broken")
 
     done = adopt(sim, "--timeout", 1)
-    assert 'edge_cluster = rancher.Cluster("edge", ' in done.flat
+    assert 'edge_cluster = rancher.Cluster("edge", adopt="own", opts=protected)' in done.flat
     assert 'Namespace("edge-shop", project_id=edge_cluster.default_project_id, name="shop", adopt="own"' in done.flat
     assert 'Project("away-web", cluster_id=away_cluster.id, name="web", adopt="own"' in done.flat
     assert "It takes over: 3 Clusters, 3 Projects, 1 Namespace." in done.out

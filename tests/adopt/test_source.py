@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from rancher_components import App, Project
 from rancher_components.adopt import secrecy, source
-from rancher_components.adopt.program import Program, Reference, Secret, Section
+from rancher_components.adopt.program import ConfigSecret, Heading, OutputOf, Program
 from rancher_providers.client.sessions import Settings
 from tests.support.strategies import documents
 
@@ -25,7 +25,9 @@ def resolved(value):
         return {key: resolved(item) for key, item in value.items()}
     if isinstance(value, list):
         return [resolved(item) for item in value]
-    return value.value if isinstance(value, Reference | Secret) else value
+    if isinstance(value, OutputOf):
+        return value.target.name
+    return value.value if isinstance(value, ConfigSecret) else value
 
 
 def run(program):
@@ -48,11 +50,11 @@ def run(program):
 def test_the_program_says_what_was_declared(project_names, text, values):
     program = Program()
     for name in project_names:
-        project = program.declare(Project, name, {"name": name, "description": text}, Section(name))
+        project = program.declare(Project, name, {"name": name, "description": text}, Heading(name))
         project.notes.append(text)
         guarded = secrecy.guarded(values, lambda path, value, name=name: program.secret((name, *path), value))
-        args = {"namespace": Reference(project, "id", project.name), "values": guarded}
-        program.declare(App, name, args, Section(name))
+        args = {"namespace": OutputOf(project, "id"), "values": guarded}
+        program.declare(App, name, args, Heading(name))
 
     calls = run(program)
     assert len({name for name, _ in calls[::2]}) == len(project_names)
@@ -68,7 +70,7 @@ def test_the_program_says_what_was_declared(project_names, text, values):
 def test_each_cluster_of_a_large_program_gets_a_module_that_can_be_imported(cluster_names):
     program = Program()
     for name in cluster_names:
-        program.declare(Project, name, {}, Section(name, ("clusters", name)))
+        program.declare(Project, name, {}, Heading(name, ("clusters", name)))
     with mock.patch.object(source, "LARGE", 0):
         files = source.render(program, "rancher", Settings("https://rancher.example.test"))
     trees = {name: ast.parse(text) for name, text in files.items()}

@@ -5,6 +5,7 @@ import pytest
 import rancher_components as rancher
 from rancher_sim import Simulator, Timing
 from tests.people.pairs import pair
+from tests.support.admin import Admin
 from tests.support.direct import Direct
 
 SCOPED = "management.cattle.io/project-scoped-secret"
@@ -48,6 +49,17 @@ def test_one_that_rancher_has_labelled_since_is_left_alone(sim, provider):
     as_earlier_releases_made_it(sim, secret, "a")
     sim.rancher.patch("namespaces", "shop", {"metadata": {"labels": {"touched": "yes"}}})
     assert secret.plan() == "same"
+
+
+def test_an_adoption_only_marks_it_and_the_first_edit_has_it_copied(sim, provider):
+    project, given = settled_project(provider), pair(1)
+    Admin.of(sim).post(f"/v3/project/{project.id}/certificates", {"name": "tls", **given})
+    sim.requests.clear()
+    secret = provider.create(rancher.Certificate, "tls", project_id=project.id, adopt="own", **given)
+    assert sum(each.is_write for each in sim.requests) == 1
+    assert secret.plan() == "same" and not sim.rancher.get("secrets", "shop/tls")
+    secret.update(**pair(2))
+    assert sim.rancher.get("secrets", "shop/tls")
 
 
 def test_an_older_server_copies_it_without_the_label():

@@ -15,7 +15,7 @@ import rancher_components as rancher
 from rancher_components import cattle
 from tests.support.pulumi_cli import ROOT
 
-SOURCES = list((ROOT / "providers").rglob("*.py"))
+SOURCES = [file for folder in ("providers", "rancher_components") for file in (ROOT / folder).rglob("*.py")]
 TOKENS = sorted(token for file in SOURCES for token in re.findall(r'(?m)^class .*token="(.+?)"', file.read_text()))
 
 # A fork for each token is far quicker than an interpreter for each.

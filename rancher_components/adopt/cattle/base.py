@@ -7,7 +7,7 @@ from rancher_providers.cattle.scope import EnvironmentApi, rows
 from rancher_providers.schema.trees import Json
 
 from ... import cattle
-from ..program import Declaration, Reference
+from ..program import Declaration, OutputOf
 from ..reader import Candidate, Reader
 from ..survey import Skip
 
@@ -37,7 +37,7 @@ class CattleReader(Reader):
     def namesake_key(self, live: Json) -> Hashable:
         return self.name_of(live).lower()
 
-    def refer(self, args: Json, key: str, value: str) -> Reference | None:
+    def refer(self, args: Json, key: str, value: str) -> OutputOf | None:
         return self.survey.references.get((_BY_ID[key], value)) if key in _BY_ID else None
 
     def take(self, candidate: Candidate) -> Declaration:

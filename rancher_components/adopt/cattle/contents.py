@@ -24,7 +24,7 @@ def _own_labels(host: Json) -> Json:
     return {key: text for key, text in (host.get("labels") or {}).items() if not key.startswith("io.rancher.host.")}
 
 
-class Registries(CattleReader):
+class EnvironmentRegistries(CattleReader):
     resource, noun, collection = cattle.Registry, "registry", "registries"
     found_by = ("server_address", "serverAddress")
 
@@ -39,7 +39,7 @@ class Registries(CattleReader):
         return args
 
 
-class Certificates(CattleReader):
+class EnvironmentCertificates(CattleReader):
     resource, noun, collection = cattle.Certificate, "certificate", "certificates"
     protects = True
 
@@ -47,7 +47,7 @@ class Certificates(CattleReader):
         return super().arguments(kind, candidate) | {"key": _from_state(candidate, "key")}
 
 
-class Secrets(CattleReader):
+class EnvironmentSecrets(CattleReader):
     resource, noun, collection = cattle.Secret, "secret", "secrets"
     protects = True
 

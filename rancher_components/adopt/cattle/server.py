@@ -19,7 +19,7 @@ _NOT_A_PERSONS = re.compile(
 """The bootstrap's, the sign-in page's and the catalogs', and what the server keeps for itself."""
 
 
-class Settings(CattleReader):
+class CattleSettings(CattleReader):
     resource, noun = cattle.Setting, "setting"
 
     def listing(self) -> list[Json]:

@@ -17,8 +17,8 @@ from rancher_providers.schema.trees import Json, leaves
 from ... import cattle
 from .. import secrecy
 from ..arguments import Spelling
-from ..program import Secret
-from ..reader import Candidate, Site
+from ..program import ConfigSecret
+from ..reader import Candidate, Location
 from ..survey import RANCHERS_OWN, Skip, Survey
 from .base import CattleReader
 
@@ -27,7 +27,7 @@ _BUILT_IN_CATALOGS = ("library", "community")
 _MAY_BE_STALE = "The text the stack was made with. Compare it with Export Config before an edit deploys it."
 
 
-class Catalogs(CattleReader):
+class EnvironmentCatalogs(CattleReader):
     resource, noun = cattle.Catalog, "catalog"
 
     def scope(self) -> str:
@@ -51,7 +51,7 @@ class Catalogs(CattleReader):
         return spelling.hide((name,), value) if name == "username" else super().spelt(spelling, name, value)
 
 
-class GlobalCatalogs(Catalogs):
+class GlobalCatalogs(EnvironmentCatalogs):
     def scope(self) -> str:
         return _GLOBAL
 
@@ -72,7 +72,7 @@ class Stacks(CattleReader):
     resource, noun, collection = cattle.Stack, "stack", "stacks"
     protects = True
 
-    def __init__(self, survey: Survey, site: Site, template: Json) -> None:
+    def __init__(self, survey: Survey, site: Location, template: Json) -> None:
         super().__init__(survey, site)
         self._from_template = {each["name"] for each in template.get("stacks") or []}
         self._questions: dict[str, Json] = {}
@@ -140,5 +140,5 @@ def _is_plain_compose(text: str) -> bool:
         document = load_yaml(text)
     except Invalid:
         return False
-    marked = secrecy.guarded(document, lambda path, value: Secret("", value))
-    return "#" not in text and not any(isinstance(leaf, Secret) for leaf in leaves(marked))
+    marked = secrecy.guarded(document, lambda path, value: ConfigSecret("", value))
+    return "#" not in text and not any(isinstance(leaf, ConfigSecret) for leaf in leaves(marked))

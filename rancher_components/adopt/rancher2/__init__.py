@@ -6,8 +6,8 @@ from collections.abc import Callable
 from rancher_providers.rancher2.api.norman import condition, progress
 from rancher_providers.schema.trees import Json
 
-from ..program import Section
-from ..reader import Reader, Site
+from ..program import Heading
+from ..reader import Location, Reader
 from ..survey import Skip, Survey
 from . import charts, configuration, contents, extensions, fleet, machines, people, projects, secrets
 from .base import LOCAL, namespace_of
@@ -15,7 +15,7 @@ from .clusters import Clusters
 
 _SHARED: dict[str, list[type[Reader]]] = {
     "Settings and sign-in": [
-        configuration.Settings,
+        configuration.ServerSettings,
         configuration.Features,
         configuration.SignIn,
         extensions.OidcClients,
@@ -28,13 +28,13 @@ _SHARED: dict[str, list[type[Reader]]] = {
 
 def read(survey: Survey) -> None:
     for title, readers in _SHARED.items():
-        survey.enter(Section(title))
+        survey.enter(Heading(title))
         for reader in readers:
             reader(survey).read()
     inventory = _Inventory(survey)
     machines.MachineConfigs(survey, LOCAL).read(inventory.machine_configs[""])
     for number, cluster in enumerate(inventory.clusters, 1):
-        section = Section(f"Cluster {cluster['name']}", ("clusters", cluster["name"]))
+        section = Heading(f"Cluster {cluster['name']}", ("clusters", cluster["name"]))
         survey.enter(section, f" ({number} of {len(inventory.clusters)})")
         inventory.read(cluster)
 
@@ -57,7 +57,7 @@ class _Inventory:
         self._ranchers = projects.RanchersNamespaces(survey)
 
     def read(self, cluster: Json) -> None:
-        survey, site = self._survey, Site(cluster["id"], cluster["name"])
+        survey, site = self._survey, Location(cluster["id"], cluster["name"])
         machines.MachineConfigs(survey, LOCAL).read(self.machine_configs[site.id])
         self._reader.consider(cluster)
         extensions.ProxyConfigs(survey, site).read(self._proxy_configs[site.id])

@@ -7,11 +7,11 @@ from rancher_providers.rancher2.api.discovery import served_kinds
 from rancher_providers.rancher2.api.kube import ClusterApi, kube_path
 from rancher_providers.schema.trees import Json, dig
 
-from ..program import Reference
-from ..reader import Reader, Site
+from ..program import OutputOf
+from ..reader import Location, Reader
 from ..survey import Survey
 
-LOCAL = Site("local", "local")
+LOCAL = Location("local", "local")
 
 _ROLES = (rancher.GlobalRole, rancher.RoleTemplate)
 _BY_ID = {
@@ -38,7 +38,7 @@ class Rancher2Reader(Reader):
             return True
         return not self.needs_admin and "update" in live.get("links", ["update"])
 
-    def refer(self, args: Json, key: str, value: str) -> Reference | None:
+    def refer(self, args: Json, key: str, value: str) -> OutputOf | None:
         places = [(resource, value) for resource in _BY_ID.get(key, ())]
         if key in _BY_NAME_IN_CLUSTER:
             places.append((_BY_NAME_IN_CLUSTER[key], f"{self.site.id}/{value}"))
@@ -85,7 +85,7 @@ class KubeReader(Rancher2Reader):
         return [word for word in (self.site.name, namespace_of(live), self.name_of(live)) if word]
 
 
-def kube_objects(survey: Survey, site: Site, api_version: str, plural: str, **selectors: str) -> list[Json]:
+def kube_objects(survey: Survey, site: Location, api_version: str, plural: str, **selectors: str) -> list[Json]:
     """Those of every namespace."""
 
     def fetch() -> list[Json]:
@@ -103,14 +103,14 @@ def kube_objects(survey: Survey, site: Site, api_version: str, plural: str, **se
     return survey.permitted(f"{plural} of cluster {site.name}", fetch)
 
 
-def plurals_at(survey: Survey, site: Site, api_version: str) -> dict[str, str]:
+def plurals_at(survey: Survey, site: Location, api_version: str) -> dict[str, str]:
     """By kind. Some come only with a release or a feature, and asking for one of those looks like an outage."""
     kube = cluster_api(survey, site)
     kinds = kube.remember((site, api_version), lambda: kube.waiter.until(lambda: served_kinds(kube, api_version)))
     return {kind: kinds[kind].plural for kind in sorted(kinds)}
 
 
-def cluster_api(survey: Survey, site: Site) -> ClusterApi:
+def cluster_api(survey: Survey, site: Location) -> ClusterApi:
     return ClusterApi(survey.server.api(), site.id)
 
 

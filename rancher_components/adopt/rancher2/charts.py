@@ -15,7 +15,7 @@ from rancher_providers.schema.formats import FLAG
 from rancher_providers.schema.trees import Json, dig
 
 from ..arguments import Spelling
-from ..reader import Candidate, Site
+from ..reader import Candidate, Location
 from ..survey import RANCHERS_OWN, Skip, Survey
 from .base import KubeReader, cluster_api, namespace_of
 
@@ -57,7 +57,7 @@ class Apps(KubeReader):
     resource, noun, api_version, plural = rancher.App, "app", repos.API_VERSION, "apps"
     protects = True
 
-    def __init__(self, survey: Survey, site: Site, catalogs: Catalogs) -> None:
+    def __init__(self, survey: Survey, site: Location, catalogs: Catalogs) -> None:
         super().__init__(survey, site)
         self._catalogs = catalogs
         self._names: Counter[str] = Counter()

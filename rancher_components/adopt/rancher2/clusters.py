@@ -25,6 +25,8 @@ from .projects import built_in_role
 
 _OF_A_DRIVER = ("EngineConfig", "ServiceConfig")
 """How the key of its settings ends, in a cluster that RKE1 or a cluster driver made."""
+_VERSION_MANAGEMENT = ("rancher.io/imported-cluster-version-management", "system-default")
+"""The annotation that Rancher gives every imported cluster."""
 _CHOSEN_IN_V3 = (
     *("enableNetworkPolicy", "defaultClusterRoleForProjectMembers", "importedConfig", "localClusterAuthEndpoint"),
     *("defaultPodSecurityAdmissionConfigurationTemplateName", "desiredAgentImage", "desiredAuthImage"),
@@ -79,6 +81,7 @@ class Clusters(NormanReader):
             if unversioned := _unversioned_groups(cloud, args[cloud.argument]):
                 candidate.options["ignore_changes"] = unversioned
                 candidate.notes.append("To have every node follow an upgrade, take `ignore_changes` out.")
+        args["annotations"] = dict(each for each in args.get("annotations", {}).items() if each != _VERSION_MANAGEMENT)
         args["spec"] = without_zeros(args.get("spec", {}))
         if args.get("fleet_workspace") in (DEFAULT_WORKSPACE, "fleet-local"):
             args["fleet_workspace"] = None

@@ -24,7 +24,7 @@ _SET_BY_RANCHER = re.compile(
 """`server-url` is the bootstrap's, and a delete that cleared it would cut off every agent."""
 
 
-class Settings(NormanReader):
+class ServerSettings(NormanReader):
     resource, noun, collection = rancher.Setting, "setting", "settings"
     needs_admin = True
 

@@ -3,7 +3,7 @@
 import rancher_components as rancher
 from rancher_providers.schema.trees import Json
 
-from ..reader import Site
+from ..reader import Location
 from ..survey import UNTOUCHED, Survey
 from .base import KubeReader, namespace_of
 from .projects import Namespaces
@@ -29,7 +29,7 @@ class ConfigMaps(KubeReader):
     resource, noun, api_version, plural = rancher.ConfigMap, "config map", "v1", "configmaps"
     protects = True
 
-    def __init__(self, survey: Survey, site: Site, namespaces: Namespaces) -> None:
+    def __init__(self, survey: Survey, site: Location, namespaces: Namespaces) -> None:
         super().__init__(survey, site)
         self._namespaces = namespaces
 

@@ -7,7 +7,7 @@ from rancher_providers.rancher2.clusters.drivers import DriverKind, is_built_in,
 from rancher_providers.schema.trees import Json
 
 from .. import rehearsal
-from ..program import Declaration, Reference
+from ..program import Declaration, OutputOf
 from ..reader import Candidate
 from ..survey import UNTOUCHED, Survey
 from .base import LOCAL, KubeReader, kube_objects, namespace_of
@@ -65,7 +65,7 @@ class NodeDrivers(_Drivers):
         return is_bundled(live) and self.id_of(live) in _ON_AT_FIRST
 
     def offer(self, live: Json, declaration: Declaration) -> None:
-        self.survey.references[self.resource, self.name_of(live)] = Reference(declaration, "name", self.name_of(live))
+        self.survey.references[self.resource, self.name_of(live)] = OutputOf(declaration, "name")
 
 
 class ClusterDrivers(_Drivers):

@@ -7,8 +7,8 @@ from rancher_providers.lifecycle.object_kind import ObjectKind
 from rancher_providers.rancher2.objects.project import backing_namespace, project_of
 from rancher_providers.schema.trees import Json, dig
 
-from ..program import Declaration, Reference
-from ..reader import Candidate, Site
+from ..program import Declaration, OutputOf
+from ..reader import Candidate, Location
 from ..survey import RANCHERS_OWN, Survey
 from .base import LOCAL, KubeReader, NormanReader
 
@@ -43,7 +43,7 @@ class Projects(NormanReader):
         super().offer(live, declaration)
         cluster = self.refer({}, "cluster_id", self.site.id)
         if cluster and declaration.resource is self.lookup and (role := built_in_role(live)):
-            output = Reference(cluster.target, f"{role}_project_id", live["id"])
+            output = OutputOf(cluster.target, f"{role}_project_id")
             self.survey.references[self.resource, live["id"]] = output
 
 
@@ -65,7 +65,7 @@ class Namespaces(KubeReader):
     resource, noun, api_version, plural = rancher.Namespace, "namespace", "v1", "namespaces"
     protects = True
 
-    def __init__(self, survey: Survey, site: Site, ranchers: RanchersNamespaces) -> None:
+    def __init__(self, survey: Survey, site: Location, ranchers: RanchersNamespaces) -> None:
         super().__init__(survey, site)
         self._ranchers = ranchers
         self.of_people = {"default"}

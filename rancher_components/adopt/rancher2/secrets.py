@@ -12,7 +12,7 @@ from rancher_providers.schema.trees import Json
 from rancher_providers.sdk.resource import Resource
 
 from ..program import Declaration
-from ..reader import Candidate, Site
+from ..reader import Candidate, Location
 from ..survey import UNTOUCHED, Skip, Survey
 from .base import KubeReader, NormanReader, namespace_of
 from .charts import Catalogs
@@ -33,7 +33,7 @@ class Secrets(KubeReader):
     resource, noun, api_version, plural = rancher.Secret, "secret", "v1", "secrets"
     protects = True
 
-    def __init__(self, survey: Survey, site: Site, namespaces: Namespaces, catalogs: Catalogs) -> None:
+    def __init__(self, survey: Survey, site: Location, namespaces: Namespaces, catalogs: Catalogs) -> None:
         super().__init__(survey, site)
         self._namespaces, self._catalogs = namespaces, catalogs
 
@@ -65,7 +65,7 @@ class ProjectSecrets(NormanReader):
     resource, noun = rancher.Secret, "secret"
     protects, offers = True, "name"
 
-    def __init__(self, survey: Survey, site: Site, projects: list[Json]) -> None:
+    def __init__(self, survey: Survey, site: Location, projects: list[Json]) -> None:
         super().__init__(survey, site)
         self._projects = projects
 

@@ -22,7 +22,7 @@ from . import drains, restoring
 from .control_plane import unsettled
 from .pool_configs import check_configs, disown_configs, existing_config, pools_of
 from .spec import Covered, uncovered
-from .triggers import TRIGGERS, Restore, RotateCertificates
+from .triggers import TRIGGERS, RestoreSnapshot, RotateCertificates
 from .upgrades import check_upgrade
 from .workspaces import Workspace, workspace_of
 
@@ -160,7 +160,7 @@ class ProvisioningKind(KubeKind):
             check_upgrade(self.api, live, new, may_call_off=bool(self.op.state.unfinished))
         for trigger in [each for each in self._triggers if not each.has_begun(live)]:
             trigger.check(live)
-            if isinstance(trigger, Restore):
+            if isinstance(trigger, RestoreSnapshot):
                 snapshot, scratch = trigger.snapshot(live), type(self)(replace(self.op, state=State()))
                 restoring.check_program(scratch, live, snapshot)
                 if say:
@@ -169,7 +169,7 @@ class ProvisioningKind(KubeKind):
                     )
 
     def _upgrades(self) -> bool:
-        restores_version = Restore.is_due(self.op) and restoring.included(self.declared["restore"]) != "etcd"
+        restores_version = RestoreSnapshot.is_due(self.op) and restoring.included(self.declared["restore"]) != "etcd"
         return _changes_version(self.op) and not restores_version
 
     def _write(self, live: Json, edit: Edit) -> Json:

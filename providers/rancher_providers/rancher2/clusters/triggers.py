@@ -182,7 +182,7 @@ class TakeSnapshot(Trigger):
         return [each for each in self.snapshots(cluster) if each.is_on_demand and each.created > since]
 
 
-class Restore(Trigger):
+class RestoreSnapshot(Trigger):
     argument, field, noun, precedes_the_edit = "restore", "etcdSnapshotRestore", "restore", True
     advice = "the cluster is down until one succeeds, so mend the node and give `restore` a new `attempt` or snapshot"
 
@@ -232,4 +232,4 @@ class RotateKeys(Trigger):
             raise InputError(f"`{self.argument}` needs `secrets-encryption` in `config`, without which K3s has no key.")
 
 
-TRIGGERS: tuple[type[Trigger], ...] = (TakeSnapshot, Restore, RotateCertificates, RotateKeys)
+TRIGGERS: tuple[type[Trigger], ...] = (TakeSnapshot, RestoreSnapshot, RotateCertificates, RotateKeys)
