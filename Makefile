@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n 3 --dist loadfile
-SLOW := faults kubernetes nodes aws terraform adopt packaging
+SLOW := faults kubernetes nodes aws terraform adopt packaging compatibility
 
 .PHONY: help demo test lint reference bench bench-scale test-clis test-real $(SLOW:%=test-%)
 
@@ -47,6 +47,10 @@ test-terraform: .venv/installed-dev ## The simulator under the real Terraform pr
 test-adopt: .venv/installed-dev ## Moving in from Terraform
 	scripts/tools.sh pulumi tofu
 	$(PYTEST) tests/adopt
+
+test-compatibility: .venv/installed-dev ## The pinned API, and the state of earlier releases
+	scripts/tools.sh pulumi
+	$(BIN)/pytest -n 2 tests/compatibility
 
 test-packaging: .venv/installed-dev ## Install from a wheel and from git, then run a program
 	scripts/tools.sh pulumi

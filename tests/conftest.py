@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 from hypothesis import settings
 
@@ -6,6 +8,14 @@ from tests.support.pulumi_cli import Stack
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_runtest_setup():
+    """A test that calls `asyncio.run` leaves the thread with no event loop, and Pulumi's mocks need one."""
+    try:
+        asyncio.get_event_loop()
+    except RuntimeError:
+        asyncio.set_event_loop(asyncio.new_event_loop())
 
 
 @pytest.fixture
