@@ -91,6 +91,7 @@ if TYPE_CHECKING:
     from rancher_providers.rancher2.clusters.cloud_credential import CloudCredential
     from rancher_providers.rancher2.clusters.cluster import Cluster
     from rancher_providers.rancher2.clusters.cluster_driver import ClusterDriver
+    from rancher_providers.rancher2.clusters.cluster_finder import ClusterLookup
     from rancher_providers.rancher2.clusters.cluster_lookups import (
         CloudCredentialLookup,
         ClusterDriverLookup,
@@ -117,7 +118,7 @@ if TYPE_CHECKING:
         SecretLookup,
         StorageClassLookup,
     )
-    from rancher_providers.rancher2.objects.lookups import ClusterLookup, ProjectLookup, SettingLookup
+    from rancher_providers.rancher2.objects.lookups import ProjectLookup, SettingLookup
     from rancher_providers.rancher2.objects.manifest import Manifest
     from rancher_providers.rancher2.objects.namespace import Namespace
     from rancher_providers.rancher2.objects.project import Project

@@ -44,7 +44,7 @@ MODULES = {
     "rancher:Cluster": "rancher2.clusters.cluster",
     "rancher:ClusterDriver": "rancher2.clusters.cluster_driver",
     "rancher:ClusterDriverLookup": "rancher2.clusters.cluster_lookups",
-    "rancher:ClusterLookup": "rancher2.objects.lookups",
+    "rancher:ClusterLookup": "rancher2.clusters.cluster_finder",
     "rancher:ClusterProxyConfig": "rancher2.clusters.proxy_config",
     "rancher:ClusterProxyConfigLookup": "rancher2.clusters.cluster_lookups",
     "rancher:ClusterSync": "rancher2.clusters.cluster_sync",

@@ -1,5 +1,6 @@
 """What the readers of a Rancher 2 share: its two APIs, and which arguments name other objects."""
 
+import functools
 from typing import ClassVar
 
 import rancher_components as rancher
@@ -34,9 +35,11 @@ class Rancher2Reader(Reader):
 
     def may_change(self, live: Json) -> bool:
         """`/v3` leaves out the `update` link for a user who may not, and for an administrator, from some settings."""
-        if any("update" in each["links"] for each in self.survey.by_id("settings").values()):
-            return True
-        return not self.needs_admin and "update" in live.get("links", ["update"])
+        return self._is_admin or (not self.needs_admin and "update" in live.get("links", ["update"]))
+
+    @functools.cached_property
+    def _is_admin(self) -> bool:
+        return any("update" in each["links"] for each in self.survey.by_id("settings").values())
 
     def refer(self, args: Json, key: str, value: str) -> OutputOf | None:
         places = [(resource, value) for resource in _BY_ID.get(key, ())]
