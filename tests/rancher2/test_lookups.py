@@ -120,6 +120,7 @@ PROGRAM = """
     opts = pulumi.ResourceOptions(provider=rancher.Provider("r", url=p.url, token=p.token, ca_certs=p.ca))
     found = rancher.SecretLookup("db", cluster_id="local", namespace="default", opts=opts)
     pulumi.export("password", found.data["password"])
+    rancher.ConfigMapLookup("db", cluster_id="local", opts=opts)
     pulumi.export("join", rancher.ClusterLookup("edge", opts=opts).registration.command)
 """
 
@@ -128,6 +129,8 @@ def test_secrets_stay_secret_and_older_state_asks_for_a_refresh(sim, admin, prov
     applied = {"kubectl.kubernetes.io/last-applied-configuration": '{"stringData": {"password": "correct-horse"}}'}
     secret = {"metadata": {"name": "db", "annotations": applied}, "stringData": {"password": "correct-horse"}}
     admin.post("/k8s/clusters/local/api/v1/namespaces/default/secrets", secret)
+    config_map = {"metadata": secret["metadata"], "data": secret["stringData"]}
+    admin.post("/k8s/clusters/local/api/v1/namespaces/default/configmaps", config_map)
     sim.rancher.patch("settings", "server-url", {"value": sim.url})
     provider.create(rancher.Cluster, "edge")
     stack = new_stack(PROGRAM, url=sim.url, token=sim.admin_token(), ca=sim.ca_certs)

@@ -26,6 +26,12 @@ class _NamedLookup(ObjectLookup):
     )
 
 
+class _SecretDataLookup(_NamedLookup):
+    annotations: Out[dict[str, str]] = shown(
+        ObjectLookup.annotations, "Its annotations, where `kubectl apply` keeps a copy of its data.", secret=True
+    )
+
+
 class CatalogLookup(_NamedLookup, token="rancher:CatalogLookup"):
     """Finds a chart repository."""
 
@@ -50,7 +56,7 @@ class _CatalogLookup(ResourceLookupKind, resource=CatalogLookup):
     finds = Catalog
 
 
-class ConfigMapLookup(_NamedLookup, token="rancher:ConfigMapLookup"):
+class ConfigMapLookup(_SecretDataLookup, token="rancher:ConfigMapLookup"):
     """Reads a config map. Its data is kept secret, since whoever wrote it may have put a secret there."""
 
     cluster_id: Str = arg(CLUSTER_ID, "The cluster.", replaces=True)
@@ -102,14 +108,11 @@ class _NamespaceLookup(ResourceLookupKind, resource=NamespaceLookup):
         return [each for each in super().candidates() if self.declared.get("project_id") in (None, project_of(each))]
 
 
-class _ScopedLookup(_NamedLookup):
+class _ScopedLookup(_SecretDataLookup):
     project_id: Str = arg(PROJECT_ID, "The project, for a project-wide one.", default=None, replaces=True)
     cluster_id: Str = arg(CLUSTER_ID, "With `namespace`, may stand in for `project_id`.", default=None, replaces=True)
     namespace: Str = arg(DNS_LABEL, "The namespace, for one that is in a namespace.", default=None, replaces=True)
     description: Out[str] = shown(ScopedSecret.description)
-    annotations: Out[dict[str, str]] = shown(
-        ObjectLookup.annotations, "Its annotations, where `kubectl apply` keeps a copy of its data.", secret=True
-    )
 
     @classmethod
     def validate(cls, args: Json) -> None:
