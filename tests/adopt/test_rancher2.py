@@ -116,6 +116,16 @@ def test_duplicate_bindings_are_both_taken_and_automatic_ones_are_not(adopt):
     assert "global/admin/admin" in done.out and "web/admin/project-owner" in done.out
 
 
+def test_a_plain_group_names_its_binding_and_is_a_namesake_of_its_principal(sim, adopt):
+    admin = Admin.of(sim)
+    grant = {"clusterId": "local", "roleTemplateId": "cluster-member"}
+    for key in ("groupId", "groupPrincipalId"):
+        admin.post("/v3/clusterroletemplatebindings", grant | {key: "github_team://1"})
+    done = adopt(sim)
+    assert done.program.count("import_=") == 2
+    assert done.program.count('"local-github-team-1-cluster-member') == 2
+
+
 def test_what_another_project_manages_is_not_taken(sim, adopt, tmp_path):
     provider = Direct.on(sim)
     project = provider.create(Project, "web", cluster_id="local")

@@ -92,7 +92,7 @@ class _Bindings(NormanReader):
 
     def name_of(self, live: Json) -> str:
         user = self._user(live)
-        who = live.get("groupPrincipalId") or (_name_of(user) if user else live.get("userPrincipalId"))
+        who = _group_of(live) or (_name_of(user) if user else live.get("userPrincipalId"))
         role = self.refer({}, "role", live[self.role_key])
         return f"{who or live.get('userId') or live['id']}/{role.target.name if role else live[self.role_key]}"
 
@@ -102,13 +102,13 @@ class _Bindings(NormanReader):
     def identity(self, live: Json) -> Json:
         """A principal outlasts the user that Rancher makes for it."""
         principal = live.get("userPrincipalId") or ""
-        group = live.get("groupPrincipalId") or live.get("groupId")
+        group = _group_of(live)
         user = principal if principal and not principal.startswith("local://") else live.get("userId")
         subject = {"group_id": group} if group else {"user_id": user}
         return {**self.place(live), "role": live[self.role_key], **subject}
 
     def namesake_key(self, live: Json) -> Hashable:
-        subject = live.get("groupPrincipalId") or live.get("userId") or live.get("userPrincipalId") or live["id"]
+        subject = _group_of(live) or live.get("userId") or live.get("userPrincipalId") or live["id"]
         return *self.place(live).values(), live[self.role_key], subject
 
     def why_not(self, live: Json) -> str:
@@ -179,6 +179,10 @@ class ProjectBindings(_Bindings):
     def words_for(self, live: Json) -> list[str]:
         project = self.survey.by_id("projects").get(live["projectId"], {}).get("name") or live["projectId"]
         return [*[self.site.name] * (self.site.id != "local"), project, *self.name_of(live).rsplit("/", 1)]
+
+
+def _group_of(binding: Json) -> str | None:
+    return binding.get("groupPrincipalId") or binding.get("groupId")
 
 
 def _name_of(user: Json) -> str:
