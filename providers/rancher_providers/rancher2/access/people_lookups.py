@@ -3,7 +3,6 @@
 from typing import Any
 
 from ...client.http import path
-from ...errors import InputError
 from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import FLAG, Choice
 from ...schema.trees import Json
@@ -12,7 +11,7 @@ from ...sdk.resource import Lookup
 from ..api.formats import CLUSTER_ID, DISPLAY_NAME, PROJECT_ID
 from ..api.lookup import NormanLookupKind, ObjectLookup, ResourceLookupKind
 from ..api.provider import OnRancher
-from .role_binding import BindingKind, RoleBinding
+from .role_binding import BindingKind, RoleBinding, check_one_place
 from .roles import GlobalRole, RoleTemplate
 from .user import User
 
@@ -108,8 +107,7 @@ class RoleBindingLookup(ObjectLookup, token="rancher:RoleBindingLookup"):
 
     @classmethod
     def validate(cls, args: Json) -> None:
-        if "project_id" in args and "cluster_id" in args:
-            raise InputError("give `project_id` or `cluster_id`, not both; with neither, the role is global.")
+        check_one_place(args)
 
 
 class _RoleBindingLookup(ResourceLookupKind, resource=RoleBindingLookup):

@@ -61,13 +61,17 @@ class RoleBinding(NormanObject, token="rancher:RoleBinding"):
     def validate(cls, args: Json) -> None:
         if ("user_id" in args) == ("group_id" in args):
             raise InputError("give either `user_id` or `group_id`.")
-        if "project_id" in args and "cluster_id" in args:
-            raise InputError("give `project_id` or `cluster_id`, not both; with neither, the role is global.")
+        check_one_place(args)
 
     @classmethod
     def object_key(cls, args: Json) -> Hashable:
         grant = [args.get(name) or "" for name in ("role", "user_id", "group_id", "project_id", "cluster_id")]
         return None if UNKNOWN in grant else (cls.type_token, *(part.removeprefix("local://") for part in grant))
+
+
+def check_one_place(args: Json) -> None:
+    if "project_id" in args and "cluster_id" in args:
+        raise InputError("give `project_id` or `cluster_id`, not both; with neither, the role is global.")
 
 
 class BindingKind(NormanKind, resource=RoleBinding):
