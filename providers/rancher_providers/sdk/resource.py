@@ -2,7 +2,6 @@
 
 import asyncio
 import functools
-import inspect
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, dataclass_transform
 
@@ -15,7 +14,7 @@ from ..lifecycle.ownership import OWN
 from ..schema.fields import RESOURCE_NAME, UNKNOWN, Field, Schema
 from ..schema.formats import FLAG, SECONDS, TEXT, Format, Invalid
 from ..schema.trees import Json, holds_unknown
-from . import inputs, options
+from . import help, inputs, options
 from .fields import Arg, Int, Str, arg, out, shown
 
 
@@ -45,7 +44,7 @@ class Resource(dynamic.Resource, Schema, _Declarative):
         super().__init_subclass__(module=module, name=name)
         cls.collect_fields()
         cls.__annotations__ = {}  # The SDK would check outputs against these, and knows nothing of `Arg`.
-        cls.__signature__ = _signature(cls.arguments)  # type: ignore[attr-defined]
+        cls.__signature__ = help.signature(cls.arguments)  # type: ignore[attr-defined]
 
     def __init__(self, resource_name: str, *, opts: pulumi.ResourceOptions | None = None, **given: Any) -> None:
         opts = pulumi.ResourceOptions.merge(self.default_options, opts)
@@ -138,18 +137,6 @@ def _to_state(field: Field, value: Any) -> Any:
     if isinstance(value, pulumi.Output):
         return value.apply(lambda known: _to_state(field, known))
     return None if value is None else field.format.to_state(value)
-
-
-def _signature(arguments: Mapping[str, Field]) -> inspect.Signature:
-    """What `help()` and notebooks show in place of `**given`."""
-    parameter = inspect.Parameter
-    keywords = [
-        parameter(name, parameter.KEYWORD_ONLY, default=parameter.empty if field.required else None)
-        for name, field in arguments.items()
-        if not name.startswith("_")
-    ]
-    first = parameter("resource_name", parameter.POSITIONAL_OR_KEYWORD)
-    return inspect.Signature([first, *keywords, parameter("opts", parameter.KEYWORD_ONLY, default=None)])
 
 
 class _Adopt(Format):
