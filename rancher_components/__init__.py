@@ -2,148 +2,136 @@
 
 from typing import TYPE_CHECKING
 
-from rancher_providers import kinds as _kinds
-from rancher_providers.errors import InputError, RancherError
-from rancher_providers.rancher2.api.provider import Provider
+from .lazy_exports import LazyExports
 
-from .clusters.kubeconfig import Kubeconfig
-from .server.bootstrap import Bootstrap
-from .server.rancher_server import RancherServer
-from .team import Team
-
-__all__ = [
-    "ApiObject",
-    "App",
-    "AuthConfig",
-    "Bootstrap",
-    "Catalog",
-    "CatalogLookup",
-    "Certificate",
-    "CertificateLookup",
-    "CloudCredential",
-    "CloudCredentialLookup",
-    "Cluster",
-    "ClusterDriver",
-    "ClusterDriverLookup",
-    "ClusterLookup",
-    "ClusterProxyConfig",
-    "ClusterProxyConfigLookup",
-    "ClusterSync",
-    "ConfigMap",
-    "ConfigMapLookup",
-    "Feature",
-    "GitRepo",
-    "GlobalRole",
-    "InputError",
-    "Kubeconfig",
-    "MachineConfig",
-    "Manifest",
-    "Namespace",
-    "NamespaceLookup",
-    "NodeDriver",
-    "NodeDriverLookup",
-    "OidcClient",
-    "PodSecurityAdmissionTemplate",
-    "PodSecurityAdmissionTemplateLookup",
-    "PrincipalLookup",
-    "Project",
-    "ProjectLookup",
-    "Provider",
-    "RancherBackup",
-    "RancherError",
-    "RancherServer",
-    "RegistrySecret",
-    "RegistrySecretLookup",
-    "Rke2Cluster",
-    "RoleBinding",
-    "RoleBindingLookup",
-    "RoleLookup",
-    "RoleTemplate",
-    "Secret",
-    "SecretLookup",
-    "Setting",
-    "SettingLookup",
-    "SnapshotLookup",
-    "StorageClass",
-    "StorageClassLookup",
-    "Team",
-    "Token",
-    "User",
-    "UserLookup",
-]
+_exports = LazyExports(
+    __name__,
+    classes={
+        "rancher_providers.errors": "InputError RancherError",
+        "rancher_providers.rancher2.access.auth_config": "AuthConfig",
+        "rancher_providers.rancher2.access.oidc_client": "OidcClient",
+        "rancher_providers.rancher2.access.people_lookups": ("PrincipalLookup RoleBindingLookup RoleLookup UserLookup"),
+        "rancher_providers.rancher2.access.role_binding": "RoleBinding",
+        "rancher_providers.rancher2.access.roles": "GlobalRole RoleTemplate",
+        "rancher_providers.rancher2.access.token": "Token",
+        "rancher_providers.rancher2.access.user": "User",
+        "rancher_providers.rancher2.api.provider": "Provider",
+        "rancher_providers.rancher2.apps.app": "App",
+        "rancher_providers.rancher2.apps.catalog": "Catalog",
+        "rancher_providers.rancher2.apps.git_repo": "GitRepo",
+        "rancher_providers.rancher2.clusters.cloud_credential": "CloudCredential",
+        "rancher_providers.rancher2.clusters.cluster": "Cluster",
+        "rancher_providers.rancher2.clusters.cluster_driver": "ClusterDriver",
+        "rancher_providers.rancher2.clusters.cluster_finder": "ClusterLookup",
+        "rancher_providers.rancher2.clusters.cluster_lookups": (
+            "CloudCredentialLookup ClusterDriverLookup ClusterProxyConfigLookup NodeDriverLookup "
+            "PodSecurityAdmissionTemplateLookup"
+        ),
+        "rancher_providers.rancher2.clusters.cluster_sync": "ClusterSync",
+        "rancher_providers.rancher2.clusters.machine_config": "MachineConfig",
+        "rancher_providers.rancher2.clusters.node_driver": "NodeDriver",
+        "rancher_providers.rancher2.clusters.pod_security": "PodSecurityAdmissionTemplate",
+        "rancher_providers.rancher2.clusters.proxy_config": "ClusterProxyConfig",
+        "rancher_providers.rancher2.clusters.snapshots": "SnapshotLookup",
+        "rancher_providers.rancher2.objects.api_object": "ApiObject",
+        "rancher_providers.rancher2.objects.certificate": "Certificate",
+        "rancher_providers.rancher2.objects.config_map": "ConfigMap",
+        "rancher_providers.rancher2.objects.feature": "Feature",
+        "rancher_providers.rancher2.objects.kube_lookups": (
+            "CatalogLookup CertificateLookup ConfigMapLookup NamespaceLookup RegistrySecretLookup SecretLookup "
+            "StorageClassLookup"
+        ),
+        "rancher_providers.rancher2.objects.lookups": "ProjectLookup SettingLookup",
+        "rancher_providers.rancher2.objects.manifest": "Manifest",
+        "rancher_providers.rancher2.objects.namespace": "Namespace",
+        "rancher_providers.rancher2.objects.project": "Project",
+        "rancher_providers.rancher2.objects.registry_secret": "RegistrySecret",
+        "rancher_providers.rancher2.objects.secret": "Secret",
+        "rancher_providers.rancher2.objects.setting": "Setting",
+        "rancher_providers.rancher2.objects.storage_class": "StorageClass",
+        ".backup.rancher_backup": "RancherBackup",
+        ".clusters.kubeconfig": "Kubeconfig",
+        ".clusters.rke2": "Rke2Cluster",
+        ".server.bootstrap": "Bootstrap",
+        ".server.rancher_server": "RancherServer",
+        ".team": "Team",
+    },
+    typed_dicts={
+        "rancher_providers.rancher2.objects.project": "ContainerLimits ResourceQuota",
+    },
+)
 
 if TYPE_CHECKING:
-    from rancher_providers.rancher2.access.auth_config import AuthConfig
-    from rancher_providers.rancher2.access.oidc_client import OidcClient
+    # isort: off
+    from rancher_providers.errors import InputError as InputError, RancherError as RancherError
+    from rancher_providers.rancher2.access.auth_config import AuthConfig as AuthConfig
+    from rancher_providers.rancher2.access.oidc_client import OidcClient as OidcClient
     from rancher_providers.rancher2.access.people_lookups import (
-        PrincipalLookup,
-        RoleBindingLookup,
-        RoleLookup,
-        UserLookup,
+        PrincipalLookup as PrincipalLookup,
+        RoleBindingLookup as RoleBindingLookup,
+        RoleLookup as RoleLookup,
+        UserLookup as UserLookup,
     )
-    from rancher_providers.rancher2.access.role_binding import RoleBinding
-    from rancher_providers.rancher2.access.roles import GlobalRole, RoleTemplate
-    from rancher_providers.rancher2.access.token import Token
-    from rancher_providers.rancher2.access.user import User
-    from rancher_providers.rancher2.apps.app import App
-    from rancher_providers.rancher2.apps.catalog import Catalog
-    from rancher_providers.rancher2.apps.git_repo import GitRepo
-    from rancher_providers.rancher2.clusters.cloud_credential import CloudCredential
-    from rancher_providers.rancher2.clusters.cluster import Cluster
-    from rancher_providers.rancher2.clusters.cluster_driver import ClusterDriver
-    from rancher_providers.rancher2.clusters.cluster_finder import ClusterLookup
+    from rancher_providers.rancher2.access.role_binding import RoleBinding as RoleBinding
+    from rancher_providers.rancher2.access.roles import GlobalRole as GlobalRole, RoleTemplate as RoleTemplate
+    from rancher_providers.rancher2.access.token import Token as Token
+    from rancher_providers.rancher2.access.user import User as User
+    from rancher_providers.rancher2.api.provider import Provider as Provider
+    from rancher_providers.rancher2.apps.app import App as App
+    from rancher_providers.rancher2.apps.catalog import Catalog as Catalog
+    from rancher_providers.rancher2.apps.git_repo import GitRepo as GitRepo
+    from rancher_providers.rancher2.clusters.cloud_credential import CloudCredential as CloudCredential
+    from rancher_providers.rancher2.clusters.cluster import Cluster as Cluster
+    from rancher_providers.rancher2.clusters.cluster_driver import ClusterDriver as ClusterDriver
+    from rancher_providers.rancher2.clusters.cluster_finder import ClusterLookup as ClusterLookup
     from rancher_providers.rancher2.clusters.cluster_lookups import (
-        CloudCredentialLookup,
-        ClusterDriverLookup,
-        ClusterProxyConfigLookup,
-        NodeDriverLookup,
-        PodSecurityAdmissionTemplateLookup,
+        CloudCredentialLookup as CloudCredentialLookup,
+        ClusterDriverLookup as ClusterDriverLookup,
+        ClusterProxyConfigLookup as ClusterProxyConfigLookup,
+        NodeDriverLookup as NodeDriverLookup,
+        PodSecurityAdmissionTemplateLookup as PodSecurityAdmissionTemplateLookup,
     )
-    from rancher_providers.rancher2.clusters.cluster_sync import ClusterSync
-    from rancher_providers.rancher2.clusters.machine_config import MachineConfig
-    from rancher_providers.rancher2.clusters.node_driver import NodeDriver
-    from rancher_providers.rancher2.clusters.pod_security import PodSecurityAdmissionTemplate
-    from rancher_providers.rancher2.clusters.proxy_config import ClusterProxyConfig
-    from rancher_providers.rancher2.clusters.snapshots import SnapshotLookup
-    from rancher_providers.rancher2.objects.api_object import ApiObject
-    from rancher_providers.rancher2.objects.certificate import Certificate
-    from rancher_providers.rancher2.objects.config_map import ConfigMap
-    from rancher_providers.rancher2.objects.feature import Feature
+    from rancher_providers.rancher2.clusters.cluster_sync import ClusterSync as ClusterSync
+    from rancher_providers.rancher2.clusters.machine_config import MachineConfig as MachineConfig
+    from rancher_providers.rancher2.clusters.node_driver import NodeDriver as NodeDriver
+    from rancher_providers.rancher2.clusters.pod_security import (
+        PodSecurityAdmissionTemplate as PodSecurityAdmissionTemplate,
+    )
+    from rancher_providers.rancher2.clusters.proxy_config import ClusterProxyConfig as ClusterProxyConfig
+    from rancher_providers.rancher2.clusters.snapshots import SnapshotLookup as SnapshotLookup
+    from rancher_providers.rancher2.objects.api_object import ApiObject as ApiObject
+    from rancher_providers.rancher2.objects.certificate import Certificate as Certificate
+    from rancher_providers.rancher2.objects.config_map import ConfigMap as ConfigMap
+    from rancher_providers.rancher2.objects.feature import Feature as Feature
     from rancher_providers.rancher2.objects.kube_lookups import (
-        CatalogLookup,
-        CertificateLookup,
-        ConfigMapLookup,
-        NamespaceLookup,
-        RegistrySecretLookup,
-        SecretLookup,
-        StorageClassLookup,
+        CatalogLookup as CatalogLookup,
+        CertificateLookup as CertificateLookup,
+        ConfigMapLookup as ConfigMapLookup,
+        NamespaceLookup as NamespaceLookup,
+        RegistrySecretLookup as RegistrySecretLookup,
+        SecretLookup as SecretLookup,
+        StorageClassLookup as StorageClassLookup,
     )
-    from rancher_providers.rancher2.objects.lookups import ProjectLookup, SettingLookup
-    from rancher_providers.rancher2.objects.manifest import Manifest
-    from rancher_providers.rancher2.objects.namespace import Namespace
-    from rancher_providers.rancher2.objects.project import Project
-    from rancher_providers.rancher2.objects.registry_secret import RegistrySecret
-    from rancher_providers.rancher2.objects.secret import Secret
-    from rancher_providers.rancher2.objects.setting import Setting
-    from rancher_providers.rancher2.objects.storage_class import StorageClass
-
-    from .backup.rancher_backup import RancherBackup
-    from .clusters.rke2 import Rke2Cluster
+    from rancher_providers.rancher2.objects.lookups import (
+        ProjectLookup as ProjectLookup,
+        SettingLookup as SettingLookup,
+    )
+    from rancher_providers.rancher2.objects.manifest import Manifest as Manifest
+    from rancher_providers.rancher2.objects.namespace import Namespace as Namespace
+    from rancher_providers.rancher2.objects.project import (
+        ContainerLimits as ContainerLimits,
+        Project as Project,
+        ResourceQuota as ResourceQuota,
+    )
+    from rancher_providers.rancher2.objects.registry_secret import RegistrySecret as RegistrySecret
+    from rancher_providers.rancher2.objects.secret import Secret as Secret
+    from rancher_providers.rancher2.objects.setting import Setting as Setting
+    from rancher_providers.rancher2.objects.storage_class import StorageClass as StorageClass
+    from .backup.rancher_backup import RancherBackup as RancherBackup
+    from .clusters.kubeconfig import Kubeconfig as Kubeconfig
+    from .clusters.rke2 import Rke2Cluster as Rke2Cluster
+    from .server.bootstrap import Bootstrap as Bootstrap
+    from .server.rancher_server import RancherServer as RancherServer
+    from .team import Team as Team
 else:
-
-    def __getattr__(name: str) -> type:
-        """A program imports only what it uses. The SSH library is especially slow to import."""
-        if name not in __all__:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        if name == "Rke2Cluster":
-            from .clusters.rke2 import Rke2Cluster
-
-            return Rke2Cluster
-        if name == "RancherBackup":
-            from .backup.rancher_backup import RancherBackup
-
-            return RancherBackup
-        return _kinds.kind_of(f"rancher:{name}").resource
-
-    def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__})
+    __all__, __getattr__, __dir__ = _exports.names, _exports.load, _exports.listed

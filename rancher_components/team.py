@@ -11,11 +11,12 @@ from rancher_providers.errors import InputError, suggestion
 from rancher_providers.rancher2.access.role_binding import RoleBinding
 from rancher_providers.rancher2.api.formats import DNS_LABEL
 from rancher_providers.rancher2.objects.namespace import Namespace
-from rancher_providers.rancher2.objects.project import QUOTA, Project
+from rancher_providers.rancher2.objects.project import QUOTA, ContainerLimits, Project, ResourceQuota
 from rancher_providers.schema.formats import ListOf
 from rancher_providers.schema.quantities import amount
 from rancher_providers.schema.trees import dig
 from rancher_providers.sdk import inputs
+from rancher_providers.sdk.fields import NestedInput
 
 from .component import Adopt, Component
 from .option_paths import Routes, same, step
@@ -65,9 +66,9 @@ class Team(Component):
         cluster_id: pulumi.Input[str],
         name: pulumi.Input[str] | None = None,
         description: pulumi.Input[str] | None = None,
-        resource_quota: pulumi.Input[Mapping[str, Any]] | None = None,
-        namespace_default_resource_quota: pulumi.Input[Mapping[str, Any]] | None = None,
-        container_default_resource_limit: pulumi.Input[Mapping[str, Any]] | None = None,
+        resource_quota: NestedInput[ResourceQuota] | None = None,
+        namespace_default_resource_quota: NestedInput[ResourceQuota] | None = None,
+        container_default_resource_limit: NestedInput[ContainerLimits] | None = None,
         labels: pulumi.Input[Mapping[str, pulumi.Input[str]]] | None = None,
         namespaces: Sequence[str] | None = None,
         members: Mapping[str, Member] | None = None,

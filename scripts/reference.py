@@ -97,7 +97,7 @@ def _parameter_row(parameter: inspect.Parameter, doc: str) -> tuple[str, ...]:
     annotation = str(parameter.annotation)
     kinds = {
         "Sequence": "list",
-        **dict.fromkeys(("Mapping", "S3", "Restore"), "mapping"),
+        **dict.fromkeys(("Mapping", "S3", "Restore", "ResourceQuota", "ContainerLimits"), "mapping"),
         "bool": "bool",
         "int": "int",
         "str": "str",

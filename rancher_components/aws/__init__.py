@@ -1,12 +1,26 @@
 """From an empty AWS account to Rancher, its clusters and their storage. Needs the `aws` extra."""
 
+from typing import TYPE_CHECKING
+
 from ..extras import require_extra
+from ..lazy_exports import LazyExports
 
 require_extra("aws", __name__)
 
-# ruff: noqa: E402
-from .efs import EfsStorage
-from .rancher import RancherOnAws
-from .workload import WorkloadCluster
+_exports = LazyExports(
+    __name__,
+    classes={
+        ".efs": "EfsStorage",
+        ".rancher": "RancherOnAws",
+        ".workload": "WorkloadCluster",
+    },
+    typed_dicts={},
+)
 
-__all__ = ["EfsStorage", "RancherOnAws", "WorkloadCluster"]
+if TYPE_CHECKING:
+    # isort: off
+    from .efs import EfsStorage as EfsStorage
+    from .rancher import RancherOnAws as RancherOnAws
+    from .workload import WorkloadCluster as WorkloadCluster
+else:
+    __all__, __getattr__, __dir__ = _exports.names, _exports.load, _exports.listed

@@ -166,7 +166,7 @@ class _Entry:
         return entry | {"type": "object"} if required else entry
 
     def _mapping(self, record: Record, path: Path, documented: Mapping[str, Argument]) -> Json:
-        members, required = record.members, record._required
+        members, required = record.members, record.required
         properties = {key: self._value(format_, (*path, key)) for key, format_ in members.items()}
         properties |= {key: _described(documented[key], properties[key]) for key in documented}
         spellings = {key: [key] for key in members}
@@ -243,20 +243,19 @@ def _single(format_: Format) -> Json:
     if isinstance(format_, Whole):
         return {
             "type": ["integer", "string", "null"],
-            "minimum": format_._minimum,
+            "minimum": format_.minimum,
             "pattern": r"^\s*-?[0-9]+(\.0)?\s*$",
         }
     if isinstance(format_, Choice):
-        options = list(format_._options.values())
-        return {"anyOf": [{"enum": [*options, None]}, _any_case(*options)]}
+        return {"anyOf": [{"enum": [*format_.options, None]}, _any_case(*format_.options)]}
     if isinstance(format_, Document):
         return {"type": _types(format_, DOCUMENT, "string")}
     if not isinstance(format_, Text):
         return {}
     value: Json = {"type": _types(format_, TEXT)}
     # A subclass may tidy the text before it matches it, and JSON Schema's patterns have no flags.
-    if type(format_) in (Text, Scalar) and format_._pattern and not re.match(r"\(\?[a-z]", format_._pattern):
-        value |= {"pattern": f"^(?:{format_._pattern})$", "patternErrorMessage": f"It must be {format_._rule}."}
+    if type(format_) in (Text, Scalar) and format_.pattern and not re.match(r"\(\?[a-z]", format_.pattern):
+        value |= {"pattern": f"^(?:{format_.pattern})$", "patternErrorMessage": f"It must be {format_.rule}."}
     return value
 
 
@@ -278,7 +277,7 @@ def _types(format_: Format, base: Format, *also: str) -> list[str]:
 def _other_spellings(record: Record) -> dict[str, str]:
     """Keys pasted from Rancher's YAML, which an editor should allow but not offer."""
     found = {}
-    for wire in record._wire.values():
+    for wire in record.wire.values():
         for spelling in (wire, re.sub(r"(?<=[a-z])(?=[A-Z])", "_", wire).lower()):
             try:
                 if spelling not in record.members and (key := record.parse_key(spelling)) in record.members:

@@ -15,7 +15,7 @@ _FOR_RANCHER_2 = (
     *("cluster_id", "node_role", "storage_class", "default_class", "reclaim_policy"),
     *("install_driver", "driver_version", "driver_values"),
 )
-_SECTIONS = sections_of(cattle.__name__, cattle.__all__, Section(AWS, "EfsStorage", without=_FOR_RANCHER_2))
+_SECTIONS = sections_of(cattle.__name__, cattle._exports.classes, Section(AWS, "EfsStorage", without=_FOR_RANCHER_2))
 GENERATION = Generation("1", "Rancher 1.6", cattle.Bootstrap, cattle.Provider, _SECTIONS, "environment", "Default")
 KEYS = GENERATION.keys
 

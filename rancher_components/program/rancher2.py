@@ -18,7 +18,7 @@ from .sections import AWS, Generation, Section, sections_of
 _PACKAGE = rancher_components.__name__
 _SECTIONS = sections_of(
     _PACKAGE,
-    rancher_components.__all__,
+    rancher_components._exports.classes,
     Section(_PACKAGE, "Project", more={"namespaces": listed_namespaces.ARGUMENT}),
     Section(_PACKAGE, "RancherBackup", key="backups"),
     # Written out, since even their names cannot be imported without the `aws` extra.

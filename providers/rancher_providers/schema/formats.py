@@ -122,14 +122,14 @@ class Text(Format):
     describes = "str"
 
     def __init__(self, pattern: str | None = None, rule: str = "") -> None:
-        self._pattern = pattern  # Compiled on first use: most are never used, and every run imports them three times.
-        self._rule = rule
+        self.pattern = pattern  # Compiled on first use: most are never used, and every run imports them three times.
+        self.rule = rule
 
     def parse(self, value: Any) -> str:
         if not isinstance(value, str):
             raise Invalid(f"must be text, not {type(value).__name__}; put it in quotes.")
-        if self._pattern and not re.fullmatch(self._pattern, value):
-            raise Invalid(f"must be {self._rule}.")
+        if self.pattern and not re.fullmatch(self.pattern, value):
+            raise Invalid(f"must be {self.rule}.")
         return value
 
 
@@ -144,13 +144,14 @@ class Scalar(Text):
 
 class Choice(Format):
     def __init__(self, *options: str) -> None:
-        self._options = {option.lower(): option for option in options}
+        self.options = options
+        self._by_lower = {option.lower(): option for option in options}
         self.describes = " or ".join(f'"{option}"' for option in options)
 
     def parse(self, value: Any) -> str:
-        if not isinstance(value, str) or value.lower() not in self._options:
+        if not isinstance(value, str) or value.lower() not in self._by_lower:
             raise Invalid(f"must be {self.describes}.")
-        return self._options[value.lower()]
+        return self._by_lower[value.lower()]
 
 
 class Flag(Format):
@@ -170,13 +171,13 @@ class Whole(Format):
     empty = 0
 
     def __init__(self, minimum: int = 0, unit: str = "") -> None:
-        self._minimum = minimum
+        self.minimum = minimum
         self._unit = f" of {unit}" if unit else ""
 
     def parse(self, value: Any) -> int:
         digits = re.fullmatch(r"(-?[0-9]{1,15})(\.0)?", str(value).strip())
-        if not digits or int(digits[1]) < self._minimum:
-            raise Invalid(f"must be a whole number{self._unit}, {self._minimum} or more.")
+        if not digits or int(digits[1]) < self.minimum:
+            raise Invalid(f"must be a whole number{self._unit}, {self.minimum} or more.")
         return int(digits[1])
 
     def from_state(self, value: Any) -> int:
@@ -313,34 +314,41 @@ class Record(_Keyed):
     omits_zeros = True
 
     def __init__(
-        self, members: Mapping[str, Format], *, required: tuple[str, ...] = (), wire: Mapping[str, str] | None = None
+        self,
+        members: Mapping[str, Format],
+        *,
+        required: tuple[str, ...] = (),
+        wire: Mapping[str, str] | None = None,
+        typed_dict: type | None = None,
     ) -> None:
         super().__init__()
         self.members = members
-        self._required = required
-        self._wire = {key: (wire or {}).get(key, camel_case(key)) for key in members}
+        self.typed_dict = typed_dict
+        """What it was read from, if a program can write it."""
+        self.required = required
+        self.wire = {key: (wire or {}).get(key, camel_case(key)) for key in members}
         self.describes = "{" + ", ".join(members) + "}"
 
     def member(self, key: str) -> Format:
         return self.members[key]
 
     def parse_key(self, key: str) -> str:
-        for name, wire_name in self._wire.items():
+        for name, wire_name in self.wire.items():
             if key in (name, wire_name):  # People paste keys from Rancher's YAML.
                 return name
         raise Invalid(f"has the unknown key {key!r}; {suggestion(key, self.members)}")
 
     def parse(self, value: Any) -> dict[str, Any]:
         parsed = super().parse(value)
-        if missing := [key for key in self._required if is_empty(parsed.get(key))]:
+        if missing := [key for key in self.required if is_empty(parsed.get(key))]:
             raise Invalid(f"needs the key {missing[0]!r}.")
         return parsed
 
     def to_wire(self, value: Any) -> dict[str, Any]:
-        return {self._wire[key]: self.members[key].to_wire(item) for key, item in value.items()}
+        return {self.wire[key]: self.members[key].to_wire(item) for key, item in value.items()}
 
     def from_wire(self, value: Any) -> dict[str, Any]:
-        present = {key: value[name] for key, name in self._wire.items() if value.get(name) is not None}
+        present = {key: value[name] for key, name in self.wire.items() if value.get(name) is not None}
         return {key: self.members[key].from_wire(item) for key, item in present.items()}
 
 

@@ -17,6 +17,13 @@ Got = TypeVar("Got")
 class Out(Field, Generic[Got]):
     """An output."""
 
+    annotation: Any
+    """As it was declared, such as `Str`."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        super().__set_name__(owner, name)
+        self.annotation = owner.__annotations__[name]
+
     @overload
     def __get__(self, resource: None, owner: type) -> Self: ...
     @overload
@@ -36,7 +43,7 @@ class Out(Field, Generic[Got]):
 class Arg(Out[Got], Generic[Given, Got]):
     """An argument, which is also an output."""
 
-    def __set__(self, resource: object, value: pulumi.Input[Given] | pulumi.Output[Given | None] | None) -> None:
+    def __set__(self, resource: object, value: pulumi.Input[Given | None] | pulumi.Output[Got]) -> None:
         super().__set__(resource, value)  # Type checkers take the keyword argument's type from this signature.
 
 
@@ -86,11 +93,23 @@ def shown(
     return _Shown(like.format, doc or like.doc, secret or like.secret, wire or like.wire)
 
 
+# For the keys of a TypedDict. None means "not declared".
+Maybe: TypeAlias = pulumi.Input[Given | None]
+MaybeList: TypeAlias = Maybe[Sequence[pulumi.Input[Given]]]
+MaybeMap: TypeAlias = Maybe[Mapping[str, Maybe[Given]]]
+
+# For a component's argument that is a TypedDict, which like a resource's may be another resource's output.
+NestedInput: TypeAlias = pulumi.Input[Given] | pulumi.Output[dict[str, Any]]
+
+# For fields.
 Str: TypeAlias = Arg[str, str]
 Bool: TypeAlias = Arg[bool, bool]
 Int: TypeAlias = Arg[int, int]
 StrList: TypeAlias = Arg[Sequence[pulumi.Input[str]], list[str]]
-StrMap: TypeAlias = Arg[Mapping[str, pulumi.Input[str]], dict[str, str]]
+StrMap: TypeAlias = Arg[Mapping[str, Maybe[str]], dict[str, str]]
 AnyMap: TypeAlias = Arg[Mapping[str, Any], dict[str, Any]]
 AnyMapList: TypeAlias = Arg[Sequence[pulumi.Input[Mapping[str, Any]]], list[dict[str, Any]]]
+Nested: TypeAlias = Arg[Given, dict[str, Any]]
+NestedList: TypeAlias = Arg[Sequence[pulumi.Input[Given]], list[dict[str, Any]]]
+NestedMap: TypeAlias = Arg[Mapping[str, Maybe[Given]], dict[str, Any]]
 Doc: TypeAlias = Arg[Mapping[str, Any] | str, dict[str, Any]]

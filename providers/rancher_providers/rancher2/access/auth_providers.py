@@ -196,7 +196,7 @@ class _AnyProviders(Record):
         return True
 
     def parse_key(self, key: str) -> str:
-        return next((name for name, wire in self._wire.items() if wire == key), key)
+        return next((name for name, wire in self.wire.items() if wire == key), key)
 
 
 SETTINGS = _AnyProviders(provider.settings for provider in PROVIDERS.values())

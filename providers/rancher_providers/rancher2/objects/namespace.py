@@ -10,12 +10,12 @@ from ...lifecycle.edits import Edit, wire_value
 from ...lifecycle.operation import Operation
 from ...schema.fields import RESOURCE_NAME, UNKNOWN
 from ...schema.trees import Json, dig, patched
-from ...sdk.fields import AnyMap, Str, arg
+from ...sdk.fields import Nested, Str, arg
 from ..api.described import DescribedKubeKind, check_description, description_arg
 from ..api.formats import CLUSTER_ID, DNS_LABEL, PROJECT_ID
 from ..api.kube import KubeObject, changes_cluster, cluster_of, is_in_cluster
 from .namespace_quota import OWN_QUOTA, NamespaceQuota, default_quota, json_note
-from .project import CONTAINER_LIMITS, QUOTA, existing_project, in_project, project_of
+from .project import CONTAINER_LIMITS, QUOTA, ContainerLimits, ResourceQuota, existing_project, in_project, project_of
 
 _LIMITS = {
     "resource_quota": OWN_QUOTA,
@@ -38,8 +38,10 @@ class Namespace(KubeObject, token="rancher:Namespace"):
     )
     name: Str = arg(DNS_LABEL, "The namespace's name.", default=RESOURCE_NAME, replaces=True)
     description: Str = description_arg()
-    resource_quota: AnyMap = arg(QUOTA, "Its own values for keys of the project's default quota.", default=None)
-    container_default_resource_limit: AnyMap = arg(
+    resource_quota: Nested[ResourceQuota] = arg(
+        QUOTA, "Its own values for keys of the project's default quota.", default=None
+    )
+    container_default_resource_limit: Nested[ContainerLimits] = arg(
         CONTAINER_LIMITS, "For containers that set none; other keys come from the project.", default=None
     )
 

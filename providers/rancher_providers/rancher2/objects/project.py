@@ -1,7 +1,7 @@
 """Projects, with their quotas."""
 
 import contextlib
-from typing import Any
+from typing import Annotated, Any, TypeAlias, TypedDict
 
 from ...client.http import path
 from ...client.sessions import Api
@@ -9,29 +9,68 @@ from ...errors import InputError, NotFound, NotYet, listing
 from ...lifecycle import ownership
 from ...lifecycle.edits import Edit
 from ...schema.fields import RESOURCE_NAME, UNKNOWN
-from ...schema.formats import Format, MapOf, Record
+from ...schema.formats import MapOf, Record
 from ...schema.quantities import QUANTITY
 from ...schema.trees import Json, dig
-from ...sdk.fields import AnyMap, Str, arg
+from ...schema.typed_dicts import record_of
+from ...sdk.fields import Maybe, MaybeMap, Nested, Str, arg
 from ..api.formats import CLUSTER_ID, DISPLAY_NAME, NORMAN_TEXT
 from ..api.kube import ClusterApi, existing_cluster, kube_path
 from ..api.norman import NormanKind, NormanObject, condition
 
 PROJECT_KEY = "field.cattle.io/projectId"
 
-_COMPUTE = ("requests_cpu", "requests_memory", "limits_cpu", "limits_memory")
-_COUNTS = (
-    *("pods", "services", "services_node_ports", "services_load_balancers", "replication_controllers"),
-    *("secrets", "config_maps", "persistent_volume_claims", "requests_storage"),
-)
+_Amount: TypeAlias = Annotated[Maybe[str | float], QUANTITY]
 
 
-class Quota(Record):
+class ContainerLimits(TypedDict, total=False):
+    """The requests and limits of a container that sets none, as Kubernetes quantities."""
+
+    requests_cpu: _Amount
+    """The CPU that it requests, such as `250m`."""
+    requests_memory: _Amount
+    """The memory that it requests, such as `256Mi`."""
+    limits_cpu: _Amount
+    """The most CPU that it may use."""
+    limits_memory: _Amount
+    """The most memory that it may use."""
+
+
+class ResourceQuota(TypedDict, total=False):
+    """The most that a project or a namespace may have, as Kubernetes quantities."""
+
+    requests_cpu: _Amount
+    """The sum of its pods' CPU requests, such as `4` or `500m`."""
+    requests_memory: _Amount
+    """The sum of its pods' memory requests, such as `8Gi`."""
+    limits_cpu: _Amount
+    """The sum of its pods' CPU limits."""
+    limits_memory: _Amount
+    """The sum of its pods' memory limits."""
+    pods: _Amount
+    """Pods that have not finished."""
+    services: _Amount
+    """Services of any type."""
+    services_node_ports: _Amount
+    """Services of the type NodePort."""
+    services_load_balancers: _Amount
+    """Services of the type LoadBalancer."""
+    replication_controllers: _Amount
+    """Replication controllers."""
+    secrets: _Amount
+    """Secrets."""
+    config_maps: _Amount
+    """Config maps."""
+    persistent_volume_claims: _Amount
+    """Persistent volume claims."""
+    requests_storage: _Amount
+    """The sum of the storage that those claims request."""
+    extended: Annotated[MaybeMap[str | float], MapOf(QUANTITY)]
+    """Any other limit, by its name in a Kubernetes ResourceQuota."""
+
+
+class _Quota(Record):
     """On the wire the keys sit under `limit`."""
-
-    def __init__(self) -> None:
-        members: dict[str, Format] = dict.fromkeys((*_COMPUTE, *_COUNTS), QUANTITY)
-        super().__init__({**members, "extended": MapOf(QUANTITY)})
 
     def to_wire(self, value: Any) -> Json:
         return {"limit": super().to_wire(value)}
@@ -40,8 +79,8 @@ class Quota(Record):
         return super().from_wire(value.get("limit") or {})
 
 
-QUOTA = Quota()
-CONTAINER_LIMITS = Record(dict.fromkeys(_COMPUTE, QUANTITY))
+QUOTA = record_of(ResourceQuota, _Quota)
+CONTAINER_LIMITS = record_of(ContainerLimits)
 
 
 class Project(NormanObject, token="rancher:Project"):
@@ -50,11 +89,13 @@ class Project(NormanObject, token="rancher:Project"):
     cluster_id: Str = arg(CLUSTER_ID, "The cluster, which need not be connected yet.", wire="clusterId", replaces=True)
     name: Str = arg(DISPLAY_NAME, "The display name.", default=RESOURCE_NAME, wire="name")
     description: Str = arg(NORMAN_TEXT, "Free text.", default=None, wire="description")
-    resource_quota: AnyMap = arg(QUOTA, "Limits for the whole project.", default=None, wire="resourceQuota")
-    namespace_default_resource_quota: AnyMap = arg(
+    resource_quota: Nested[ResourceQuota] = arg(
+        QUOTA, "Limits for the whole project.", default=None, wire="resourceQuota"
+    )
+    namespace_default_resource_quota: Nested[ResourceQuota] = arg(
         QUOTA, "Limits for each namespace, with the same keys.", default=None, wire="namespaceDefaultResourceQuota"
     )
-    container_default_resource_limit: AnyMap = arg(
+    container_default_resource_limit: Nested[ContainerLimits] = arg(
         CONTAINER_LIMITS, "For containers that set none.", default=None, wire="containerDefaultResourceLimit"
     )
 
