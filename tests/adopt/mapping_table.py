@@ -1,4 +1,4 @@
-"""Reads the tables of docs/from-terraform.md, and follows their names into our own package."""
+"""Reads the tables of docs/reference-terraform.md, and follows their names into our own package."""
 
 import inspect
 import re

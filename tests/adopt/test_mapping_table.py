@@ -1,4 +1,4 @@
-"""The tables in docs/from-terraform.md, against the real provider's schema and our own package."""
+"""The tables in docs/reference-terraform.md, against the real provider's schema and our own package."""
 
 import json
 
@@ -14,7 +14,7 @@ from tests.support.tofu import Tofu
 CONFIGURATION = {
     "terraform": {"required_providers": {"rancher2": {"source": Tofu.PROVIDER_SOURCE, "version": "13.1.4"}}}
 }
-PAGE = (ROOT / "docs" / "from-terraform.md").read_text()
+PAGE = (ROOT / "docs" / "reference-terraform.md").read_text()
 RESOURCES, DATA_SOURCES = (
     groups_in(PAGE.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]) for heading in ("Resources", "Data sources")
 )
