@@ -1,4 +1,8 @@
-"""Faults that a test injects between the client and the simulated Rancher."""
+"""Faults that a test injects between the client and the simulated Rancher.
+
+Each method of `Faults` takes `number` (the place in the request log), `method` and `path` (regular expressions; the
+path includes the query), and `times` (1 by default, `None` for ever).
+"""
 
 from __future__ import annotations
 

@@ -48,7 +48,7 @@ class Cattle:
 
     @property
     def erased(self) -> list[ErasedData]:
-        """Every volume directory that a storage driver has deleted."""
+        """Every volume directory that a storage driver has deleted. A volume that was never mounted has none."""
         with self._current() as world:
             return list(world.erased)
 
@@ -125,7 +125,7 @@ class Cattle:
             world.steering.create_failure = reason
 
     def hang_next_upgrade(self, reason: str = "The image could not be pulled") -> None:
-        """The next upgrade stays in `upgrading` until it is cancelled or rolled back."""
+        """The next upgrade stays in `upgrading`, as do its services, until each is cancelled or rolled back."""
         with self._current() as world:
             world.steering.upgrade_failure = reason
 

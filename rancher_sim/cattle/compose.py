@@ -1,4 +1,9 @@
-"""The compose executor's reading of a stack's files: templating, YAML, variables, services."""
+"""The compose executor's reading of a stack's files: templating, YAML, variables, services.
+
+It reads formats 1 and 2, with `$VAR`, `${VAR}` and `${VAR:-default}`. Of Go templates it knows `.Values.X`,
+`.Stack.Name`, `.Environment.Name`, `if`, `if eq`, `if ne`, `else` and `end`. Any other syntax fails the stack, where
+the real executor would render it.
+"""
 
 import re
 from collections.abc import Iterable, Mapping

@@ -37,6 +37,7 @@ class ClusterSteering(Steerable):
 
     @steering
     def rotate_registration_token(self, cluster: str) -> None:
+        """Do what Rancher 2.15 does by itself every 30 days."""
         local = self._world.local
         for token in local.select(kinds.REGISTRATION_TOKEN, self._cluster_id(cluster)):
             local.apply(kinds.REGISTRATION_TOKEN, token, RegistrationTokens(local, kinds.REGISTRATION_TOKEN).rotate)
@@ -52,7 +53,10 @@ class ClusterSteering(Steerable):
 
     @steering
     def obstruct(self, cluster: str, step: str, how: Literal["hang", "fail"] = "hang") -> Callable[[], None]:
-        """Hold up one of the planner's `STEPS`, or fail it on a node. Returns the function that clears the way."""
+        """Hold up one of the planner's `STEPS`, or fail it on a node. Returns the function that clears the way.
+
+        Only a custom cluster's Machines show a failure.
+        """
         if step not in STEPS:
             raise ValueError(f"unknown step {step!r}; choose from: {', '.join(STEPS)}")
         return self._put_in_the_way((self._cluster_id(cluster), step), how)
@@ -71,6 +75,7 @@ class ClusterSteering(Steerable):
 
     @steering
     def in_cloud(self, name: str) -> Json | None:
+        """A hosted cluster as the cloud has it. Any cluster that is registered exists, with one group, `theirs`."""
         found = self._world.cloud.get(name)
         return clone(found) if found else None
 

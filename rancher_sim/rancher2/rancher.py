@@ -42,11 +42,13 @@ class Rancher(ClusterSteering, NodeSteering):
 
     @steering
     def objects(self, kind: str, cluster: str = "local", namespace: str | None = None) -> list[Json]:
+        """Copies in their Kubernetes form, so a project's name in Rancher is `spec.displayName`."""
         store, found = self._kind(kind, cluster)
         return [clone(obj) for obj in store.select(found, namespace)]
 
     @steering
     def get(self, kind: str, object_id: str, cluster: str = "local") -> Json | None:
+        """A copy of one object, or `None` if it is missing."""
         store, found = self._kind(kind, cluster)
         obj = store.find(found, *name_and_namespace(object_id))
         return clone(obj) if obj else None
@@ -152,7 +154,7 @@ class Rancher(ClusterSteering, NodeSteering):
 
     @steering
     def fail_repo(self, url: str, message: str | None = "no such host") -> None:
-        """Fail every fetch of a chart or Fleet repository. A `message` of `None` mends it."""
+        """Fail every fetch of a chart or Fleet repository, or of a driver. A `message` of `None` mends it."""
         if message is None:
             self._world.library.outages.pop(url, None)
         else:

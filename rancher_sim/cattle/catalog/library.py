@@ -1,4 +1,8 @@
-"""The `library` catalog. Names, questions and version ranges are Rancher's; the files are stand-ins."""
+"""The `library` catalog. Names, questions and version ranges are Rancher's; the files are stand-ins.
+
+Of `infra*nfs`, only revision 5 fits v1.6.30. `infra*ebs` is a second driver with a password question, and no revision
+of `infra*efs` fits. The other four are the default system stacks.
+"""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,8 @@
-"""Invented templates: the `community` catalog, and what any other repository URL serves."""
+"""Invented templates: the `community` catalog, and what any other repository URL serves.
+
+`community:wiki` is a user template whose revision 1 has every type of question. Its default revision, 3, fits no 1.6
+server, and 2 upgrades only from 1. Other repositories serve `hello` and `infra*agent`.
+"""
 
 from rancher_sim.cattle.catalog.templates import Question, Revision, Template
 

@@ -1,4 +1,13 @@
-"""First boot. `/ping` answers long before the server is fit for use."""
+"""First boot. `/ping` answers long before the server is fit for use.
+
+By share of `Timing.startup`:
+
+- 20%: `/ping` and `/v2-beta` answer. Until then connections are refused.
+- 35%: `/v1-catalog` answers. Until then it is a 503.
+- 50%: the catalog has templates.
+- 75%: project templates exist. An environment that is made earlier never gets system stacks.
+- 100%: the compose executor is registered. A stack that is made earlier turns `active` with no services.
+"""
 
 from rancher_sim.cattle.processes import environments
 from rancher_sim.cattle.world import World

@@ -1,4 +1,9 @@
-"""The outside world of chart repositories. Every URL offers the same small charts, and nothing is ever fetched."""
+"""The outside world of chart repositories. Every URL offers the same small charts, and nothing is ever fetched.
+
+`hello` 3.0.0 needs a newer Kubernetes, so the index hides it, although `link=info` does not. `rancher-monitoring` has a
+fixed namespace and release name, and fails without its CRD chart. `rancher-backup` has each version's resource sets,
+and an operator that acts on `Backup` objects.
+"""
 
 from __future__ import annotations
 
