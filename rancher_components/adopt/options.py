@@ -3,18 +3,16 @@
 import argparse
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
+from rancher_providers.client.environment import CREDENTIALS, parsed, token_from
 from rancher_providers.client.sessions import Settings
 from rancher_providers.errors import InputError
-from rancher_providers.schema.addresses import CERTIFICATES, CREDENTIAL, SERVER_URL, TOKEN
-from rancher_providers.schema.formats import SECONDS, Format, Invalid
-from rancher_providers.sdk.provider import VARIABLES
+from rancher_providers.schema.addresses import CERTIFICATES, SERVER_URL
+from rancher_providers.schema.formats import SECONDS
 
 COMMAND = "python -m rancher_components.adopt"
 
 _FLAGS = ("--token", "--access-key", "--secret-key")
-_VARIABLES = [VARIABLES[name] for name in ("token", "access_key", "secret_key")]
 
 
 def parser() -> argparse.ArgumentParser:
@@ -26,7 +24,7 @@ def parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("--url", help="Rancher's address (default: RANCHER_URL)")
-    for flag, variable in zip(_FLAGS, _VARIABLES, strict=True):
+    for flag, variable in zip(_FLAGS, CREDENTIALS, strict=True):
         add(flag, help=f"better given as {variable}, which stays out of the shell's history")
     add("--ca-file", type=Path, help="the server's private CA, as PEM (default: the text in RANCHER_CA_CERTS)")
     add("--insecure", action="store_true", help="do not verify the server's certificate")
@@ -52,40 +50,23 @@ def parser() -> argparse.ArgumentParser:
 
 
 def timeout(options: argparse.Namespace) -> int:
-    return int(_parsed("--timeout", SECONDS, options.timeout))
+    return int(parsed("--timeout", SECONDS, options.timeout))
 
 
 def settings(options: argparse.Namespace, environment: Mapping[str, str]) -> Settings:
     if not options.url and not environment.get("RANCHER_URL"):
         raise InputError("Pass Rancher's address as --url, or set RANCHER_URL.")
-    ambient_url = environment.get("RANCHER_URL") and _parsed("RANCHER_URL", SERVER_URL, environment["RANCHER_URL"])
-    url = _parsed("--url", SERVER_URL, options.url or str(ambient_url))
+    ambient_url = environment.get("RANCHER_URL") and parsed("RANCHER_URL", SERVER_URL, environment["RANCHER_URL"])
+    url = parsed("--url", SERVER_URL, options.url or str(ambient_url))
     flags = dict(zip(_FLAGS, (options.token, options.access_key, options.secret_key), strict=True))
-    variables = {name: environment.get(name) for name in _VARIABLES}
+    variables = {name: environment.get(name) for name in CREDENTIALS}
     if ambient_url and ambient_url != url:
         if any(variables.values()) and not any(flags.values()):
             raise InputError(f"The key in the RANCHER_* variables is for {ambient_url}; unset or change RANCHER_URL.")
         environment = {}
-    token = _token(flags if any(flags.values()) else variables)
+    token = token_from(flags if any(flags.values()) else variables)
     if options.ca_file:
-        ca_certs = _parsed("--ca-file", CERTIFICATES, options.ca_file.read_text(encoding="utf-8", errors="replace"))
+        ca_certs = parsed("--ca-file", CERTIFICATES, options.ca_file.read_text(encoding="utf-8", errors="replace"))
     else:
-        ca_certs = _parsed("RANCHER_CA_CERTS", CERTIFICATES, environment.get("RANCHER_CA_CERTS", ""))
+        ca_certs = parsed("RANCHER_CA_CERTS", CERTIFICATES, environment.get("RANCHER_CA_CERTS", ""))
     return Settings(url, ca_certs, options.insecure, token)
-
-
-def _token(given: Mapping[str, str | None]) -> str:
-    """From the names and values of a token, an access key and a secret key."""
-    (token_name, token), *halves = given.items()
-    if token:
-        return str(_parsed(token_name, TOKEN, token))
-    if sum(bool(value) for _, value in halves) == 1:
-        raise InputError(f"{' and '.join(name for name, _ in halves)} go together; give both.")
-    return ":".join(_parsed(name, CREDENTIAL, value) for name, value in halves if value)
-
-
-def _parsed(name: str, format_: Format, value: str) -> Any:
-    try:
-        return format_.parse(value)
-    except Invalid as error:
-        raise InputError(f"{name} {error}") from None

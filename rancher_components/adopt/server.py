@@ -3,6 +3,7 @@
 from urllib.parse import urljoin
 
 from rancher_providers.cattle.session import CattleSession
+from rancher_providers.client.environment import REMEDY
 from rancher_providers.client.sessions import Api, Session, Settings
 from rancher_providers.client.transport import Client
 from rancher_providers.errors import InputError, Unauthorized, Unavailable
@@ -25,14 +26,13 @@ class Server:
 
     def _check_credentials(self) -> None:
         settings = self.session.settings
-        remedy = "set RANCHER_TOKEN_KEY, or RANCHER_ACCESS_KEY and RANCHER_SECRET_KEY"
-        missing = InputError(f"{settings.url} needs an API key; {remedy}.")
+        missing = InputError(f"{settings.url} needs an API key; {REMEDY}.")
         if self.family == "rancher" and not settings.token:
             raise missing
         try:
             self.api().request("GET", "/v3/" if self.family == "rancher" else "/v2-beta")
         except Unauthorized:
-            refused = InputError(f"{settings.url} refused the API key: it is wrong, expired or revoked; {remedy}.")
+            refused = InputError(f"{settings.url} refused the API key: it is wrong, expired or revoked; {REMEDY}.")
             raise (refused if settings.token else missing) from None
 
 

@@ -1,6 +1,7 @@
 """The ways a resource finds its server."""
 
 from rancher_sim import Simulator, Timing
+from tests.support.admin import Admin
 
 
 def projects(sim):
@@ -64,6 +65,30 @@ def test_with_no_provider_config_and_then_the_environment_serve(new_stack, ranch
     stack.configure({"rancher:url": rancher_sim.url}, {"rancher:token": rancher_sim.admin_token()})
     stack.set(description="second")
     assert stack.up().changes == {"Provider:rancher-from-config": "update", "Project:b": "update"}
+
+
+def test_each_run_may_bring_a_new_token_in_its_environment(new_stack, rancher_sim):
+    def run_with(token, **variables):
+        stack.env = {name: value for name, value in stack.env.items() if not name.endswith("_KEY")}
+        stack.env |= {"RANCHER_URL": rancher_sim.url, "RANCHER_TOKEN_KEY": token, **variables}
+        return stack
+
+    first, second = rancher_sim.admin_token(), rancher_sim.admin_token()
+    stack = new_stack('rancher.Project("web", cluster_id="local")', env={"RANCHER_CA_CERTS": rancher_sim.ca_certs})
+    run_with(first).up()
+    assert first.partition(":")[2] not in stack.run("stack", "export", "--show-secrets").stdout
+    Admin.of(rancher_sim).delete(f"/v3/tokens/{first.partition(':')[0]}")
+
+    access_key, _, secret_key = second.partition(":")
+    assert not run_with("", RANCHER_ACCESS_KEY=access_key, RANCHER_SECRET_KEY=secret_key).preview("--refresh").changes
+    assert "It came from the environment; set RANCHER_TOKEN_KEY" in run_with(first).refresh(fails=True).output
+    requests = len(rancher_sim.requests)
+    assert "takes its token from the environment" in run_with("").destroy(fails=True).output
+    elsewhere = run_with(second, RANCHER_URL="https://127.0.0.1:1").destroy(fails=True).output
+    assert "the RANCHER_* variables are for https://127.0.0.1:1" in elsewhere
+    assert len(rancher_sim.requests) == requests
+    run_with(f"{second}\n").destroy()
+    assert projects(rancher_sim) == set()
 
 
 def test_a_change_of_provider_or_of_name_keeps_the_object(new_stack):

@@ -17,7 +17,7 @@ class Provider(BaseProvider):
 
     Give an account API key as `access_key` and `secret_key`, or `username` and `password`; a server with no access
     control needs neither. What is left out comes from `cattle:<argument>` in stack config, then from the variable
-    named.
+    named. Credentials in variables are read by each run and never stored.
 
     :param url: Rancher's address, with `http://` if it has no TLS; any path is dropped. `RANCHER_URL`.
     :param access_key: An account API key's public half. `RANCHER_ACCESS_KEY`.

@@ -21,7 +21,7 @@ class CattleSession(Session):
 
     def authorization(self, waiter: Waiter) -> str:
         # An open server takes every caller for its admin.
-        return super().authorization(waiter) if self.settings.token or self.settings.passwords else ""
+        return super().authorization(waiter) if self.token or self.settings.passwords else ""
 
     def refused(self, waiter: Waiter, authorization: str) -> None:
         if not authorization:

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from ..errors import ApiError, NotFound, RancherError, TimedOut, Unauthorized, Unavailable, WouldWrite
+from ..lifecycle.caching import cached
 from ..lifecycle.waiting import Grace, Waiter
 from ..schema.trees import Json
-from . import http
+from . import environment, http
 
 if TYPE_CHECKING:
     from requests import Response
@@ -21,6 +22,8 @@ T = TypeVar("T")
 
 WEBHOOK_SECONDS = 15
 """How long the webhook may answer with an error before that counts as a refusal."""
+IN_ENVIRONMENT = "environment"
+"""What a provider stores as `credentials`, in place of a token that each run brings."""
 _LOGOUT_SECONDS = 10
 
 
@@ -35,10 +38,11 @@ class Settings:
     """Tried in order."""
     may_be_new: bool = False
     """Whether one of them is a first boot's."""
+    token_in_environment: bool = False
 
     @classmethod
     def from_config(cls, config: Callable[[str], Any]) -> "Settings":
-        keys = ("url", "ca_certs", "insecure", "token", "username", "password", "initial_password")
+        keys = ("url", "ca_certs", "insecure", "token", "username", "password", "initial_password", "credentials")
         return cls.from_args({key: config(f"rancher:{key}") for key in keys})
 
     @classmethod
@@ -52,6 +56,7 @@ class Settings:
             username=args.get("username") or "",
             passwords=tuple(dict.fromkeys(password for password in passwords if password)),
             may_be_new=bool(args.get("initial_password")),
+            token_in_environment=args.get("credentials") == IN_ENVIRONMENT,
         )
 
 
@@ -67,11 +72,15 @@ class Session:
         self.cache: dict[object, Any] = {}
         """What kinds have learned that other resources in this run can reuse."""
         self.password_in_force: str | None = None
-        self._token_works = bool(settings.token)
+        self._token_works = bool(settings.token or settings.token_in_environment)
         self._login: str | None = None
         self._borrowers = 0
         self._fetching: dict[object, threading.Lock] = {}
         self._lock = threading.RLock()
+
+    @cached
+    def token(self) -> str:
+        return environment.token_for(self.url) if self.settings.token_in_environment else self.settings.token
 
     def token_header(self, token: str) -> str:
         raise NotImplementedError
@@ -121,7 +130,7 @@ class Session:
     @contextlib.contextmanager
     def borrowed(self, waiter: Waiter) -> Iterator[None]:
         """A provider is never told that the run is over, so the last operation in flight ends the login."""
-        waiter.redact.add([self.settings.token, self.settings.token.partition(":")[2], self.settings.passwords])
+        waiter.redact.add([self.token, self.token.partition(":")[2], self.settings.passwords])
         with self._lock:
             self._borrowers += 1
         try:
@@ -137,7 +146,7 @@ class Session:
 
     def authorization(self, waiter: Waiter) -> str:
         if self._token_works:
-            return self.token_header(self.settings.token)
+            return self.token_header(self.token)
         with self._lock:
             self._login = self._login or waiter.until(lambda: self._try_passwords(waiter))
             waiter.redact.add(self._login.partition(" ")[2])
@@ -174,6 +183,7 @@ _NEW_CREDENTIALS = (
     "Give the provider (or its Bootstrap) credentials that work and run `pulumi up`: "
     "refresh and destroy use the ones that the last `up` stored."
 )
+_NEW_VARIABLES = f"It came from the environment; {environment.REMEDY}, to one that works."
 
 
 class Api:
@@ -227,7 +237,8 @@ class Api:
             self.session.refused(self.waiter, first)
             second = self.session.authorization(self.waiter)
             if second == first:
-                problem = f"The token is wrong, expired or revoked ({error}). {_NEW_CREDENTIALS}"
+                remedy = _NEW_VARIABLES if self.session.settings.token_in_environment else _NEW_CREDENTIALS
+                problem = f"The token is wrong, expired or revoked ({error}). {remedy}"
                 raise Unauthorized(problem, status=401, body=error.body) from None
         return send(second)
 

@@ -6,11 +6,14 @@ from typing import Any, ClassVar, Self
 
 import pulumi
 
+from ..client import environment
+from ..client.sessions import IN_ENVIRONMENT
 from ..errors import InputError
 from ..schema.addresses import CERTIFICATES, CREDENTIAL, SERVER_URL, TOKEN
 from ..schema.formats import FLAG, TEXT, Format, Invalid
 from ..schema.trees import Json
 from . import inputs, program
+from .mocked import is_mocked
 from .options import PACKAGE
 
 _FORMATS: dict[str, Format] = {
@@ -27,16 +30,6 @@ _FORMATS: dict[str, Format] = {
 _CREDENTIALS = ("token", "access_key", "secret_key", "username", "password", "initial_password")
 _SECRET = ("token", "secret_key", "password", "initial_password")
 
-# The variables that the Terraform providers read.
-VARIABLES = {
-    "url": "RANCHER_URL",
-    "token": "RANCHER_TOKEN_KEY",
-    "access_key": "RANCHER_ACCESS_KEY",
-    "secret_key": "RANCHER_SECRET_KEY",
-    "ca_certs": "RANCHER_CA_CERTS",
-    "insecure": "RANCHER_INSECURE",
-}
-
 
 class BaseProvider(pulumi.ProviderResource):
     family: ClassVar[str]
@@ -45,10 +38,14 @@ class BaseProvider(pulumi.ProviderResource):
 
     def __init__(self, resource_name: str, given: Mapping[str, Any], opts: pulumi.ResourceOptions | None) -> None:
         subject = f'Provider "{resource_name}"'
-        args = self._with_ambient({name: value for name, value in given.items() if value is not None})
-        args = {name: inputs.parse_input(subject, name, _FORMATS[name], value) for name, value in args.items()}
-        if problem := self._problem(args):
-            raise InputError(f"{subject}: {problem}")
+        ambient = self._with_ambient({name: value for name, value in given.items() if value is not None})
+        args = {name: inputs.parse_input(subject, name, _FORMATS[name], value) for name, value in ambient.items()}
+        try:
+            self._check_pairs(args)
+            if not is_mocked():
+                args |= self._source_of_credentials(args)
+        except InputError as error:
+            raise InputError(f"{subject}: {error}") from None
         if "access_key" in args:
             args["token"] = pulumi.Output.concat(args.pop("access_key"), ":", args.pop("secret_key"))
         props = {name: pulumi.Output.secret(value) if name in _SECRET else value for name, value in args.items()}
@@ -59,7 +56,7 @@ class BaseProvider(pulumi.ProviderResource):
     @classmethod
     def shared(cls, needed_by: str) -> Self:
         """The one provider of all resources that were given none."""
-        if "url" not in cls._with_ambient({}):
+        if "url" not in cls._with_ambient({}) and not is_mocked():
             raise InputError(
                 f"{needed_by} has no provider: pass `opts=pulumi.ResourceOptions(provider=...)`, "
                 f"or set `{cls.family}:url` and `{cls.family}:token` in stack config, or the RANCHER_* variables."
@@ -76,7 +73,7 @@ class BaseProvider(pulumi.ProviderResource):
         """Fill gaps from stack config, then the environment; but never with what belongs to another server."""
         config = pulumi.Config(cls.family)
         from_config = {name: config.get_secret(name) if name in _SECRET else config.get(name) for name in _FORMATS}
-        from_environment = {name: os.environ.get(variable) for name, variable in VARIABLES.items()}
+        from_environment = {name: os.environ.get(variable) for name, variable in environment.SETTINGS.items()}
         for source in (from_config, from_environment):
             ambient = {name: value for name, value in source.items() if isinstance(value, pulumi.Output) or value}
             if "url" in args and "url" in ambient and not _same_server(args["url"], ambient["url"]):
@@ -85,17 +82,29 @@ class BaseProvider(pulumi.ProviderResource):
             args = {k: v for k, v in ambient.items() if not (has_credentials and k in _CREDENTIALS)} | args
         return args
 
-    def _problem(self, args: Json) -> str | None:
-        if "url" not in args:
-            return f"`url` is required; pass it, or set `{self.family}:url` in stack config or RANCHER_URL."
+    @staticmethod
+    def _check_pairs(args: Json) -> None:
         for first, second in (("access_key", "secret_key"), ("username", "password")):
             if (first in args) != (second in args):
-                return f"`{first}` and `{second}` go together; give both."
+                raise InputError(f"`{first}` and `{second}` go together; give both.")
         if "token" in args and "access_key" in args:
-            return "`token` and `access_key` are two forms of one credential; give one."
-        if self.needs_credentials and not any(name in args for name in _CREDENTIALS):
-            return "give `token`, or `access_key` and `secret_key`, or `username` and `password`."
-        return None
+            raise InputError("`token` and `access_key` are two forms of one credential; give one.")
+
+    def _source_of_credentials(self, args: Json) -> Json:
+        """Those in the environment are only checked here. The provider's process reads them, so no state has them."""
+        if "url" not in args:
+            raise InputError(f"`url` is required; pass it, or set `{self.family}:url` in stack config or RANCHER_URL.")
+        if any(name in args for name in _CREDENTIALS):
+            return {}
+        meant = os.environ.get(environment.URL)
+        if (not meant or _same_server(args["url"], meant)) and environment.token():
+            return {"credentials": IN_ENVIRONMENT}
+        if self.needs_credentials:
+            raise InputError(
+                "give `token`, or `access_key` and `secret_key`, or `username` and `password`; "
+                "or set RANCHER_TOKEN_KEY, with no RANCHER_URL of another server."
+            )
+        return {}
 
 
 def _same_server(given: Any, ambient: Any) -> bool:

@@ -15,7 +15,8 @@ class Provider(BaseProvider):
     """A connection to one Rancher 2 server. Any argument may be an Output that is unknown in a preview.
 
     Give `token`, or `access_key` and `secret_key`, or `username` and `password`. What is left out comes from
-    `rancher:<argument>` in stack config, then from the variable named.
+    `rancher:<argument>` in stack config, then from the variable named. Credentials in variables are read by each
+    run and never stored.
 
     :param url: Rancher's address; any path is dropped. `RANCHER_URL`.
     :param token: A bearer token. `RANCHER_TOKEN_KEY`.
