@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n 3 --dist loadfile
-SLOW := faults kubernetes nodes aws terraform adopt packaging compatibility
+SLOW := faults kubernetes nodes aws terraform adopt packaging compatibility docs
 
 .PHONY: help demo test lint reference bench bench-scale test-clis test-real $(SLOW:%=test-%)
 
@@ -52,6 +52,10 @@ test-compatibility: .venv/installed-dev ## The pinned API, and the state of earl
 	scripts/tools.sh pulumi
 	$(BIN)/pytest -n 2 tests/compatibility
 
+test-docs: .venv/installed-dev ## The manual's code blocks and links
+	scripts/tools.sh pulumi
+	$(BIN)/pytest -n 2 tests/docs
+
 test-packaging: .venv/installed-dev ## Install from a wheel and from git, then run a program
 	scripts/tools.sh pulumi
 	$(BIN)/pytest -n 2 tests/packaging
@@ -62,7 +66,7 @@ test-clis: .venv/installed-dev ## The main flow on the oldest CLI and on a curre
 	PULUMI_TEST_CLI=pulumi-current $(PYTEST) tests/engine
 
 test-real: .venv/installed-dev ## The contract suite and the root program, against the Rancher in RANCHER_TEST_URL
-	@test -n "$$RANCHER_TEST_URL" || { echo "Set RANCHER_TEST_URL and RANCHER_TEST_TOKEN; see docs/testing.md."; exit 2; }
+	@test -n "$$RANCHER_TEST_URL" || { echo "Set RANCHER_TEST_URL and RANCHER_TEST_TOKEN; see docs/internals/tests.md."; exit 2; }
 	scripts/tools.sh pulumi
 	$(BIN)/pytest tests/contract
 

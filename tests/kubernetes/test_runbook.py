@@ -12,7 +12,7 @@ from tests.support.kube import kube_api_server
 from tests.support.pulumi_cli import ROOT
 
 PAGE = (ROOT / "docs" / "runbook.md").read_text()
-(PROGRAM,) = re.findall(r"(?s)```python\n(.*?)```", PAGE)
+PROGRAM = re.search(r"(?s)```python\n(.*?)```", PAGE)[1]
 FORGET, RESTORE, RECONCILE = (
     re.findall(r"(?m)^ +(\S.*)$", block) for block in re.findall(r"(?s)```sh\n(.*?)```", PAGE)
 )

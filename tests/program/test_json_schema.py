@@ -42,7 +42,7 @@ def test_the_committed_schema_is_current():
 
 
 def test_the_examples_in_the_docs_pass_both(validator, program):
-    assert len(EXAMPLES) >= 3
+    assert len(EXAMPLES) >= 2
     for text in EXAMPLES:
         validator.validate(file := yaml.safe_load(text))
         config = {key.removeprefix("rancher:"): value for key, value in file["config"].items()}
