@@ -18,8 +18,8 @@ from .usage import Usage
 
 Life = Mapping[str, Measurement]
 """By step."""
-Report = tuple[str, Mapping[str, float]]
-"""Markdown, and the figures for the last line."""
+Report = tuple[str, Mapping[str, float | None]]
+"""Markdown, and the figures for the last line. None is one that this server cannot give."""
 
 
 def run(name: str, description: str | None, benchmark: Callable[[Path, Method, int], Report], *, runs: int) -> None:
@@ -37,7 +37,8 @@ def run(name: str, description: str | None, benchmark: Callable[[Path, Method, i
             tables, figures = benchmark(Path(scratch), method, options.runs)
     except (BenchmarkError, TofuError, pytest.skip.Exception) as error:  # A skip is a tool that is not installed.
         sys.exit(str(error))
-    print(f"{tables}\n\n{json.dumps({name: round(value, 3) for name, value in figures.items()})}")
+    rounded = {name: value and round(value, 3) for name, value in figures.items()}
+    print(f"{tables}\n\n{json.dumps(rounded)}")
 
 
 def show_progress(label: str, life: Life) -> None:
@@ -63,7 +64,8 @@ def _median(runs: Sequence[Measurement]) -> Measurement:
         for role in runs[0].usage
         if all(role in run.usage for run in runs)
     }
-    requests = round(statistics.median(run.requests for run in runs))
+    counts = [run.requests for run in runs if run.requests is not None]
+    requests = round(statistics.median(counts)) if counts else None
     return Measurement(statistics.median(run.seconds for run in runs), requests, usage)
 
 

@@ -46,6 +46,12 @@ class Secret(Nothing): ...
 class App(Nothing): ...
 
 
+class Provider(pulumi.ProviderResource):
+    def __init__(self, resource_name: str, *, token: str, **server: Any) -> None:
+        super().__init__("pulumi-python", resource_name, {**server, "token": pulumi.Output.secret(token)})
+        await_registrations_first()
+
+
 class Bootstrap(pulumi.ComponentResource):
     """The shape of ours: two resources in turn, then a provider instance for all the rest."""
 

@@ -11,30 +11,14 @@ terraform {
 
 variable "url" { type = string }
 variable "ca_certs" { type = string }
-variable "initial_password" { type = string }
-variable "password" { type = string }
-
-provider "rancher2" {
-  alias     = "bootstrap"
-  api_url   = var.url
-  ca_certs  = var.ca_certs
-  bootstrap = true
-}
-
-resource "rancher2_bootstrap" "admin" {
-  provider         = rancher2.bootstrap
-  initial_password = var.initial_password
-  password         = var.password
-}
-
-provider "rancher2" {
-  api_url   = rancher2_bootstrap.admin.url
-  token_key = rancher2_bootstrap.admin.token
-  ca_certs  = var.ca_certs
-}
+variable "insecure" { type = bool }
+variable "prefix" { type = string }
+variable "charts" { type = string }
+variable "chart" { type = string }
+variable "chart_version" { type = string }
 
 resource "rancher2_catalog_v2" "bench" {
   cluster_id = "local"
-  name       = "bench"
-  url        = "https://charts.example.test"
+  name       = var.prefix
+  url        = var.charts
 }

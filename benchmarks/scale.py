@@ -44,7 +44,7 @@ def report(size: int, small: Life, large: Life) -> Report:
     ours = table(("Ours", *columns), (row(*each) for each in _our_rows()))
     engine = table(("The engine, in `up`", *columns), (row(*each) for each in _engine_rows()))
     figures = {
-        "requests_growth": _total(large, lambda step: step.requests) / _total(small, lambda step: step.requests),
+        "requests_growth": _total(large, _requests) / _total(small, _requests),
         "provider_cpu_growth": _total(large, _provider_cpu) / _total(small, _provider_cpu),
         "provider_memory_growth": _provider_peak(large) / _provider_peak(small),
         "provider_peak_mb": _provider_peak(large),
@@ -55,7 +55,7 @@ def report(size: int, small: Life, large: Life) -> Report:
 
 def _our_rows() -> Iterator[tuple[str, str, _Figure]]:
     for step in (UP, REFRESH, DESTROY):
-        yield f"Requests, `{step}`", "{:.0f}", _of(step, lambda each: each.requests)
+        yield f"Requests, `{step}`", "{:.0f}", _of(step, _requests)
     for step in STEPS:
         yield f"Provider CPU, `{step}`", "{:.1f} s", _of(step, _provider_cpu)
     yield "Provider peak memory", "{:.0f} MB", _provider_peak
@@ -75,6 +75,11 @@ def _of(step: str, figure: Callable[[Measurement], float]) -> _Figure:
 
 def _total(life: Life, figure: Callable[[Measurement], float]) -> float:
     return sum(figure(life[step]) for step in STEPS)
+
+
+def _requests(step: Measurement) -> float:
+    assert step.requests is not None  # This benchmark runs only on the simulator.
+    return step.requests
 
 
 def _provider_cpu(step: Measurement) -> float:

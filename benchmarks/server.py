@@ -2,11 +2,13 @@
 
 import contextlib
 import multiprocessing
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from multiprocessing.managers import BaseManager
+from typing import Protocol
 
 from rancher_sim import Simulator, Timing
 from rancher_sim.rancher2.objects import dig
+from tests.support.repositories import CHART, SIMULATED_CHARTS, VERSION
 
 from . import delays, large_estate
 
@@ -14,10 +16,34 @@ TIMING = Timing(latency=delays.LATENCY, settle=delays.SETTLE, app_install=delays
 
 PASSWORD = "chosen-by-the-benchmark"
 _PREFIX = "bench"
+_KINDS = ("projects", "namespaces", "secrets", "clusterrepos", "apps")
+
+Inputs = dict[str, str]
+"""The workload's, but for its size. With a `token` it skips the bootstrap."""
 
 
 class BenchmarkError(Exception):
     """A run did not do its work, so its time means nothing."""
+
+
+class Site(Protocol):
+    """Where one life of the workload runs."""
+
+    def access(self) -> Inputs: ...
+
+    def requests(self) -> int | None: ...
+
+    def expect_workload(self, size: int) -> None: ...
+
+    def expect_nothing(self, size: int) -> None:
+        """An object that is still being removed counts as there."""
+
+
+def expect_counts(found: Mapping[str, int], size: int) -> None:
+    """`size` of each kind, and one catalog for them all."""
+    for kind in _KINDS:
+        if found[kind] != (expected := min(size, 1) if kind == "clusterrepos" else size):
+            raise BenchmarkError(f"The server holds {found[kind]} of the workload's {kind}, not {expected}.")
 
 
 class Server:
@@ -25,8 +51,7 @@ class Server:
         self._sim = Simulator(timing=timing).__enter__()  # It ends with its process.
         self._sim.finish_startup()  # The Terraform provider does not wait for the webhook.
 
-    def access(self) -> dict[str, str]:
-        """The workload's inputs, but for its size."""
+    def access(self) -> Inputs:
         sim = self._sim
         assert sim.ca_certs and sim.initial_password
         return {
@@ -34,6 +59,11 @@ class Server:
             "ca_certs": sim.ca_certs,
             "initial_password": sim.initial_password,
             "password": PASSWORD,
+            "insecure": "false",
+            "prefix": _PREFIX,
+            "charts": SIMULATED_CHARTS,
+            "chart": CHART,
+            "chart_version": VERSION,
         }
 
     def fill_for_moving_in(self, clusters: int) -> dict[str, str]:
@@ -46,23 +76,22 @@ class Server:
         return len(self._sim.requests)
 
     def expect_workload(self, size: int) -> None:
-        self._expect({"projects": size, "namespaces": size, "secrets": size, "clusterrepos": 1, "apps": size})
+        expect_counts(self._counts(), size)
         rancher = self._sim.rancher
         if unfinished := sum(dig(app, "spec", "info", "status") != "deployed" for app in rancher.objects("apps")):
             raise BenchmarkError(f"{unfinished} apps are not deployed.")
         if rancher.password() != PASSWORD:
             raise BenchmarkError("The admin's password was not set.")
 
-    def expect_nothing(self) -> None:
-        """An object that is still being removed counts as there."""
-        self._expect(dict.fromkeys(("projects", "namespaces", "secrets", "clusterrepos", "apps"), 0))
+    def expect_nothing(self, size: int) -> None:
+        expect_counts(self._counts(), 0)
 
-    def _expect(self, counts: dict[str, int]) -> None:
-        for kind, expected in counts.items():
+    def _counts(self) -> dict[str, int]:
+        def names(kind: str) -> list[str]:
             objects = self._sim.rancher.objects(kind)
-            names = [dig(each, "spec", "displayName") or each["metadata"]["name"] for each in objects]
-            if (found := sum(name.startswith(_PREFIX) for name in names)) != expected:
-                raise BenchmarkError(f"The simulator holds {found} of the workload's {kind}, not {expected}.")
+            return [dig(each, "spec", "displayName") or each["metadata"]["name"] for each in objects]
+
+        return {kind: sum(name.startswith(_PREFIX) for name in names(kind)) for kind in _KINDS}
 
 
 class _Manager(BaseManager):

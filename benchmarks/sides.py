@@ -1,6 +1,8 @@
 """The tools under comparison, and one measured life of the workload under any of them."""
 
+import os
 import shutil
+import signal
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +12,7 @@ from rancher_sim import Timing
 from tests.support.pulumi_cli import Stack
 from tests.support.tofu import Tofu
 
-from .server import BenchmarkError, Server, fresh_server
+from .server import BenchmarkError, Site, fresh_server
 from .usage import Usage, watch
 
 OURS, FLOOR, IDEAL = "rancher_components", "benchmarks.floor", "benchmarks.ideal"
@@ -20,12 +22,14 @@ UP, PREVIEW, REFRESH, DESTROY = STEPS = ("up", "preview", "preview --refresh", "
 
 _HERE = Path(__file__).parent
 _LONGEST_TOFU_RUN = 3600
+_TOFU_PARALLEL = 10  # Its default, on any machine.
 
 
 @dataclass(frozen=True)
 class Method:
     size: int = 20
-    parallel: int = 10
+    parallel: int | None = 10
+    """None leaves each tool at its own default."""
     skip_preview: bool = False
     """By default `up` and `destroy` include their preview, as `tofu apply` and `tofu destroy` include their plan."""
 
@@ -33,7 +37,8 @@ class Method:
 @dataclass(frozen=True)
 class Measurement:
     seconds: float
-    requests: int
+    requests: int | None
+    """None on a real server."""
     usage: Mapping[str, Usage] = field(default_factory=dict)
 
 
@@ -41,7 +46,7 @@ class Pulumi:
     def __init__(
         self,
         directory: Path,
-        server: Server,
+        server: Site,
         method: Method,
         package: str = OURS,
         *,
@@ -59,26 +64,35 @@ class Pulumi:
     def run(self, step: str) -> Mapping[str, Usage]:
         applying = ["--yes", f"--skip-preview={self._method.skip_preview}"]
         flags = applying if step in (UP, DESTROY) else ["--expect-no-changes"]
-        with self.stack.start(*step.split(), *flags, "--parallel", str(self._method.parallel)) as cli:
+        parallel = ["--parallel", str(self._method.parallel)] if self._method.parallel else []
+        with self.stack.start(*step.split(), *flags, *parallel) as cli:
             try:
                 output, usage = watch(cli) if self._watched else (cli.communicate()[0], {})
             except KeyboardInterrupt:
-                cli.kill()  # In its own session it did not see the Ctrl-C.
+                os.killpg(cli.pid, signal.SIGKILL)  # In its own session it did not see the Ctrl-C.
                 raise
         if cli.returncode:
             raise BenchmarkError(f"`pulumi {step}` failed:\n{output}")
         return usage
 
+    def abandon(self) -> None:
+        """Destroy what a failed run has recorded. A killed one has left the stack locked."""
+        self.stack.run("cancel", "--yes", check=False)
+        self.stack.run("destroy", "--yes", "--skip-preview", check=False)
+
 
 class Terraform:
     writes = True
 
-    def __init__(self, directory: Path, server: Server, method: Method) -> None:
+    def __init__(self, directory: Path, server: Site, method: Method) -> None:
         directory.mkdir()
+        inputs = server.access()
         shutil.copy(_HERE / "main.tf", directory)
+        shutil.copy(_HERE / ("token.tf.in" if "token" in inputs else "bootstrap.tf.in"), directory / "provider.tf")
         team = (_HERE / "team.tf.in").read_text()
         (directory / "teams.tf").write_text("".join(team.replace("INDEX", str(each)) for each in range(method.size)))
-        self.tofu = Tofu(directory, variables=server.access(), parallelism=method.parallel, timeout=_LONGEST_TOFU_RUN)
+        parallel = method.parallel or _TOFU_PARALLEL
+        self.tofu = Tofu(directory, variables=inputs, parallelism=parallel, timeout=_LONGEST_TOFU_RUN)
         self.tofu.init()
 
     def run(self, step: str) -> Mapping[str, Usage]:
@@ -90,20 +104,22 @@ class Terraform:
             raise BenchmarkError(f"`tofu plan` shows changes:\n{plan.stdout}")
         return {}
 
+    def abandon(self) -> None:
+        self.tofu.run("destroy", "-auto-approve", "-lock=false", allowed=(0, 1))
 
-def measure(
-    tool: Pulumi | Terraform, server: Server, size: int, steps: Sequence[str] = STEPS
-) -> dict[str, Measurement]:
-    """Run the steps in order, checking after each that the simulator holds what it should."""
+
+def measure(tool: Pulumi | Terraform, server: Site, size: int, steps: Sequence[str] = STEPS) -> dict[str, Measurement]:
+    """Run the steps in order, checking after each that the server holds what it should."""
     measurements = {}
     for step in steps:
-        requests, started = server.requests(), time.perf_counter()
+        before, started = server.requests(), time.perf_counter()
         usage = tool.run(step)
-        measurements[step] = Measurement(time.perf_counter() - started, server.requests() - requests, usage)
+        seconds, after = time.perf_counter() - started, server.requests()
+        measurements[step] = Measurement(seconds, None if before is None or after is None else after - before, usage)
         if tool.writes and step != DESTROY:
             server.expect_workload(size)
         else:
-            server.expect_nothing()
+            server.expect_nothing(size)
     return measurements
 
 

@@ -9,18 +9,17 @@ import pulumi
 params = json.loads(Path("params.json").read_text())
 rancher = importlib.import_module(params["package"])
 
-admin = rancher.Bootstrap(
-    "admin",
-    url=params["url"],
-    ca_certs=params["ca_certs"],
-    initial_password=params["initial_password"],
-    password=params["password"],
-)
-opts = pulumi.ResourceOptions(provider=admin.provider)
-catalog = rancher.Catalog("bench", cluster_id="local", name="bench", url="https://charts.example.test", opts=opts)
+server = {"url": params["url"], "ca_certs": params["ca_certs"] or None}
+if "token" in params:
+    provider = rancher.Provider("admin", **server, token=params["token"], insecure=params["insecure"] == "true")
+else:
+    passwords = {"initial_password": params["initial_password"], "password": params["password"]}
+    provider = rancher.Bootstrap("admin", **server, **passwords).provider
+opts = pulumi.ResourceOptions(provider=provider)
+catalog = rancher.Catalog("bench", cluster_id="local", name=params["prefix"], url=params["charts"], opts=opts)
 
 for index in range(params["size"]):
-    name = f"bench-{index}"
+    name = f"{params['prefix']}-{index}"
     project = rancher.Project(name, cluster_id="local", name=name, opts=opts)
     namespace = rancher.Namespace(name, project_id=project.id, name=name, opts=opts)
     rancher.Secret(
@@ -37,8 +36,8 @@ for index in range(params["size"]):
         namespace=namespace.name,
         name=name,
         catalog=catalog.name,
-        chart="csi-driver-nfs",
-        version="4.11.0",
+        chart=params["chart"],
+        version=params["chart_version"],
         values={"controller": {"replicas": 2}},
         opts=opts,
     )

@@ -37,7 +37,7 @@ class Target:
 
 @contextlib.contextmanager
 def target(generation=2):
-    with _real() if REAL_URL else _simulated(generation) as found:
+    with real_target() if REAL_URL else _simulated(generation) as found:
         admin = found.admin()
         eventually(lambda: admin.list(_READY[generation]))
         if generation == 2 and not admin.get("/v3/settings/server-url")["value"]:
@@ -52,7 +52,7 @@ def _simulated(generation):
 
 
 @contextlib.contextmanager
-def _real():
+def real_target():
     def setting(name):
         return os.environ.get(f"RANCHER_TEST_{name}")
 

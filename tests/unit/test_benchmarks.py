@@ -22,8 +22,9 @@ from benchmarks.sides import (
     measure,
 )
 from benchmarks.usage import Usage
-from rancher_sim import Timing
+from rancher_sim import Simulator, Timing
 from tests.support.pulumi_cli import ROOT
+from tests.support.target import Target
 
 SMALLEST = Method(size=1, skip_preview=True)
 
@@ -41,8 +42,11 @@ def watched(requests, provider, engine, engine_without_checkpoints):
 
 
 def compared():
-    floor, ideal = timed(5, 2, 3, 4), timed(8, 2, 3, 11)
-    return comparison.report(ours=timed(10, 3, 4, 12), terraform=timed(40, 1, 2, 20), floor=floor, ideal=ideal)
+    def life(*seconds, at_defaults):
+        return timed(*seconds) | {comparison.DEFAULTS: Measurement(at_defaults, 7)}
+
+    ours, terraform = life(10, 3, 4, 12, at_defaults=9), life(40, 1, 2, 15, at_defaults=36)
+    return comparison.report(ours, terraform, floor=timed(5, 2, 3, 4), ideal=life(8, 2, 3, 6, at_defaults=4.5))
 
 
 def scaled():
@@ -64,16 +68,29 @@ def test_each_figure_has_its_own_median():
 def test_the_ratios_and_their_verdicts():
     tables, figures = compared()
     assert figures == {
-        "up_vs_terraform": 0.25,
-        "destroy_vs_terraform": 0.6,
+        "up_vs_ideal": 1.25,
+        "destroy_vs_ideal": 2,
         "preview_vs_floor": 1.5,
+        "requests_vs_terraform": 0.4,
+        "up_vs_terraform_defaults": 0.25,
+        "up_vs_terraform": 0.25,
+        "destroy_vs_terraform": 0.8,
         "refresh_vs_terraform": 2,
         "ideal_up_vs_terraform": 0.2,
-        "ideal_destroy_vs_terraform": 0.55,
+        "ideal_destroy_vs_terraform": 0.4,
+        "ideal_up_vs_terraform_defaults": 0.125,
     }
     assert "| `up` / `apply` | 10.0 s | 40.0 s | 5.0 s | 8.0 s | 100 | 400 |" in tables
-    assert "| `up_vs_terraform` | 0.25 | 0.20 |" in tables
-    assert "| `destroy_vs_terraform` | 0.60 | 0.55 |" in tables
+    assert "| `up`, default parallelism | 9.0 s | 36.0 s | n/a | 4.5 s | 7 | 7 |" in tables
+
+
+def test_a_real_server_gives_no_ideal_and_no_count_of_requests():
+    life = dict.fromkeys((*STEPS, comparison.DEFAULTS), Measurement(2, None))
+    _, figures = comparison.report(ours=life, terraform=life, floor=life)
+    assert figures.keys() == compared()[1].keys()
+    assert {name for name in figures if figures[name] is None} == {
+        name for name in figures if "ideal" in name or "requests" in name
+    }
 
 
 def test_growth_leaves_the_checkpoints_apart():
@@ -99,10 +116,9 @@ def test_the_generator_takes_all_that_the_estate_has(scratch):
 
 def test_the_docs_have_every_row_that_is_printed():
     docs = (ROOT / "docs/performance.md").read_text()
-    labels = [
-        line.split("|")[1] for tables, _ in (compared(), scaled(), moved_in()) for line in tables.splitlines() if line
-    ]
+    labels = [line.split("|")[1] for line in compared()[0].splitlines()]
     assert [label for label in labels if f"|{label}|" not in docs] == []
+    assert [name for name in compared()[1] if f'"{name}"' not in docs] == []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="usage is read from /proc")
@@ -117,7 +133,7 @@ def test_the_workload_runs_and_is_checked(scratch):
             assert up.usage[role].cpu_seconds > 0 and up.usage[role].peak_mb > 10
 
         with pytest.raises(BenchmarkError, match="holds 1 of the workload's projects, not 0"):
-            server.expect_nothing()
+            server.expect_nothing(1)
 
 
 def test_the_other_sides_accept_the_workload(scratch):
@@ -128,3 +144,31 @@ def test_the_other_sides_accept_the_workload(scratch):
     assert kinds >= {"Bootstrap", "Catalog", "Project", "Namespace", "Secret", "App"}
     assert ideal.changes == floor.changes
     assert "6 to add" in plan.stdout
+
+
+def test_a_failed_run_on_a_real_server_removes_its_own_objects_and_no_others(scratch):
+    with Simulator(timing=Timing.instant()) as sim:
+        target = Target(sim.url, sim.admin_token(), sim.ca_certs)
+        admin = target.admin()
+        admin.post("/v3/projects", {"clusterId": "local", "name": "bench-0"})
+
+        def names():
+            kinds = ("projects", "clusterrepos", "apps")
+            return {each["metadata"]["name"] for kind in kinds for each in sim.rancher.objects(kind)}
+
+        class Failing(Pulumi):
+            def __init__(self, directory, server, method):
+                super().__init__(directory, server, method)
+                self.name = server.access()["prefix"]
+
+            def run(self, step):
+                super().run(step)
+                assert self.name in names()
+                admin.post("/v3/projects", {"clusterId": "local", "name": f"{self.name}-0"})  # It is in no state.
+                raise BenchmarkError("It broke.")
+
+        before = names()
+        with pytest.raises(BenchmarkError, match="It broke"):
+            comparison.on_real_server(target, Failing, scratch / "real", SMALLEST, [UP])
+        assert names() == before
+        assert sim.rancher.password() == sim.initial_password
