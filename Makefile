@@ -52,8 +52,8 @@ test-compatibility: .venv/installed-dev ## The pinned API, and the state of earl
 	scripts/tools.sh pulumi
 	$(BIN)/pytest -n 2 tests/compatibility
 
-test-docs: .venv/installed-dev ## The manual's code blocks and links
-	scripts/tools.sh pulumi
+test-docs: .venv/installed-dev ## The manual's code blocks and links (needs shellcheck)
+	scripts/tools.sh pulumi tofu
 	$(BIN)/pytest -n 2 tests/docs
 
 test-packaging: .venv/installed-dev ## Install from a wheel and from git, then run a program

@@ -1,7 +1,6 @@
 """The schema is current, and agrees with the program."""
 
 import json
-import re
 
 import jsonschema
 import pytest
@@ -10,13 +9,8 @@ import yaml
 from rancher_components.program import json_schema
 from scripts import reference
 from tests.program.mocks import SERVER
-from tests.support.pulumi_cli import ROOT
 
 CATTLE = {"url": "https://127.0.0.1:1", "access_key": "a", "secret_key": "b"}
-PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-EXAMPLES = [
-    text for page in PAGES for text in re.findall(r"```yaml\n((?:#.*\n)?config:\n(?s:.*?))```", page.read_text())
-]
 POOL = "kubernetes_version: v1.33.4+rke2r1, cloud_credential_id: cc-1, machine_pools: [{name: a, %s}]"
 ROLES = "roles: [etcd, controlplane, Worker]"
 
@@ -39,15 +33,6 @@ def server_for(config):
 def test_the_committed_schema_is_current():
     assert reference.SCHEMA.read_text() == json_schema.text(), "run `make reference`"
     assert json.loads(json_schema.text()) == json.loads(json.dumps(json_schema.schema()))
-
-
-def test_the_examples_in_the_docs_pass_both(validator, program):
-    assert len(EXAMPLES) >= 2
-    for text in EXAMPLES:
-        validator.validate(file := yaml.safe_load(text))
-        config = {key.removeprefix("rancher:"): value for key, value in file["config"].items()}
-        config.pop("url", None)
-        program.run(json.dumps(config), server=server_for(config))
 
 
 def test_what_pulumi_itself_writes_passes(validator):
