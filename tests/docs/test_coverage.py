@@ -6,13 +6,13 @@ import pytest
 
 from tests.docs.pages import BLOCKS, FENCE, PAGES
 
+OUTPUT = [("README.md", "diff"), ("docs/performance.md", "json")]
+"""test_readme.py and test_figures.py each take the one such block on its page."""
+
 
 def is_checked(block):
     """The other tests take every block of these languages, on whatever page."""
-    return block.language in ("python", "sh", "console", "yaml") or (block.page, block.language) == (
-        "README.md",
-        "diff",
-    )
+    return block.language in ("python", "sh", "console", "yaml") or (block.page, block.language) in OUTPUT
 
 
 def test_every_block_is_of_a_sort_that_a_test_takes():
