@@ -8,6 +8,7 @@ import pulumi
 from pulumi.runtime.resource import inherited_child_alias
 
 from rancher_providers.errors import InputError, listing
+from rancher_providers.sdk import help
 
 from .option_paths import Routes, argument_of, translate
 
@@ -20,6 +21,9 @@ class Component(pulumi.ComponentResource):
     `routes` says, for each role that a child may have, where the component's arguments land in such a child. Only the
     roles in `replaceable` follow `replace_on_changes`.
     """
+
+    def __init_subclass__(cls) -> None:
+        help.document(cls)
 
     def __init__(
         self,

@@ -21,6 +21,10 @@ class LazyExports:
         if name not in self._modules:
             raise AttributeError(f"module {self._package!r} has no attribute {name!r}")
         found: type = getattr(importlib.import_module(self._modules[name], self._package), name)
+        if name in self.typed_dicts:
+            from rancher_providers.sdk.help import document_keys  # It imports Pulumi, which the package alone does not.
+
+            document_keys(found)
         setattr(sys.modules[self._package], name, found)
         return found
 

@@ -3,7 +3,7 @@
 import copy
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypedDict
+from typing import Annotated, Any, TypedDict
 
 import pulumi
 
@@ -15,8 +15,12 @@ from rancher_providers.rancher2.objects.project import QUOTA, ContainerLimits, P
 from rancher_providers.schema.formats import ListOf
 from rancher_providers.schema.quantities import amount
 from rancher_providers.schema.trees import dig
+from rancher_providers.schema.typed_dicts import Default, defaults_of
 from rancher_providers.sdk import inputs
-from rancher_providers.sdk.fields import NestedInput
+from rancher_providers.sdk.fields import (
+    Maybe,
+    NestedInput,
+)
 
 from .component import Adopt, Component
 from .option_paths import Routes, same, step
@@ -24,12 +28,15 @@ from .option_paths import Routes, same, step
 _QUOTAS = ("resource_quota", "namespace_default_resource_quota", "container_default_resource_limit")
 
 
-class Member(TypedDict, total=False):
+class TeamMember(TypedDict, total=False):
     """One user or group in a team."""
 
-    user_id: pulumi.Input[str]
-    group_id: pulumi.Input[str]
-    role: pulumi.Input[str]
+    user_id: Annotated[Maybe[str], RoleBinding.user_id.format]
+    """A `User`'s `.id`, or a principal such as `github_user://1234`."""
+    group_id: Annotated[Maybe[str], RoleBinding.group_id.format]
+    """In place of `user_id`, a group's principal, such as `github_team://1234`."""
+    role: Annotated[Maybe[str], RoleBinding.role.format, Default("project-member")]
+    """The id of a role for projects."""
 
 
 class Team(Component):
@@ -45,7 +52,7 @@ class Team(Component):
     :param container_default_resource_limit: For containers that set none.
     :param labels: Labels of the project and of each namespace.
     :param namespaces: Their names, as plain text. Removing one deletes everything in it.
-    :param members: By a plain name of your choosing: `user_id` or `group_id`, and `role` (default `project-member`).
+    :param members: Who has which role, each under a plain name of your choosing.
     :param adopt: `True` borrows the project, namespaces and bindings that already exist; `"own"` takes them over.
     :param timeout: Seconds that each of them may take.
     """
@@ -71,7 +78,7 @@ class Team(Component):
         container_default_resource_limit: NestedInput[ContainerLimits] | None = None,
         labels: pulumi.Input[Mapping[str, pulumi.Input[str]]] | None = None,
         namespaces: Sequence[str] | None = None,
-        members: Mapping[str, Member] | None = None,
+        members: Mapping[str, TeamMember] | None = None,
         adopt: Adopt | None = None,
         timeout: pulumi.Input[int] | None = None,
         opts: pulumi.ResourceOptions | None = None,
@@ -132,7 +139,7 @@ def _routes(member_keys: Iterable[str]) -> dict[str, Routes]:
         "namespace": {**everywhere, **same("labels")},
     }
     for key in member_keys:
-        parts = {f"members{step(key)}.{part}": part for part in Member.__annotations__}
+        parts = {f"members{step(key)}.{part}": part for part in TeamMember.__annotations__}
         routes[f"member {key}"] = {**everywhere, **parts}
     return routes
 
@@ -166,10 +173,10 @@ def _grants(subject: str, members: object) -> dict[str, dict[str, Any]]:
             f'{subject}: `members` must map plain names to members, as in {{"lead": {{"user_id": user.id}}}}.'
         )
     for key, member in members.items():
-        if unknown := [each for each in member if each not in Member.__annotations__]:
-            hint = suggestion(str(unknown[0]), Member.__annotations__)
+        if unknown := [each for each in member if each not in TeamMember.__annotations__]:
+            hint = suggestion(str(unknown[0]), TeamMember.__annotations__)
             raise InputError(f"{subject}: `members[{key!r}]` has the unknown key {unknown[0]!r}; {hint}")
     return {
-        key: {"role": "project-member"} | {part: value for part, value in member.items() if value is not None}
+        key: defaults_of(TeamMember) | {part: value for part, value in member.items() if value is not None}
         for key, member in members.items()
     }

@@ -14,12 +14,22 @@ _exports = LazyExports(
         ".rancher": "RancherOnAws",
         ".workload": "WorkloadCluster",
     },
-    typed_dicts={},
+    typed_dicts={
+        ".inner_arguments": "BackupArgs ClusterArgs NfsArgs RestoreOnAws Rke2Args ServerArgs",
+    },
 )
 
 if TYPE_CHECKING:
     # isort: off
     from .efs import EfsStorage as EfsStorage
+    from .inner_arguments import (
+        BackupArgs as BackupArgs,
+        ClusterArgs as ClusterArgs,
+        NfsArgs as NfsArgs,
+        RestoreOnAws as RestoreOnAws,
+        Rke2Args as Rke2Args,
+        ServerArgs as ServerArgs,
+    )
     from .rancher import RancherOnAws as RancherOnAws
     from .workload import WorkloadCluster as WorkloadCluster
 else:

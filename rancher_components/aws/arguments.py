@@ -1,14 +1,15 @@
 """What the AWS components accept. A mistake is refused in preview, not by AWS twenty minutes into an `up`."""
 
-import inspect
 import ipaddress
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from rancher_providers.errors import InputError, suggestion
 from rancher_providers.schema.addresses import Trimmed
 from rancher_providers.schema.formats import TEXT_MAP, Format, Invalid, ListOf, Whole
+from rancher_providers.schema.typed_dicts import keys_of
 from rancher_providers.sdk import inputs
+from rancher_providers.sdk.descriptions import RECEIVERS, argument_rows
 
 from ..server.chart import Hostname
 
@@ -42,13 +43,12 @@ class Arguments:
             raise self.error(f"`{name}` must be a plain list of one or more items, each of which may be an Output.")
         return [self.input(f"{name}[{index}]", format_, value) for index, value in enumerate(values)]
 
-    def passed_on(
-        self, name: str, given: Any, to: Callable[..., object], *, reserved: Collection[str]
-    ) -> dict[str, Any]:
-        """More keyword arguments for an inner component, other than the `reserved` ones that we set ourselves."""
+    def passed_on(self, name: str, given: Any, typed_dict: type) -> dict[str, Any]:
+        """More keyword arguments for an inner component."""
         if not isinstance(given, Mapping | None):
             raise self.error(f"`{name}` must be a plain mapping, whose values may be Outputs.")
-        allowed = [key for key in inspect.signature(to).parameters if key not in (*reserved, "resource_name", "opts")]
+        allowed = keys_of(typed_dict)
+        reserved = {row.name for row in argument_rows(RECEIVERS[typed_dict])} - allowed.keys()
         for key in given or {}:
             if key in reserved:
                 raise self.error(f"`{name}` must not set `{key}`, which follows from this component's own arguments.")

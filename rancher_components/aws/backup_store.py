@@ -9,7 +9,7 @@ import pulumi_aws as aws
 from rancher_providers.generated import GeneratedPassword
 from rancher_providers.schema.trees import Json
 
-from ..backup.storage import S3
+from ..backup.storage import BackupBucket
 from .scope import Scope, after
 
 DAYS_TO_UNDELETE = 30
@@ -27,7 +27,7 @@ class BackupStore:
         )
         self.bucket_name = bucket.bucket
         login = self._log_in()
-        self.s3: S3 = {
+        self.s3: BackupBucket = {
             "bucket": after(self._secure(), bucket.bucket),
             "folder": FOLDER,
             "region": bucket.region,

@@ -15,6 +15,7 @@ from . import efs_driver
 from .arguments import CIDRS, SECURITY_GROUP_ID, TAGS, Arguments
 from .file_share import FileShare
 from .firewall import NFS, Firewall
+from .inner_arguments import NfsArgs
 from .network import Network, given_network
 from .rancher import RancherOnAws
 from .scope import TAG_ROUTES, Scope, after
@@ -89,7 +90,7 @@ class EfsStorage(Component):
         install_driver: bool = True,
         driver_version: pulumi.Input[str] = efs_driver.VERSION,
         driver_values: pulumi.Input[Mapping[str, Any]] | None = None,
-        nfs_args: Mapping[str, Any] | None = None,
+        nfs_args: NfsArgs | None = None,
         tags: pulumi.Input[Mapping[str, str]] | None = None,
         opts: pulumi.ResourceOptions | None = None,
     ) -> None:
@@ -100,7 +101,7 @@ class EfsStorage(Component):
             raise check.error("`cluster` must be a WorkloadCluster or a RancherOnAws; give any other as `cluster_id`.")
         if nfs_args and environment_ids is None:
             raise check.error("`nfs_args` is for Rancher 1.6; give `environment_ids` too, or drop it.")
-        nfs_args = check.passed_on("nfs_args", nfs_args, NfsStorage, reserved=("environment_ids", "server"))
+        for_nfs = check.passed_on("nfs_args", nfs_args, NfsArgs)
         network = given_network(check, vpc_id, subnet_ids)
         cidrs = check.plain("client_cidrs", CIDRS, client_cidrs) or []
         groups = {}
@@ -145,7 +146,7 @@ class EfsStorage(Component):
                 resource_name,
                 environment_ids=environment_ids,
                 server=self.server,
-                **nfs_args,
+                **for_nfs,
                 opts=scope.options("nfs"),
             )
         elif cluster_id is not None:

@@ -1,12 +1,11 @@
 """How the instances of a `WorkloadCluster` join it, and are recorded so that they leave it before they go."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import pulumi
 
 from rancher_providers.rancher2.clusters.cluster import Cluster
-from rancher_providers.rancher2.clusters.custom_node import CustomNode
+from rancher_providers.rancher2.clusters.custom_node import CustomNode, LaunchedServer
 from rancher_providers.rancher2.clusters.registration import Registration
 
 from . import user_data
@@ -30,7 +29,7 @@ class Joining:
     def launch(self, *, servers: int, workers: int) -> list[pulumi.Resource]:
         """The nodes' records. Each is made after its instance and its way to Rancher, and removed before them."""
         nodes: list[pulumi.Resource] = []
-        launched: list[dict[str, Any]] = []
+        launched: list[LaunchedServer] = []
         for role, count in (("server", servers), ("worker", workers)):
             for number in range(1, count + 1):
                 node = self.scope.child(f"{role}-{number}")

@@ -1,7 +1,6 @@
 """From an empty AWS account to a bootstrapped Rancher."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import pulumi
 import pulumi_aws as aws
@@ -23,22 +22,13 @@ from .arguments import ANYWHERE, CIDRS, HOSTNAME, TAGS, ZONE_ID, Arguments, OneO
 from .backup_store import BackupStore
 from .defaults import fixed_default
 from .firewall import HTTP, HTTPS, KUBERNETES_API, SSH
+from .inner_arguments import BackupArgs, Rke2Args, ServerArgs
 from .load_balancer import LoadBalancer
 from .machines import MACHINE_ROUTES, Hardware, Machines
 from .network import choose_network, given_network
 from .scope import Resources, Scope, after
 from .site import Site
 
-_OUR_RKE2_ARGS = ("nodes", "version", "api_address")
-_OUR_SERVER_ARGS = (
-    "kubeconfig",
-    "hostname",
-    "password",
-    "version",
-    "kubernetes_version",
-    "cluster_identifier",
-    "lets_encrypt_email",
-)
 _ROUTES = {
     **MACHINE_ROUTES,
     "rke2": {"kubernetes_version": "version", "rke2_args.<key>": ""},
@@ -135,10 +125,10 @@ class RancherOnAws(Component):
         vpc_cidr: str | None = None,
         zones: Sequence[str] | None = None,
         tags: pulumi.Input[Mapping[str, str]] | None = None,
-        rke2_args: Mapping[str, Any] | None = None,
-        server_args: Mapping[str, Any] | None = None,
+        rke2_args: Rke2Args | None = None,
+        server_args: ServerArgs | None = None,
         backup: bool = False,
-        backup_args: Mapping[str, Any] | None = None,
+        backup_args: BackupArgs | None = None,
         opts: pulumi.ResourceOptions | None = None,
     ) -> None:
         check = Arguments("RancherOnAws", resource_name)
@@ -152,22 +142,20 @@ class RancherOnAws(Component):
         ssh_port = check.plain("ssh_port", PORT, ssh_port)
         hardware = Hardware.checked(check, instance_type, disk_size, ami)
         existing = given_network(check, vpc_id, subnet_ids)
-        rke2_args = check.passed_on("rke2_args", rke2_args, Rke2Cluster, reserved=_OUR_RKE2_ARGS)
-        server_args = check.passed_on("server_args", server_args, RancherServer, reserved=_OUR_SERVER_ARGS)
+        for_rke2 = check.passed_on("rke2_args", rke2_args, Rke2Args)
+        for_server = check.passed_on("server_args", server_args, ServerArgs)
         backup = check.plain("backup", FLAG, backup)
-        backup_args = check.passed_on("backup_args", backup_args, RancherBackup, reserved=["s3"])
-        if backup_args and not backup:
+        for_backup = check.passed_on("backup_args", backup_args, BackupArgs)
+        if for_backup and not backup:
             raise check.error("`backup_args` does nothing without `backup=True`; give that too, or drop it.")
         backup_key = check.input(
-            "backup_args['encryption_key']", ENCRYPTION_KEY, backup_args.pop("encryption_key", None)
+            "backup_args['encryption_key']", ENCRYPTION_KEY, for_backup.pop("encryption_key", None)
         )
         server_checks = Checks()
-        check_password(
-            server_checks, check.subject, password, values=server_args.get("values"), version=rancher_version
-        )
-        port = server_args["port"] = check.plain("server_args['port']", PORT, server_args.get("port", HTTPS))
-        more_names = check.input("rke2_args['tls_san']", SUBJECT_NAMES, rke2_args.pop("tls_san", []))
-        named = {"zone_id": zone_id, "lets_encrypt_email": lets_encrypt_email, **server_args}
+        check_password(server_checks, check.subject, password, values=for_server.get("values"), version=rancher_version)
+        port = for_server["port"] = check.plain("server_args['port']", PORT, for_server.get("port", HTTPS))
+        more_names = check.input("rke2_args['tls_san']", SUBJECT_NAMES, for_rke2.pop("tls_san", []))
+        named = {"zone_id": zone_id, "lets_encrypt_email": lets_encrypt_email, **for_server}
         for argument in ("zone_id", "lets_encrypt_email", "certificate"):
             if hostname is None and named.get(argument) is not None:
                 raise check.error(f"`{argument}` needs a DNS name of your own; give `hostname` too.")
@@ -240,12 +228,12 @@ class RancherOnAws(Component):
             # A lone node can be ready before a new load balancer is, and gains nothing from one.
             api_address=balancer.dns_name if nodes > 1 else addresses[0],
             tls_san=_with(balancer.dns_name, more_names),
-            **rke2_args,
+            **for_rke2,
             opts=scope.options("rke2"),
         )
         store = BackupStore(scope.child("backup"), backup_key) if backup else None
-        if store and isinstance(restore := server_args.get("restore"), Mapping) and "s3" not in restore:
-            server_args["restore"] = {"s3": store.s3, "encryption_key": store.key, **restore}
+        if store and isinstance(restore := for_server.get("restore"), Mapping) and "s3" not in restore:
+            for_server["restore"] = {"s3": store.s3, "encryption_key": store.key, **restore}
         server = RancherServer(
             resource_name,
             kubeconfig=cluster.kubeconfig,
@@ -255,13 +243,13 @@ class RancherOnAws(Component):
             hostname=hostname,
             lets_encrypt_email=lets_encrypt_email,
             password=password,
-            replicas=server_args.pop("replicas", nodes),
-            **server_args,
+            replicas=for_server.pop("replicas", nodes),
+            **for_server,
             opts=scope.options("server"),
         )
         if store:
             options = scope.options("backup", provider=server.provider)
-            RancherBackup(f"{resource_name}-backup", s3=store.s3, encryption_key=store.key, **backup_args, opts=options)
+            RancherBackup(f"{resource_name}-backup", s3=store.s3, encryption_key=store.key, **for_backup, opts=options)
 
         self.backup_bucket, self.backup_key = (store.bucket_name, store.key) if store else (None, None)
         self.rancher_version, self.kubernetes_version = server.version, cluster.version

@@ -18,6 +18,7 @@ from .arguments import CIDRS, TAGS, Arguments, OneOf
 from .defaults import is_from_earlier_release
 from .firewall import HTTP, HTTPS, SSH
 from .ingress import with_ingress
+from .inner_arguments import ClusterArgs
 from .joining import Joining
 from .machines import MACHINE_ROUTES, Hardware, Machines
 from .network import choose_network, given_network
@@ -95,7 +96,7 @@ class WorkloadCluster(Component):
         vpc_cidr: str | None = None,
         zones: Sequence[str] | None = None,
         tags: pulumi.Input[Mapping[str, str]] | None = None,
-        cluster_args: Mapping[str, Any] | None = None,
+        cluster_args: ClusterArgs | None = None,
         opts: pulumi.ResourceOptions | None = None,
     ) -> None:
         check = Arguments("WorkloadCluster", resource_name)
@@ -111,8 +112,8 @@ class WorkloadCluster(Component):
         version = DEFAULT_VERSION if kubernetes_version is None else kubernetes_version
         version = check.input("kubernetes_version", Cluster.arguments["kubernetes_version"].format, version)
         ours: dict[str, Any] = {"name": name, "kubernetes_version": version, "cni": cni}
-        cluster_args = check.passed_on("cluster_args", cluster_args, Cluster, reserved=[*ours, "machine_pools"])
-        config = check.input("cluster_args['config']", Cluster.arguments["config"].format, cluster_args.get("config"))
+        for_cluster = check.passed_on("cluster_args", cluster_args, ClusterArgs)
+        config = check.input("cluster_args['config']", Cluster.arguments["config"].format, for_cluster.get("config"))
         site = rancher._site if rancher else None
         if rancher and site:
             admins = site.admin_cidrs if admins is None else admins
@@ -124,11 +125,11 @@ class WorkloadCluster(Component):
         scope = Scope(resource_name, self, check.input("tags", TAGS, tags))
         self.provider = rancher.provider if rancher else self.get_provider(f"{PACKAGE}:dynamic:Resource")
         key = KeyPair(resource_name, opts=self.unretained_child())
-        is_adopted = check.input("cluster_args['adopt']", Cluster.arguments["adopt"].format, cluster_args.get("adopt"))
-        cluster_args["config"] = with_ingress(scope, key, config, version=version, is_adopted=is_adopted)
+        is_adopted = check.input("cluster_args['adopt']", Cluster.arguments["adopt"].format, for_cluster.get("adopt"))
+        for_cluster["config"] = with_ingress(scope, key, config, version=version, is_adopted=is_adopted)
         unpinned = ["kubernetes_version"] if kubernetes_version is None else []
         options = scope.options("cluster", provider=self.provider, ignore_changes=unpinned)
-        cluster = Cluster(resource_name, **ours, **cluster_args, opts=options)
+        cluster = Cluster(resource_name, **ours, **for_cluster, opts=options)
         network = choose_network(
             scope, check, existing, vpc_cidr=vpc_cidr, zones=zones, instance_type=hardware.instance_type
         )

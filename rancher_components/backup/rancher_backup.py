@@ -17,6 +17,7 @@ from rancher_providers.rancher2.apps.app import App
 from rancher_providers.rancher2.objects.manifest import Manifest
 from rancher_providers.rancher2.objects.secret import Secret
 from rancher_providers.schema.formats import SECONDS, Whole
+from rancher_providers.sdk.fields import NestedInput
 from rancher_providers.sdk.inputs import parse_input
 from rancher_providers.sdk.options import provider_in
 
@@ -39,7 +40,7 @@ class RancherBackup(Component):
 
     Destroy leaves the stored backups, and the Secret that holds their key.
 
-    :param s3: `bucket`, and any of `folder`, `region`, `endpoint`, `ca_certs`, `insecure`, `access_key`, `secret_key`.
+    :param s3: The bucket that they go to.
     :param schedule: Five cron fields, in UTC unless `CRON_TZ=<zone>` comes first; or `@daily`, `@every 6h` and so on.
     :param retention: How many backups to keep.
     :param encryption_key: Random text of 16 characters or more. Left out, one is generated.
@@ -60,7 +61,7 @@ class RancherBackup(Component):
         self,
         resource_name: str,
         *,
-        s3: pulumi.Input[storage.S3],
+        s3: NestedInput[storage.BackupBucket],
         schedule: pulumi.Input[str] = "0 3 * * *",
         retention: pulumi.Input[int] = 10,
         encryption_key: pulumi.Input[str] | None = None,

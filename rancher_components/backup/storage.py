@@ -5,13 +5,16 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from typing import Any, Required, TypedDict
+from typing import Annotated, Any, Required, TypeAlias, TypedDict
 
 import pulumi
+from pulumi import Input
 
 from rancher_providers.schema.addresses import CERTIFICATES, Trimmed
-from rancher_providers.schema.formats import FLAG, Invalid, Record
+from rancher_providers.schema.formats import Invalid, Record
 from rancher_providers.schema.trees import Json
+from rancher_providers.schema.typed_dicts import Wire, record_of
+from rancher_providers.sdk.fields import Maybe
 from rancher_providers.sdk.inputs import as_output
 
 API_VERSION = "resources.cattle.io/v1"
@@ -19,19 +22,6 @@ CHART = "rancher-backup"
 NAMESPACE = "cattle-resources-system"
 
 _LOGIN = ("access_key", "secret_key")
-
-
-class S3(TypedDict, total=False):
-    """A bucket. Without `access_key` and `secret_key`, the operator signs in with the IAM role of its pod or node."""
-
-    bucket: Required[pulumi.Input[str]]
-    folder: pulumi.Input[str]
-    region: pulumi.Input[str]
-    endpoint: pulumi.Input[str]
-    ca_certs: pulumi.Input[str]
-    insecure: pulumi.Input[bool]
-    access_key: pulumi.Input[str]
-    secret_key: pulumi.Input[str]
 
 
 class _Folder(Trimmed):
@@ -54,6 +44,34 @@ class _Endpoint(Trimmed):
         return host
 
 
+_BUCKET_NAME = Trimmed(
+    r"[A-Za-z0-9][\w.-]{1,61}[A-Za-z0-9]",
+    "the bucket's name alone, of 3 to 63 characters and with no `s3://` or folder",
+)
+_Key: TypeAlias = Annotated[Maybe[str], Trimmed(r".+", "one line of text, or left out to use an IAM role")]
+
+
+class BackupBucket(TypedDict, total=False):
+    """The S3 bucket that holds Rancher's backups."""
+
+    bucket: Required[Annotated[Input[str], _BUCKET_NAME, Wire("bucketName")]]
+    """Its name."""
+    folder: Annotated[Maybe[str], _Folder()]
+    """A folder in it, such as `rancher/prod`."""
+    region: Annotated[Maybe[str], Trimmed(r"[\w-]*", "a region such as `eu-west-1`")]
+    """Its region."""
+    endpoint: Annotated[Maybe[str], _Endpoint()]
+    """The host of an HTTPS service, if that is not Amazon's."""
+    ca_certs: Annotated[Maybe[str], CERTIFICATES, Wire("endpointCA")]
+    """The endpoint's private CA, as PEM text."""
+    insecure: Annotated[Maybe[bool], Wire("insecureTLSSkipVerify")]
+    """Skip TLS verification."""
+    access_key: _Key
+    """Left out, the operator signs in with the IAM role of its pod or node."""
+    secret_key: _Key
+    """Goes with `access_key`."""
+
+
 class _Bucket(Record):
     def parse(self, value: Any) -> Json:
         s3 = super().parse(value)
@@ -62,22 +80,7 @@ class _Bucket(Record):
         return s3
 
 
-BUCKET = _Bucket(
-    {
-        "bucket": Trimmed(
-            r"[A-Za-z0-9][\w.-]{1,61}[A-Za-z0-9]",
-            "the bucket's name alone, of 3 to 63 characters and with no `s3://` or folder",
-        ),
-        "folder": _Folder(),
-        "region": Trimmed(r"[\w-]*", "a region such as `eu-west-1`"),
-        "endpoint": _Endpoint(),
-        "ca_certs": CERTIFICATES,
-        "insecure": FLAG,
-        **dict.fromkeys(_LOGIN, Trimmed(r".+", "one line of text, or left out to use an IAM role")),
-    },
-    required=("bucket",),
-    wire={"bucket": "bucketName", "ca_certs": "endpointCA", "insecure": "insecureTLSSkipVerify"},
-)
+BUCKET = record_of(BackupBucket, _Bucket)
 ENCRYPTION_KEY = Trimmed(r".{16,}", "one line of 16 characters or more, such as `openssl rand -base64 32` prints")
 
 

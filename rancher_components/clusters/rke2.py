@@ -10,6 +10,7 @@ from rancher_providers.nodes import formats
 from rancher_providers.nodes.cluster import DEFAULT_VERSION, Rke2Nodes
 from rancher_providers.schema.formats import ListOf
 from rancher_providers.sdk import inputs
+from rancher_providers.sdk.fields import NestedInput
 
 from ..component import Component
 from ..option_paths import Routes, same
@@ -30,8 +31,7 @@ _ROUTES: dict[str, Routes] = {
 class Rke2Cluster(Component):
     """Installs RKE2 over SSH, and changes it one drained node at a time. Destroy uninstalls it.
 
-    :param nodes: The machines. Each has `address`, `user`, `private_key` and `roles` (`["server"]` or `["agent"]`),
-        and may have `internal_address`, `port`, `name` (else its host name) and `host_key` (else pinned on contact).
+    :param nodes: The machines, of which one or more are servers.
     :param version: The RKE2 release, which may rise by one minor version a run. Left out, a new cluster gets
         `v1.35.7+rke2r1`, and one that exists keeps what it has.
     :param cni: `canal` (if left out), `calico`, `cilium`, `flannel` or `none`; or `["multus", ...]`. It cannot change.
@@ -40,9 +40,8 @@ class Rke2Cluster(Component):
     :param tls_san: More names for the API's certificate.
     :param api_address: The host in the kubeconfig, such as a load balancer. Left out, the first server's
         address, for as long as that is a server.
-    :param bastion: A jump host: `address`, `user`, `private_key`, and perhaps `port` and `host_key`.
-    :param etcd_snapshots: Any of `schedule`, `retention`, `directory`, `compress`, `enabled`, and `s3` with `bucket`,
-        `folder`, `region`, `endpoint`, `access_key` and `secret_key`.
+    :param bastion: A jump host.
+    :param etcd_snapshots: When and where etcd is saved. Kept secret.
     :param registries: RKE2's registries.yaml (`mirrors` and `configs`), as a mapping or text. Kept secret.
     :param config: More of RKE2's config.yaml, as a mapping or text. Agents get only the keys that they take. Kept
         secret if it holds a credential.
@@ -61,14 +60,14 @@ class Rke2Cluster(Component):
         self,
         resource_name: str,
         *,
-        nodes: pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]],
+        nodes: pulumi.Input[Sequence[NestedInput[formats.Rke2Node]]] | pulumi.Output[Sequence[dict[str, Any]]],
         version: pulumi.Input[str] | None = None,
         cni: pulumi.Input[str | list[str]] | None = None,
         ingress: pulumi.Input[str | list[str]] | None = None,
         tls_san: pulumi.Input[Sequence[pulumi.Input[str]]] | None = None,
         api_address: pulumi.Input[str] | None = None,
-        bastion: pulumi.Input[Mapping[str, Any]] | None = None,
-        etcd_snapshots: pulumi.Input[Mapping[str, Any]] | None = None,
+        bastion: NestedInput[formats.Bastion] | None = None,
+        etcd_snapshots: NestedInput[formats.Rke2Snapshots] | None = None,
         registries: pulumi.Input[Mapping[str, Any] | str] | None = None,
         config: pulumi.Input[Mapping[str, Any] | str] | None = None,
         restart: pulumi.Input[str] | None = None,

@@ -3,7 +3,6 @@
 It allows whatever the program accepts. Names, and rules that span several arguments, are the program's to check.
 """
 
-import inspect
 import json
 import re
 from collections.abc import Mapping
@@ -27,10 +26,11 @@ from rancher_providers.schema.formats import (
 )
 from rancher_providers.schema.paths import ANY
 from rancher_providers.schema.trees import Json
+from rancher_providers.sdk.descriptions import key_rows, summary
 from rancher_providers.sdk.resource import Adoptable
 
 from . import rancher1, rancher2
-from .arguments import Argument, ListOrMap, PassedOn
+from .arguments import Argument, ListOrMap, literal
 from .options import OPTIONS
 from .references import Reference, references_in, targets
 from .secrecy import Path, stays_plain
@@ -136,8 +136,8 @@ def _config(generation: Generation) -> Json:
         forms = [entry if section.only_entry else {"type": ["object", "null"], "additionalProperties": entry}]
         if "name" in section.arguments:
             forms.append({"type": "array", "items": {"allOf": [entry, {"type": "object", "required": ["name"]}]}})
-        summary = " ".join((inspect.getdoc(section.cls) or "").partition("\n\n")[0].split())
-        keys[key] = {"description": summary, "anyOf": [*forms, _ref("secret"), _ref("json")]}
+        first = " ".join(summary(section.cls).partition("\n\n")[0].split())
+        keys[key] = {"description": first, "anyOf": [*forms, _ref("secret"), _ref("json")]}
     own = f"rancher{generation.number}/properties/{PROJECT}"
     return {
         "type": ["object", "null"],
@@ -211,9 +211,9 @@ class _Entry:
     def _value(self, format_: Format, path: Path) -> Json:
         value: Json
         if isinstance(format_, Record):
-            documented = format_.arguments if isinstance(format_, PassedOn) else {}
-            value = self._mapping(format_, path, documented)
-            value["type"] = _types(format_, TEXT_MAP)
+            value = self._mapping(format_, path, _documented_keys(format_)) | {"type": _types(format_, TEXT_MAP)}
+        elif isinstance(format_, Document) and (record := format_.record):
+            value = self._mapping(record, path, _documented_keys(record)) | _single(format_)
         elif isinstance(format_, MapOf):
             value = {
                 "type": _types(format_, TEXT_MAP),
@@ -232,6 +232,11 @@ class _Entry:
         if value and can_be_text and not stays_plain(self._generation, self._section, path):
             return {"anyOf": [value, _ref("secret")]}
         return value
+
+
+def _documented_keys(record: Record) -> dict[str, Argument]:
+    rows = key_rows(record.typed_dict) if record.typed_dict else []
+    return {row.name: Argument(record.members[row.name], row.doc, default=literal(row.default)) for row in rows}
 
 
 def _single(format_: Format) -> Json:

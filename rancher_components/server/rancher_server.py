@@ -12,6 +12,7 @@ from rancher_providers.rancher2.api.provider import Provider
 from rancher_providers.schema.documents import DOCUMENT
 from rancher_providers.schema.formats import FLAG, SECONDS
 from rancher_providers.schema.ports import PORT
+from rancher_providers.sdk.fields import NestedInput
 from rancher_providers.sdk.inputs import is_deferred, parse, parse_input
 
 from ..component import Component
@@ -22,7 +23,7 @@ from .bootstrap import Bootstrap
 from .chart_version import ChartVersion
 from .checks import Checks
 from .password_rules import check_maximum, check_password
-from .restore import Recovery, Restore
+from .restore import Recovery, ServerRestore
 
 if TYPE_CHECKING:
     import pulumi_kubernetes as k8s
@@ -76,7 +77,7 @@ class RancherServer(Component):
     :param cert_manager_version: Rancher 2.15 needs 1.15 or newer. Left out, v1.21.1, and then whatever it has.
     :param cert_manager_values: Merged over `crds.enabled: true`.
     :param cert_manager_repository: As `repository`.
-    :param restore: On a new cluster, the backup to start from: `file`, `s3` and `encryption_key`. Needs `version`.
+    :param restore: On a new cluster, the backup to start from. Needs `version`.
     :param timeout: Seconds, for each release, for a restore and for `Bootstrap`.
     """
 
@@ -118,7 +119,7 @@ class RancherServer(Component):
         cert_manager_version: pulumi.Input[str] | None = None,
         cert_manager_values: pulumi.Input[Mapping[str, Any] | str] | None = None,
         cert_manager_repository: pulumi.Input[str] = CERT_MANAGER_REPOSITORY,
-        restore: pulumi.Input[Restore] | None = None,
+        restore: NestedInput[ServerRestore] | None = None,
         timeout: pulumi.Input[int] = 900,
         opts: pulumi.ResourceOptions | None = None,
     ) -> None:

@@ -3,16 +3,18 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Required, Self, TypedDict
+from typing import Annotated, Any, Required, Self, TypedDict
 
 import pulumi
+from pulumi import Input
 
 from rancher_providers.errors import InputError
 from rancher_providers.rancher2.apps.app import App
 from rancher_providers.schema.addresses import Trimmed
 from rancher_providers.schema.documents import DOCUMENT
-from rancher_providers.schema.formats import Record
 from rancher_providers.schema.trees import Json
+from rancher_providers.schema.typed_dicts import record_of
+from rancher_providers.sdk.fields import Maybe, MaybeDoc
 from rancher_providers.sdk.inputs import parse_input
 
 from ..backup import storage
@@ -23,35 +25,35 @@ from .checks import Checks
 OPERATOR_REPOSITORY = "https://charts.rancher.io"
 
 _SERIES_AHEAD = 95  # Rancher 2.15 takes the charts numbered 110, and so on back to 2.8.
+_FILE = Trimmed(r"[^/\s]+\.tar\.gz\.enc", "the backup's name without its folder, ending in `.tar.gz.enc`")
 
 
-class Restore(TypedDict, total=False):
-    """A file that a `RancherBackup` wrote, with that one's `s3` and key. The rest is for the operator's chart."""
+class BackupFile(TypedDict, total=False):
+    file: Required[Annotated[Input[str], _FILE]]
+    """The backup's name without its folder, ending in `.tar.gz.enc`."""
+    version: Annotated[Maybe[str], App.version.format]
+    """One exact version of the operator's chart. Left out, the newest that fits Rancher's version."""
+    values: Annotated[MaybeDoc, DOCUMENT]
+    """Helm values for that chart."""
+    repository: Annotated[Maybe[str], chart.REPOSITORY]
+    """That chart's repository; `https://charts.rancher.io` if left out."""
 
-    file: Required[pulumi.Input[str]]
-    s3: Required[pulumi.Input[storage.S3]]
-    encryption_key: Required[pulumi.Input[str]]
-    version: pulumi.Input[str]
-    values: pulumi.Input[Mapping[str, Any] | str]
-    repository: pulumi.Input[str]
+
+class ServerRestore(BackupFile):
+    """A file that a `RancherBackup` wrote, from which a new server starts."""
+
+    s3: Required[Annotated[Input[storage.BackupBucket], storage.BUCKET]]
+    """That backup's `s3`."""
+    encryption_key: Required[Annotated[Input[str], storage.ENCRYPTION_KEY]]
+    """That backup's key."""
 
 
-_RESTORE = Record(
-    {
-        "file": Trimmed(r"[^/\s]+\.tar\.gz\.enc", "the backup's name without its folder, ending in `.tar.gz.enc`"),
-        "s3": storage.BUCKET,
-        "encryption_key": storage.ENCRYPTION_KEY,
-        "version": App.version.format,
-        "values": DOCUMENT,
-        "repository": chart.REPOSITORY,
-    },
-    required=("file", "s3", "encryption_key"),
-)
+_RESTORE = record_of(ServerRestore)
 
 
 @dataclass(frozen=True)
 class Recovery:
-    """A checked `Restore`, in the forms that the cluster takes."""
+    """A checked `ServerRestore`, in the forms that the cluster takes."""
 
     name: pulumi.Output[str]
     """Of the Restore object. It follows the file alone, so no other edit restores again."""

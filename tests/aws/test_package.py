@@ -1,6 +1,7 @@
 import io
 import subprocess
 import sys
+import typing
 
 import paramiko
 
@@ -11,7 +12,8 @@ from tests.support.pulumi_cli import ROOT
 
 
 def test_the_public_names():
-    assert aws.__all__ == ["EfsStorage", "RancherOnAws", "WorkloadCluster"]
+    components = [name for name in aws.__all__ if not typing.is_typeddict(getattr(aws, name))]
+    assert components == ["EfsStorage", "RancherOnAws", "WorkloadCluster"]
 
 
 def test_without_pulumi_aws_the_error_names_the_extra():

@@ -11,7 +11,7 @@ from ..schema.comparing import differs
 from ..schema.fields import UNKNOWN
 from ..schema.formats import SECONDS, TEXT, ListOf
 from ..schema.trees import Json
-from ..sdk.fields import AnyMap, AnyMapList, Arg, Doc, Int, Out, Str, StrList, arg, out
+from ..sdk.fields import Arg, Doc, Int, Nested, NestedList, Out, Str, StrList, arg, out
 from ..sdk.resource import SelfConnecting
 from . import defaults, fixed, formats, kubeconfig, refusals
 from .fleet import Fleet
@@ -27,10 +27,10 @@ DEFAULT_VERSION = "v1.35.7+rke2r1"
 class Rke2Nodes(SelfConnecting, token="nodes:Rke2Nodes"):
     """The machines of an `Rke2Cluster`, which is what a program declares."""
 
-    nodes: AnyMapList = arg(ListOf(formats.NODE), "The machines.")
+    nodes: NestedList[formats.KeylessNode] = arg(ListOf(formats.NODE), "The machines.")
     # Apart from `nodes`, or previews and errors would mask every address.
     private_keys: StrList = arg(ListOf(PRIVATE_KEY), "The SSH key of each node, in the same order.", secret=True)
-    bastion: AnyMap = arg(formats.BASTION, "The jump host.", default=None)
+    bastion: Nested[formats.KeylessHost] = arg(formats.BASTION, "The jump host.", default=None)
     bastion_key: Str = arg(PRIVATE_KEY, "Its SSH key.", default=None, secret=True)
     version: Str = arg(formats.VERSION, "The RKE2 release.", default=None, sticky=True)
     default_version: Str = arg(
@@ -42,7 +42,9 @@ class Rke2Nodes(SelfConnecting, token="nodes:Rke2Nodes"):
     )
     tls_san: StrList = arg(formats.SUBJECT_NAMES, "More names for the API's certificate.", default=None)
     api_address: Str = arg(formats.HOST, "The host in the kubeconfig.", default=None)
-    etcd_snapshots: AnyMap = arg(formats.SNAPSHOTS, "When and where etcd is saved.", default=None, secret=True)
+    etcd_snapshots: Nested[formats.Rke2Snapshots] = arg(
+        formats.SNAPSHOTS, "When and where etcd is saved.", default=None, secret=True
+    )
     registries: Doc = arg(formats.REGISTRIES, "RKE2's registries.yaml.", default=None, secret=True)
     config: Doc = arg(formats.CONFIG, "More of RKE2's config.yaml.", default=None)
     restart: Str = arg(TEXT, "Change this text to restart every node in turn.", default=None)

@@ -2,16 +2,20 @@
 
 import ipaddress
 import re
-from typing import Any
+from typing import Annotated, Any, Literal, Required, TypeAlias, TypedDict
+
+from pulumi import Input
 
 from ..errors import suggestion
 from ..schema.addresses import Trimmed
 from ..schema.documents import Document
-from ..schema.formats import FLAG, TEXT, Choice, Format, Invalid, ListOf, Record, Whole
+from ..schema.formats import Choice, Invalid, ListOf, Whole
 from ..schema.go_yaml import FlagLoader
 from ..schema.node_config import NodeConfig
 from ..schema.ports import PORT
 from ..schema.trees import Json
+from ..schema.typed_dicts import record_of
+from ..sdk.fields import Choices, Maybe
 from .keys import HOST_KEY, PRIVATE_KEY
 
 _DNS_NAME = r"(?=.{1,253}$)[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*"
@@ -108,28 +112,79 @@ ROLES = Roles(Choice("server", "agent"))
 CONFIG = Config()
 REGISTRIES = Registries()
 
-_LOGIN: dict[str, Format] = {
-    "address": HOST,
-    "port": PORT,
-    "user": Trimmed(r"[!-~]+", "a user name"),
-    "host_key": HOST_KEY,
-}
-_NODE: dict[str, Format] = {
-    **_LOGIN,
-    "internal_address": Address(None, "an IP address"),
-    "roles": ROLES,
-    "name": LowerCase(_DNS_NAME, "a host name: letters, digits, hyphens and dots"),
-}
-NODE = Record(_NODE, required=("address", "user", "roles"))
-BASTION = Record(_LOGIN, required=("address", "user"))
-NODE_WITH_KEY = Record({**_NODE, "private_key": PRIVATE_KEY}, required=("address", "user", "private_key", "roles"))
-BASTION_WITH_KEY = Record({**_LOGIN, "private_key": PRIVATE_KEY}, required=("address", "user", "private_key"))
-
-_S3 = Record(
-    dict.fromkeys(["bucket", "folder", "region", "endpoint", "access_key", "secret_key"], Trimmed()),
-    required=("bucket",),
-)
 _CRON = Trimmed(r"@\w+( \w+)?|\S+( +\S+){4}", "a cron schedule of five fields, such as `0 */6 * * *`")
-SNAPSHOTS = Record(
-    {"enabled": FLAG, "schedule": _CRON, "retention": Whole(1), "directory": TEXT, "compress": FLAG, "s3": _S3}
-)
+_Role: TypeAlias = Literal["server", "agent"]
+_Line: TypeAlias = Annotated[Maybe[str], Trimmed()]
+
+
+class KeylessHost(TypedDict, total=False):
+    address: Required[Annotated[Input[str], HOST]]
+    """The host name or IP address that SSH connects to."""
+    port: Annotated[Maybe[int], PORT]
+    """The SSH port; 22 if left out."""
+    user: Required[Annotated[Input[str], Trimmed(r"[!-~]+", "a user name")]]
+    """The account to sign in as."""
+    host_key: Annotated[Maybe[str], HOST_KEY]
+    """The host's public key. Left out, it is pinned at the first contact."""
+
+
+class KeylessNode(KeylessHost, total=False):
+    internal_address: Annotated[Maybe[str], Address(None, "an IP address")]
+    """The IP address by which the other nodes reach it."""
+    roles: Required[Annotated[Choices[_Role] | _Role, ROLES]]
+    """`["server"]` or `["agent"]`. A server runs workloads too."""
+    name: Annotated[Maybe[str], LowerCase(_DNS_NAME, "a host name: letters, digits, hyphens and dots")]
+    """Its name in Kubernetes; its host name if left out."""
+
+
+class Rke2Node(KeylessNode):
+    """A machine of an `Rke2Cluster`. Its `user` is root, or may use `sudo` without a password."""
+
+    private_key: Required[Annotated[Input[str], PRIVATE_KEY]]
+    """The text of the account's SSH key. Kept secret."""
+
+
+class Bastion(KeylessHost):
+    """The jump host through which an `Rke2Cluster`'s machines are reached."""
+
+    private_key: Required[Annotated[Input[str], PRIVATE_KEY]]
+    """The text of the account's SSH key. Kept secret."""
+
+
+class Rke2SnapshotBucket(TypedDict, total=False):
+    """The S3 bucket that an `Rke2Cluster`'s snapshots are copied to."""
+
+    bucket: Required[Annotated[Input[str], Trimmed()]]
+    """Its name."""
+    folder: _Line
+    """A folder in it."""
+    region: _Line
+    """Its region."""
+    endpoint: _Line
+    """The host of the service, if that is not Amazon's."""
+    access_key: _Line
+    """Left out, servers sign in with their IAM role."""
+    secret_key: _Line
+    """Goes with `access_key`."""
+
+
+class Rke2Snapshots(TypedDict, total=False):
+    """An `Rke2Cluster`'s scheduled etcd snapshots. What is left out is as RKE2 has it."""
+
+    enabled: Maybe[bool]
+    """Whether they are taken."""
+    schedule: Annotated[Maybe[str], _CRON]
+    """When, such as `0 */6 * * *`."""
+    retention: Annotated[Maybe[int], Whole(1)]
+    """How many are kept."""
+    directory: Maybe[str]
+    """Where each server keeps them."""
+    compress: Maybe[bool]
+    """Whether they are compressed."""
+    s3: Maybe[Rke2SnapshotBucket]
+    """Where to copy them."""
+
+
+NODE, NODE_WITH_KEY = record_of(KeylessNode), record_of(Rke2Node)
+BASTION, BASTION_WITH_KEY = record_of(KeylessHost), record_of(Bastion)
+SNAPSHOTS = record_of(Rke2Snapshots)

@@ -6,15 +6,24 @@ functions: the provider stores their result, and the program uses them to forese
 
 import copy
 from collections.abc import Sequence
+from typing import Annotated, TypedDict
 from urllib.parse import urlsplit
 
 import yaml
 
-from ..schema.formats import FLAG, TEXT, TEXT_SET, Record
+from ..schema.formats import TEXT_SET
 from ..schema.trees import Json
+from ..schema.typed_dicts import record_of
 from .settings import https_url
 
-ENDPOINT = Record({"host": TEXT, "moved": FLAG, "servers": TEXT_SET})
+
+class ApiEndpoint(TypedDict):
+    host: str
+    moved: bool
+    servers: Annotated[Sequence[str], TEXT_SET]
+
+
+ENDPOINT = record_of(ApiEndpoint)
 
 
 def server_addresses(nodes: Sequence[Json]) -> list[str]:

@@ -8,16 +8,18 @@ from ..lifecycle.values import GeneratedKind
 from ..schema.formats import TEXT
 from ..schema.trees import Json
 from ..sdk import inputs
-from ..sdk.fields import AnyMap, Str, arg
+from ..sdk.fields import Nested, Str, arg
 from ..sdk.resource import StateOnly
-from .kubeconfig import ENDPOINT
+from .kubeconfig import ENDPOINT, ApiEndpoint
 
 
 class LastKnown(StateOnly, token="nodes:LastKnown"):
     """A secret as of the last `up`. It lives only in Pulumi's state."""
 
     value: Str = arg(TEXT, "The value; empty to keep the last one.", default=None, secret=True, sticky=True)
-    endpoint: AnyMap = arg(ENDPOINT, "For a kubeconfig, where it points; likewise.", default=None, sticky=True)
+    endpoint: Nested[ApiEndpoint] = arg(
+        ENDPOINT, "For a kubeconfig, where it points; likewise.", default=None, sticky=True
+    )
 
 
 class _LastKnown(GeneratedKind, resource=LastKnown):

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from enum import Enum
 from typing import Any, ClassVar
 
-from .formats import Format, Invalid, Item, Key, Parts, are_all, is_item
+from .formats import Format, Invalid, Item, Key, Parts, Record, are_all, is_item
 from .go_yaml import MAX_DEPTH, MAX_ITEMS, MAX_SIZE, TOO_DEEP, TOO_LARGE, GoLoader, load_yaml
 from .quantities import QUANTITY
 from .trees import UNKNOWN, Json, dig, key_text
@@ -55,6 +55,8 @@ class Document(Format):
 
     describes = "mapping or YAML text"
     loader: ClassVar[type[GoLoader]] = GoLoader
+    record: ClassVar[Record | None] = None
+    """What its root is checked against, if that has known keys."""
     path: tuple[str, ...] = ()
     """The mapping keys that lead from the document's root to this value."""
 

@@ -9,7 +9,7 @@ A key's format is the `Format` in its `Annotated`. If there is none, it follows 
 
 import types
 import typing
-from collections.abc import Awaitable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal, Required, TypeVar
 
 from .formats import FLAG, TEXT, Choice, Format, ListOf, MapOf, Record, Whole
@@ -25,6 +25,20 @@ class Wire:
 
     def __init__(self, name: str) -> None:
         self.name = name
+
+
+class Default:
+    """In a key's `Annotated`: what is sent if the key is left out."""
+
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+
+class Trait:
+    """In a key's `Annotated`: a property that the key's record acts on, and the sentence that documents it."""
+
+    def __init__(self, doc: str) -> None:
+        self.doc = doc
 
 
 class DeclaredKey:
@@ -44,15 +58,21 @@ def keys_of(typed_dict: type) -> dict[str, DeclaredKey]:
     return {name: DeclaredKey(annotation) for name, annotation in typed_dict.__annotations__.items()}
 
 
+def keys_with(typed_dict: type, trait: Trait) -> tuple[str, ...]:
+    return tuple(name for name, key in keys_of(typed_dict).items() if key.marker(Trait) is trait)
+
+
+def defaults_of(typed_dict: type) -> dict[str, Any]:
+    return {name: default.value for name, key in keys_of(typed_dict).items() if (default := key.marker(Default))}
+
+
 @typing.overload
-def record_of(typed_dict: type, *, inner: type[Record] = ..., without: Collection[str] = ...) -> Record: ...
+def record_of(typed_dict: type) -> Record: ...
 @typing.overload
 def record_of(typed_dict: type, sort: type[AnyRecord], *, inner: type[Record] = ...) -> AnyRecord: ...
-def record_of(
-    typed_dict: type, sort: type[Record] = Record, *, inner: type[Record] = Record, without: Collection[str] = ()
-) -> Record:
+def record_of(typed_dict: type, sort: type[Record] = Record, *, inner: type[Record] = Record) -> Record:
     """`inner` is the class of the records inside it whose keys name no format."""
-    keys = {name: key for name, key in keys_of(typed_dict).items() if name not in without}
+    keys = keys_of(typed_dict)
     return sort(
         {name: key.marker(Format) or format_of(key.type, inner) for name, key in keys.items()},
         required=tuple(name for name, key in keys.items() if key.required),

@@ -97,6 +97,11 @@ def shown(
 Maybe: TypeAlias = pulumi.Input[Given | None]
 MaybeList: TypeAlias = Maybe[Sequence[pulumi.Input[Given]]]
 MaybeMap: TypeAlias = Maybe[Mapping[str, Maybe[Given]]]
+MaybeDoc: TypeAlias = Maybe[Mapping[str, Any] | str]
+# For a `Literal`. An Output of it is typed as any text.
+ChoiceInput: TypeAlias = pulumi.Input[Given] | pulumi.Output[str]
+MaybeChoice: TypeAlias = Maybe[Given] | pulumi.Output[str]
+Choices: TypeAlias = pulumi.Input[Sequence[ChoiceInput[Given]]] | pulumi.Output[Sequence[str]]
 
 # For a component's argument that is a TypedDict, which like a resource's may be another resource's output.
 NestedInput: TypeAlias = pulumi.Input[Given] | pulumi.Output[dict[str, Any]]
@@ -107,8 +112,6 @@ Bool: TypeAlias = Arg[bool, bool]
 Int: TypeAlias = Arg[int, int]
 StrList: TypeAlias = Arg[Sequence[pulumi.Input[str]], list[str]]
 StrMap: TypeAlias = Arg[Mapping[str, Maybe[str]], dict[str, str]]
-AnyMap: TypeAlias = Arg[Mapping[str, Any], dict[str, Any]]
-AnyMapList: TypeAlias = Arg[Sequence[pulumi.Input[Mapping[str, Any]]], list[dict[str, Any]]]
 Nested: TypeAlias = Arg[Given, dict[str, Any]]
 NestedList: TypeAlias = Arg[Sequence[pulumi.Input[Given]], list[dict[str, Any]]]
 NestedMap: TypeAlias = Arg[Mapping[str, Maybe[Given]], dict[str, Any]]

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..schema.addresses import CERTIFICATES, CREDENTIAL, SERVER_URL, TOKEN
 from ..schema.formats import FLAG, TEXT, Format, Invalid
 from ..schema.trees import Json
-from . import inputs, program
+from . import help, inputs, program
 from .mocked import is_mocked
 from .options import PACKAGE
 
@@ -35,6 +35,9 @@ class BaseProvider(pulumi.ProviderResource):
     family: ClassVar[str]
     """The type-token module of the resources it serves, and its stack-config namespace."""
     needs_credentials: ClassVar[bool] = True
+
+    def __init_subclass__(cls) -> None:
+        help.document(cls)
 
     def __init__(self, resource_name: str, given: Mapping[str, Any], opts: pulumi.ResourceOptions | None) -> None:
         subject = f'Provider "{resource_name}"'

@@ -44,7 +44,7 @@ class Resource(dynamic.Resource, Schema, _Declarative):
         super().__init_subclass__(module=module, name=name)
         cls.collect_fields()
         cls.__annotations__ = {}  # The SDK would check outputs against these, and knows nothing of `Arg`.
-        cls.__signature__ = help.signature(cls.arguments)  # type: ignore[attr-defined]
+        help.document(cls)
 
     def __init__(self, resource_name: str, *, opts: pulumi.ResourceOptions | None = None, **given: Any) -> None:
         opts = pulumi.ResourceOptions.merge(self.default_options, opts)

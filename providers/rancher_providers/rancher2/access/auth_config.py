@@ -10,11 +10,12 @@ from ...schema.fields import RESOURCE_NAME, UNKNOWN
 from ...schema.formats import Choice, ListOf
 from ...schema.key_pairs import algorithm
 from ...schema.trees import Json, dig, merge_patch, patched
-from ...sdk.fields import AnyMap, Str, StrList, StrMap, arg
+from ...sdk.fields import Arg, Nested, Str, StrList, arg
 from ..api.norman import NormanObject, condition
 from ..api.singleton import NormanSingletonKind
-from .auth_providers import GROUP_SEARCH, LDAP, PROVIDERS, SECRETS, SETTINGS, Keys
+from .auth_providers import GROUP_SEARCH, GROUP_SEARCH_SETTINGS, LDAP, PROVIDERS, SECRETS, SETTINGS, Keys
 from .auth_secrets import stored_secrets
+from .auth_settings import AuthSecrets, AuthSettings, LdapSettings
 from .role_binding import PRINCIPAL_ID
 
 _CLEANUP = "management.cattle.io/auth-provider-cleanup"
@@ -29,10 +30,12 @@ class AuthConfig(NormanObject, token="rancher:AuthConfig"):
     default_options = pulumi.ResourceOptions(protect=True)
 
     name: Str = arg(Choice(*PROVIDERS), "The provider.", default=RESOURCE_NAME, delete_first=True)
-    settings: AnyMap = arg(SETTINGS, "The provider's settings, such as `client_id`.", default=None)
-    secrets: StrMap = arg(SECRETS, "Its secret settings, such as `client_secret`.", default=None, secret=True)
-    group_search: AnyMap = arg(
-        SETTINGS,
+    settings: Nested[AuthSettings] = arg(SETTINGS, "The provider's settings, such as `client_id`.", default=None)
+    secrets: Arg[AuthSecrets, dict[str, str]] = arg(
+        SECRETS, "Its secret settings, such as `client_secret`.", default=None, secret=True
+    )
+    group_search: Nested[LdapSettings] = arg(
+        GROUP_SEARCH_SETTINGS,
         "For Okta and Shibboleth, the OpenLDAP settings to search groups with.",
         default=None,
         wire=GROUP_SEARCH,

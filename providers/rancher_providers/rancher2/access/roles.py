@@ -1,6 +1,9 @@
 """Custom roles: global ones, and the templates that clusters and projects bind."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Annotated, Any, Required, TypeAlias, TypedDict
+
+from pulumi import Input
 
 from ...client.http import path
 from ...errors import InputError, listing
@@ -8,21 +11,32 @@ from ...lifecycle import ownership
 from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import FLAG, Choice, Invalid, ListOf, MapOf
 from ...schema.trees import Json
-from ...sdk.fields import AnyMap, AnyMapList, Bool, Out, Str, StrList, arg, out
+from ...schema.typed_dicts import Wire, record_of
+from ...sdk.fields import Bool, MaybeList, NestedList, NestedMap, Out, Str, StrList, arg, out
 from ..api.exact import ExactRecord
 from ..api.formats import DISPLAY_NAME, DNS_LABEL, NORMAN_TEXT
 from ..api.norman import NormanKind, NormanObject
 from .role_binding import ROLE_ID
 
+_Names: TypeAlias = Annotated[MaybeList[str], ListOf(NORMAN_TEXT)]
+
+
+class PolicyRule(TypedDict, total=False):
+    """What a role allows. It has either `api_groups` with `resources`, or `non_resource_urls`."""
+
+    verbs: Required[Annotated[Input[Sequence[Input[str]]], ListOf(NORMAN_TEXT)]]
+    """Such as `get`, `list` and `watch`, or `*` for all."""
+    api_groups: _Names
+    """Such as `apps`; `""` is the core group."""
+    resources: _Names
+    """Such as `deployments` or `pods/log`."""
+    resource_names: _Names
+    """Only the objects of these names."""
+    non_resource_urls: Annotated[_Names, Wire("nonResourceURLs")]
+    """Paths such as `/healthz`."""
+
 
 class _Rule(ExactRecord):
-    """A Kubernetes PolicyRule."""
-
-    def __init__(self) -> None:
-        keys = ("verbs", "api_groups", "resources", "resource_names", "non_resource_urls")
-        members = dict.fromkeys(keys, ListOf(NORMAN_TEXT))
-        super().__init__(members, required=("verbs",), wire={"non_resource_urls": "nonResourceURLs"})
-
     def parse(self, value: Any) -> Json:
         rule = super().parse(value)
         targets = rule.keys() - {"verbs"}
@@ -33,14 +47,16 @@ class _Rule(ExactRecord):
         return rule
 
 
-_RULES = ListOf(_Rule())
+_RULES = ListOf(record_of(PolicyRule, _Rule))
 _ROLE_IDS = ListOf(ROLE_ID, ordered=False)
 
 
 class _Role(NormanObject):
     name: Str = arg(DISPLAY_NAME, "The display name.", default=RESOURCE_NAME, wire="name")
     description: Str = arg(NORMAN_TEXT, "Free text.", default=None, wire="description")
-    rules: AnyMapList = arg(_RULES, "What the role allows, as Kubernetes policy rules.", default=None, wire="rules")
+    rules: NestedList[PolicyRule] = arg(
+        _RULES, "What the role allows, as Kubernetes policy rules.", default=None, wire="rules"
+    )
     builtin: Out[bool] = out("Whether it is one of Rancher's own, which can only be adopted.", FLAG, wire="builtin")
     uuid: Out[str] = out("Its Kubernetes uid.", wire="uuid")
 
@@ -57,10 +73,10 @@ class GlobalRole(_Role, token="rancher:GlobalRole"):
         default=None,
         wire="inheritedClusterRoles",
     )
-    namespaced_rules: AnyMap = arg(
+    namespaced_rules: NestedMap[Sequence[Input[PolicyRule]]] = arg(
         MapOf(_RULES, DNS_LABEL), "Rules by namespace of the local cluster.", default=None, wire="namespacedRules"
     )
-    inherited_namespaced_rules: AnyMap = arg(
+    inherited_namespaced_rules: NestedMap[Sequence[Input[PolicyRule]]] = arg(
         MapOf(_RULES, DNS_LABEL),
         "Rules by namespace of every downstream cluster. From Rancher 2.15.",
         default=None,
@@ -101,7 +117,7 @@ class RoleTemplate(_Role, token="rancher:RoleTemplate"):
     external: Bool = arg(
         FLAG, "Take its rules from the ClusterRole that has its id, not from `rules`.", default=None, wire="external"
     )
-    external_rules: AnyMapList = arg(
+    external_rules: NestedList[PolicyRule] = arg(
         _RULES, "With `external`, what Rancher takes that ClusterRole to allow.", default=None, wire="externalRules"
     )
 

@@ -2,15 +2,24 @@
 
 import base64
 import ssl
-from typing import Any
+from typing import Annotated, Any, Required, TypedDict
+
+from pulumi import Input
 
 from ...errors import InputError
 from ...lifecycle.edits import Edit
 from ...schema.addresses import Certificates, Trimmed
 from ...schema.fields import RESOURCE_NAME
-from ...schema.formats import FLAG, SECONDS, TEXT, Flag, Invalid, Record, Whole
+from ...schema.formats import FLAG, SECONDS, TEXT, Flag, Invalid, Whole
 from ...schema.trees import Json, dig, patched
-from ...sdk.fields import Bool, Int, Str, StrMap, arg
+from ...schema.typed_dicts import record_of
+from ...sdk.fields import (
+    Arg,
+    Bool,
+    Int,
+    Str,
+    arg,
+)
 from ..api.formats import BASE64, CLUSTER_ID, DNS_LABEL, DNS_NAME
 from ..api.kube import KubeKind, KubeObject, kube_path
 from . import repos
@@ -45,7 +54,15 @@ class _OnUnlessOff(Flag):
 _BACKOFF = "spec.exponentialBackOffValues"
 _URL = Trimmed(r"(https?|oci)://[^\s/@]+(/\S*)?", "an https:// or oci:// address with no credentials in it")
 GIT_URL = Trimmed(r"(?!\w+://[^/]*:[^/]*@)\S+", "a git address with no password in it")
-_SECRET_REFERENCE = Record({"namespace": DNS_LABEL, "name": DNS_NAME}, required=("namespace", "name"))
+
+
+class SecretReference(TypedDict):
+    """A Kubernetes secret in the same cluster."""
+
+    namespace: Required[Annotated[Input[str], DNS_LABEL]]
+    """Its namespace."""
+    name: Required[Annotated[Input[str], DNS_NAME]]
+    """Its name."""
 
 
 class Catalog(KubeObject, token="rancher:Catalog"):
@@ -59,8 +76,11 @@ class Catalog(KubeObject, token="rancher:Catalog"):
     username: Str = arg(TEXT, "For basic authentication.", default=None)
     password: Str = arg(TEXT, "For basic authentication.", default=None, secret=True, goes_with=("username",))
     ssh_private_key: Str = arg(TEXT, "For git over SSH.", default=None, secret=True)
-    client_secret: StrMap = arg(
-        _SECRET_REFERENCE, "An existing secret that holds the credentials.", default=None, wire="spec.clientSecret"
+    client_secret: Arg[SecretReference, dict[str, str]] = arg(
+        record_of(SecretReference),
+        "An existing secret that holds the credentials.",
+        default=None,
+        wire="spec.clientSecret",
     )
     ca_certs: Str = arg(_DerCertificate(), "The repository's private CA.", default=None, wire="spec.caBundle")
     insecure: Bool = arg(FLAG, "Skip TLS verification.", default=False, wire="spec.insecureSkipTLSVerify")

@@ -1,17 +1,31 @@
 """Fleet's GitRepo: one repository, deployed to every cluster that its targets select."""
 
+from typing import TypedDict
+
 from ...errors import ApiError, Failed, InputError
 from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.addresses import Trimmed
 from ...schema.fields import RESOURCE_NAME
-from ...schema.formats import FLAG, SCALAR, TEXT, TEXTS, Choice, ListOf
+from ...schema.formats import FLAG, TEXT, TEXTS, ListOf
 from ...schema.trees import Json, dig
-from ...sdk.fields import AnyMapList, Bool, Int, Out, Str, StrList, arg, out
+from ...schema.typed_dicts import record_of
+from ...sdk.fields import (
+    Bool,
+    Int,
+    Maybe,
+    NestedList,
+    Out,
+    Str,
+    StrList,
+    arg,
+    out,
+)
 from ..api.exact import ExactRecord
-from ..api.formats import DNS_LABEL, DNS_NAME, SELECTED_LABELS
+from ..api.formats import DNS_LABEL, DNS_NAME
 from ..api.kube import KubeKind, KubeObject, kube_path
 from ..api.norman import condition
+from ..api.selectors import LabelSelector
 from ..clusters.cluster_formats import CA_BUNDLE, Duration
 from .catalog import GIT_URL
 
@@ -22,20 +36,20 @@ UNSEEN_JOB_SECONDS = 30
 
 _FAILING = {"Accepted": "False", "GitPolling": "False", "Stalled": "True"}
 
-_EXPRESSION = ExactRecord(
-    {"key": TEXT, "operator": Choice("In", "NotIn", "Exists", "DoesNotExist"), "values": ListOf(SCALAR)},
-    required=("key", "operator"),
-)
-_SELECTOR = ExactRecord({"match_labels": SELECTED_LABELS, "match_expressions": ListOf(_EXPRESSION)})
-_TARGET = ExactRecord(
-    {
-        "name": TEXT,
-        "cluster_name": TEXT,
-        "cluster_selector": _SELECTOR,
-        "cluster_group": TEXT,
-        "cluster_group_selector": _SELECTOR,
-    }
-)
+
+class GitRepoTarget(TypedDict, total=False):
+    """Clusters in a Fleet workspace. A cluster must meet every key that is given."""
+
+    name: Maybe[str]
+    """A name for the target."""
+    cluster_name: Maybe[str]
+    """The cluster of this name in Fleet."""
+    cluster_selector: Maybe[LabelSelector]
+    """Clusters by their labels; `{}` is all of them."""
+    cluster_group: Maybe[str]
+    """The clusters in the group of this name."""
+    cluster_group_selector: Maybe[LabelSelector]
+    """The clusters in the groups that have these labels."""
 
 
 class GitRepo(KubeObject, token="rancher:GitRepo"):
@@ -54,8 +68,8 @@ class GitRepo(KubeObject, token="rancher:GitRepo"):
     paths: StrList = arg(
         TEXTS, "The folders to deploy; the whole repository if left out.", default=None, wire="spec.paths"
     )
-    targets: AnyMapList = arg(
-        ListOf(_TARGET),
+    targets: NestedList[GitRepoTarget] = arg(
+        ListOf(record_of(GitRepoTarget, ExactRecord, inner=ExactRecord)),
         "The clusters to deploy to; the cluster group `default` if left out.",
         default=None,
         wire="spec.targets",

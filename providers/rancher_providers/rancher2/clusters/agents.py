@@ -1,12 +1,21 @@
 """How Rancher's and Fleet's agents run in a cluster."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any, Literal, TypedDict
 
-from ...schema.formats import SCALAR, TEXT, Choice, Invalid, ListOf, MapOf, Record, Whole, camel_case
+from ...schema.formats import SCALAR, Invalid, ListOf, MapOf, Record, Whole, camel_case
 from ...schema.quantities import QUANTITY
 from ...schema.trees import Json
+from ...schema.typed_dicts import Wire, record_of
+from ...sdk.fields import (
+    Maybe,
+    MaybeChoice,
+    MaybeDoc,
+    MaybeList,
+    MaybeMap,
+)
 from ..api.kube_document import KubeDocument
+from .pools import TaintEffect
 
 
 class _Variables(MapOf):
@@ -44,12 +53,22 @@ def _snake_case_keys(node: Any) -> Iterator[str]:
         yield from [key] if "_" in key else [] if key == "matchLabels" else _snake_case_keys(item)
 
 
-class _Toleration(Record):
-    def __init__(self) -> None:
-        effect = Choice("NoSchedule", "PreferNoSchedule", "NoExecute")
-        members = {"key": TEXT, "operator": Choice("Equal", "Exists"), "value": SCALAR, "effect": effect}
-        super().__init__({**members, "toleration_seconds": Whole(0, "seconds")})
+class Toleration(TypedDict, total=False):
+    """A taint that an agent's pods tolerate."""
 
+    key: Maybe[str]
+    """The taint's key. Left out, with the operator `Exists`, every taint."""
+    operator: MaybeChoice[Literal["Equal", "Exists"]]
+    """`Equal` if left out."""
+    value: Annotated[Maybe[str], SCALAR]
+    """The taint's value, for `Equal`."""
+    effect: MaybeChoice[TaintEffect]
+    """The taint's effect; any if left out."""
+    toleration_seconds: Annotated[Maybe[int], Whole(0, "seconds")]
+    """For `NoExecute`, how long a pod stays after the taint appears."""
+
+
+class _Toleration(Record):
     def parse(self, value: Any) -> Json:
         """Rancher accepts these, and the agent's Deployment is then refused."""
         toleration = super().parse(value)
@@ -62,23 +81,32 @@ class _Toleration(Record):
         return toleration
 
 
+class AgentResources(TypedDict, total=False):
+    """An agent's requests and limits, as Kubernetes quantities by `cpu` and `memory`."""
+
+    requests: Annotated[MaybeMap[str | float], MapOf(QUANTITY)]
+    """What it requests."""
+    limits: Annotated[MaybeMap[str | float], MapOf(QUANTITY)]
+    """The most that it may use."""
+
+
+class AgentDeployment(TypedDict, total=False):
+    """Where and with what resources an agent runs."""
+
+    tolerations: Annotated[MaybeList[Toleration], ListOf(record_of(Toleration, _Toleration)), Wire("appendTolerations")]
+    """Added to Rancher's own."""
+    affinity: Annotated[MaybeDoc, _Struct("nodeAffinity", "podAffinity", "podAntiAffinity"), Wire("overrideAffinity")]
+    """A pod's `affinity`, spelt as in Kubernetes' YAML. It takes the place of Rancher's own."""
+    resources: Annotated[Maybe[AgentResources], Wire("overrideResourceRequirements")]
+    """In place of Rancher's own."""
+    scheduling: Annotated[MaybeDoc, _Struct("priorityClass", "podDisruptionBudget"), Wire("schedulingCustomization")]
+    """`priorityClass` and `podDisruptionBudget`, spelt as in Rancher's YAML."""
+
+
 class _Agent(Record):
     def is_shared(self, value: Any) -> bool:
         return True  # Rancher may add a `schedulingCustomization` of its own.
 
 
 ENVIRONMENT = _Variables(SCALAR)
-AGENT = _Agent(
-    {
-        "tolerations": ListOf(_Toleration()),
-        "affinity": _Struct("nodeAffinity", "podAffinity", "podAntiAffinity"),
-        "resources": Record(dict.fromkeys(("requests", "limits"), MapOf(QUANTITY))),
-        "scheduling": _Struct("priorityClass", "podDisruptionBudget"),
-    },
-    wire={
-        "tolerations": "appendTolerations",
-        "affinity": "overrideAffinity",
-        "resources": "overrideResourceRequirements",
-        "scheduling": "schedulingCustomization",
-    },
-)
+AGENT = record_of(AgentDeployment, _Agent)

@@ -14,19 +14,31 @@ from ...schema.formats import SECONDS, TEXT
 from ...schema.paths import parse_path
 from ...schema.trees import Json
 from ...sdk import inputs
-from ...sdk.fields import AnyMap, AnyMapList, Doc, Int, Str, StrMap, arg
+from ...sdk.fields import (
+    Arg,
+    Doc,
+    Int,
+    Nested,
+    NestedList,
+    Str,
+    StrMap,
+    arg,
+)
 from ..api.formats import DNS_LABEL, DNS_NAME, NORMAN_TEXT
 from ..api.norman import NormanObject
 from . import cluster_formats as formats
 from . import management, provisioning
-from .agents import AGENT, ENVIRONMENT
-from .cluster_config import CHART_VALUES, GLOBAL_CONFIG, SELECTOR_CONFIG
+from .agents import AGENT, ENVIRONMENT, AgentDeployment
+from .cluster_config import CHART_VALUES, GLOBAL_CONFIG, SELECTOR_CONFIG, SelectorConfig
 from .hosted import clouds
+from .hosted.aks import AksConfig
+from .hosted.eks import EksConfig
+from .hosted.gke_config import GkeConfig
 from .hosted.kind import HostedKind
 from .hosted.settings import Cloud
-from .pools import POOLS, check_etcd_stays, check_pools
+from .pools import POOLS, MachinePool, check_etcd_stays, check_pools
 from .registration import DELETED, AgentManifest, BuiltInProject, Registration
-from .restoring import RESTORE
+from .restoring import RESTORE, SnapshotRestore
 from .spec import SPEC, refuse_covered
 from .triggers import OCCASION
 from .workspaces import WORKSPACE_NAME, changes_workspace
@@ -86,7 +98,7 @@ class Cluster(NormanObject, token="rancher:Cluster"):
     cni: Str = arg(
         formats.CNI, "RKE2's network plugin; Rancher picks calico.", default=None, delete_first=True, sticky=True
     )
-    machine_pools: AnyMapList = arg(
+    machine_pools: NestedList[MachinePool] = arg(
         POOLS,
         "Machines for Rancher to make. A cluster cannot gain its first pool or lose its last.",
         default=None,
@@ -100,9 +112,9 @@ class Cluster(NormanObject, token="rancher:Cluster"):
         default=None,
         wire="spec.cloudCredentialSecretName",
     )
-    eks: AnyMap = _hosted(clouds.EKS, "An Amazon EKS cluster to make, or with `imported` to register.")
-    aks: AnyMap = _hosted(clouds.AKS, "The same for Azure AKS.")
-    gke: AnyMap = _hosted(clouds.GKE, "The same for Google GKE.")
+    eks: Nested[EksConfig] = _hosted(clouds.EKS, "An Amazon EKS cluster to make, or with `imported` to register.")
+    aks: Nested[AksConfig] = _hosted(clouds.AKS, "The same for Azure AKS.")
+    gke: Nested[GkeConfig] = _hosted(clouds.GKE, "The same for Google GKE.")
     fleet_workspace: Str = arg(
         WORKSPACE_NAME,
         "`fleet-default` if left out. An RKE2 or K3s cluster cannot move.",
@@ -113,9 +125,9 @@ class Cluster(NormanObject, token="rancher:Cluster"):
     config: Doc = arg(
         GLOBAL_CONFIG, "Keys of `config.yaml`, for all nodes.", default=None, wire=f"{_RKE}.machineGlobalConfig"
     )
-    selector_config: AnyMapList = arg(
+    selector_config: NestedList[SelectorConfig] = arg(
         SELECTOR_CONFIG,
-        "For some nodes only: each has `machineLabelSelector` and `config`.",
+        "Keys of `config.yaml`, for some nodes only.",
         default=None,
         wire=f"{_RKE}.machineSelectorConfig",
     )
@@ -125,14 +137,16 @@ class Cluster(NormanObject, token="rancher:Cluster"):
     additional_manifest: Str = arg(
         TEXT, "YAML that the servers apply.", default=None, wire=f"{_RKE}.additionalManifest"
     )
-    etcd: AnyMap = arg(formats.ETCD, "Snapshots, on the nodes and in S3.", default=None, wire=f"{_RKE}.etcd")
-    registries: AnyMap = arg(
+    etcd: Nested[formats.Etcd] = arg(
+        formats.ETCD, "Snapshots, on the nodes and in S3.", default=None, wire=f"{_RKE}.etcd"
+    )
+    registries: Nested[formats.ClusterRegistries] = arg(
         formats.REGISTRIES, "Mirrors and private registries, by host.", default=None, wire=f"{_RKE}.registries"
     )
-    upgrade_strategy: AnyMap = arg(
+    upgrade_strategy: Nested[formats.UpgradeStrategy] = arg(
         formats.UPGRADE_STRATEGY, "How nodes are drained and upgraded.", default=None, wire=f"{_RKE}.upgradeStrategy"
     )
-    data_directories: StrMap = arg(
+    data_directories: Arg[formats.DataDirectories, dict[str, str]] = arg(
         formats.DATA_DIRECTORIES,
         "Where nodes keep their data.",
         default=None,
@@ -145,26 +159,25 @@ class Cluster(NormanObject, token="rancher:Cluster"):
         default=None,
         wire="spec.defaultPodSecurityAdmissionConfigurationTemplateName",
     )
-    authorized_endpoint: AnyMap = arg(
+    authorized_endpoint: Nested[formats.AuthorizedEndpoint] = arg(
         formats.AUTHORIZED_ENDPOINT, "Access that bypasses Rancher.", default=None, wire="spec.localClusterAuthEndpoint"
     )
     agent_env: StrMap = arg(
         ENVIRONMENT, "Variables for the agents, such as `HTTPS_PROXY`.", default=None, wire="spec.agentEnvVars"
     )
-    cluster_agent: AnyMap = arg(
+    cluster_agent: Nested[AgentDeployment] = arg(
         AGENT, "How Rancher's agent is scheduled.", default=None, wire="spec.clusterAgentDeploymentCustomization"
     )
-    fleet_agent: AnyMap = arg(
+    fleet_agent: Nested[AgentDeployment] = arg(
         AGENT, "The same for Fleet's agent.", default=None, wire="spec.fleetAgentDeploymentCustomization"
     )
     spec: Doc = arg(SPEC, "Any field of Rancher's spec that has no argument, spelt as in its YAML.", default=None)
     snapshot: Str = arg(
         OCCASION, "Each new text takes an etcd snapshot, ahead of the rest of the same edit.", default=None, fires=True
     )
-    restore: AnyMap = arg(
+    restore: Nested[SnapshotRestore] = arg(
         RESTORE,
-        'Each new value restores a snapshot. `include` is `"etcd"` if left out, `"kubernetes_version"` or `"all"`. '
-        "A new `attempt` restores the same one again.",
+        "Each new value restores a snapshot.",
         default=None,
         fires=True,
     )

@@ -1,12 +1,17 @@
 """The documents that a `Cluster` hands to its nodes: `config.yaml`, and the values of the built-in charts."""
 
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
 from ...schema.documents import PartialDocument
-from ...schema.formats import SCALAR, TEXT, Choice, Format, Invalid, Key, ListOf, Record
+from ...schema.formats import Format, Invalid, Key, ListOf
 from ...schema.node_config import NodeConfig
 from ...schema.trees import Json, holds_unknown
-from ..api.formats import SELECTED_LABELS
+from ...schema.typed_dicts import record_of
+from ...sdk.fields import (
+    Maybe,
+    MaybeDoc,
+)
+from ..api.selectors import LabelSelector
 
 API_SERVER_ARGUMENTS = "kube-apiserver-arg"
 
@@ -45,18 +50,25 @@ class _GlobalConfig(_Config):
 
 
 _CONFIG = _Config()
-_EXPRESSION = Record(
-    {"key": TEXT, "operator": Choice("In", "NotIn", "Exists", "DoesNotExist"), "values": ListOf(SCALAR)},
-    required=("key", "operator"),
-)
-_SELECTOR = Record({"match_labels": SELECTED_LABELS, "match_expressions": ListOf(_EXPRESSION)})
-_ENTRY = Record({"machine_label_selector": _SELECTOR, "config": _CONFIG})
+
+
+class SelectorConfig(TypedDict, total=False):
+    """Keys of `config.yaml` for some of a cluster's nodes."""
+
+    machine_label_selector: Maybe[LabelSelector]
+    """Which machines; all if left out."""
+    config: Annotated[MaybeDoc, _CONFIG]
+    """The keys."""
+
+
+_ENTRY = record_of(SelectorConfig)
 
 
 class _SelectorEntry(PartialDocument):
     """Stored in Rancher's spelling. Rancher would drop any other key, and so apply the config to every node or none."""
 
     loader = _Config.loader
+    record = _ENTRY
 
     def parse(self, value: Any) -> Json:
         checked = _ENTRY.parse(super().parse(value))

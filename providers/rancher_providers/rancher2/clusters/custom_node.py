@@ -1,17 +1,25 @@
 """A node of a custom cluster, which is taken out of that cluster before its instance goes."""
 
+from typing import TypedDict
+
+from pulumi import Input
+
 from ...client.http import path
 from ...errors import InputError
 from ...lifecycle.values import GeneratedKind
-from ...schema.formats import FLAG, SECONDS, TEXT, Choice, ListOf, Record, Whole
+from ...schema.formats import FLAG, SECONDS, TEXT, Choice, ListOf, Whole
 from ...schema.trees import Json
-from ...sdk.fields import AnyMapList, Bool, Int, Str, arg
+from ...schema.typed_dicts import record_of
+from ...sdk.fields import Bool, Int, NestedList, Str, arg
 from ..api.formats import CLUSTER_ID
 from ..api.provider import OnRancher, RancherKind
 from .capi_machines import is_connected, machines_of
 from .node_removal import NodeRemoval
 
-_INSTANCES = ListOf(Record({"instance_id": TEXT, "address": TEXT}))
+
+class LaunchedServer(TypedDict):
+    instance_id: Input[str]
+    address: Input[str]
 
 
 class CustomNode(OnRancher, token="rancher:CustomNode"):
@@ -24,7 +32,9 @@ class CustomNode(OnRancher, token="rancher:CustomNode"):
     role: Str = arg(Choice("server", "worker"), "A server runs etcd.", diff=False)
     number: Int = arg(Whole(1), "Its place among the nodes of that role, which its successor takes.", diff=False)
     servers: Int = arg(Whole(1), "How many servers the cluster has.", diff=False)
-    earlier_servers: AnyMapList = arg(_INSTANCES, "The servers that were launched before it.", default=None, diff=False)
+    earlier_servers: NestedList[LaunchedServer] = arg(
+        ListOf(record_of(LaunchedServer)), "The servers that were launched before it.", default=None, diff=False
+    )
     is_old_stack: Bool = arg(FLAG, "Whether it may have nodes with no record.", default=False, diff=False)
     timeout: Int = arg(SECONDS, "Seconds that its removal may take.", default=1800, diff=False)
 

@@ -3,22 +3,56 @@
 The UI's defaults are put in when writing and are not declared, so values that others have chosen stay theirs.
 """
 
-from ...schema.formats import FLAG, TEXT, ListOf, Record, Whole
+from typing import Annotated, Required, TypeAlias, TypedDict
+
+from pulumi import Input
+
+from ...schema.formats import Whole
 from ...schema.trees import Json, dig
+from ...schema.typed_dicts import Default, defaults_of
+from ...sdk.fields import (
+    Maybe,
+    MaybeList,
+)
 
 DRAINS = ("control_plane_drain_options", "worker_drain_options")
 
-_HOOKS = ListOf(Record({"annotation": TEXT}, required=("annotation",)))
-DRAIN_OPTIONS = Record(
-    {
-        **dict.fromkeys(("enabled", "force", "ignore_daemon_sets", "delete_empty_dir_data", "disable_eviction"), FLAG),
-        "grace_period": Whole(-1, "seconds"),
-        **dict.fromkeys(("timeout", "skip_wait_for_delete_timeout_seconds"), Whole(0, "seconds")),
-        **dict.fromkeys(("pre_drain_hooks", "post_drain_hooks"), _HOOKS),
-    }
-)
+_Seconds: TypeAlias = Annotated[Maybe[int], Whole(0, "seconds")]
 
-_AS_IN_THE_UI = {"delete_empty_dir_data": True, "grace_period": -1, "ignore_daemon_sets": True, "timeout": 120}
+
+class DrainHook(TypedDict):
+    """A pause in a node's upgrade, which a controller of yours ends."""
+
+    annotation: Required[Input[str]]
+    """The annotation by which that controller says that it is done."""
+
+
+class DrainOptions(TypedDict, total=False):
+    """How a node is drained before it is upgraded. The defaults are those of Rancher's UI."""
+
+    enabled: Maybe[bool]
+    """Whether nodes are drained at all."""
+    force: Maybe[bool]
+    """Also delete pods that no controller would make again."""
+    ignore_daemon_sets: Annotated[Maybe[bool], Default(True)]
+    """Go on although the node has pods of a DaemonSet."""
+    delete_empty_dir_data: Annotated[Maybe[bool], Default(True)]
+    """Also evict pods that have an `emptyDir`, whose data is lost."""
+    disable_eviction: Maybe[bool]
+    """Delete pods without evicting them, which bypasses disruption budgets."""
+    grace_period: Annotated[Maybe[int], Whole(-1, "seconds"), Default(-1)]
+    """Seconds that a pod has to stop; -1 is the pod's own period."""
+    timeout: Annotated[_Seconds, Default(120)]
+    """Seconds that one attempt to drain may take."""
+    skip_wait_for_delete_timeout_seconds: _Seconds
+    """Do not wait for a pod that has been terminating for longer than this."""
+    pre_drain_hooks: MaybeList[DrainHook]
+    """Pauses before the drain."""
+    post_drain_hooks: MaybeList[DrainHook]
+    """Pauses after the upgrade, before the node takes pods again."""
+
+
+_AS_IN_THE_UI = defaults_of(DrainOptions)
 
 
 def with_defaults(declared: Json, before: Json, after: Json, *, repair: bool = False) -> Json:

@@ -1,10 +1,21 @@
 """The `machine_pools` of a `Cluster`."""
 
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Required, Self, TypeAlias, TypedDict
+
+from pulumi import Input
 
 from ...errors import InputError, listing
-from ...schema.formats import FLAG, SCALAR, TEXT, Choice, Invalid, ListOf, NamedList, Record, Size, Text, Whole
+from ...schema.formats import SCALAR, Choice, Invalid, ListOf, NamedList, Record, Size, Text, Whole
 from ...schema.trees import UNKNOWN, Json, dig, holds_unknown
+from ...schema.typed_dicts import Wire, record_of
+from ...sdk.fields import (
+    ChoiceInput,
+    Choices,
+    Maybe,
+    MaybeChoice,
+    MaybeList,
+    MaybeMap,
+)
 from ..api.formats import ANNOTATIONS, DNS_LABEL, LABELS
 from .cluster_formats import CREDENTIAL_ID, Duration, Share
 from .workspaces import DEFAULT_WORKSPACE, workspace_of
@@ -59,40 +70,88 @@ class _Os(Choice):
     empty = "linux"
 
 
-class _Pool(Record):
-    def __init__(self) -> None:
-        effect = Choice("NoSchedule", "PreferNoSchedule", "NoExecute")
-        timeouts = ("drain_before_delete_timeout", "node_startup_timeout", "unhealthy_node_timeout")
-        super().__init__(
-            {
-                "name": DNS_LABEL,
-                "machine_config_id": _ConfigReference(),
-                "roles": ListOf(Choice(*ROLES), ordered=False),
-                "quantity": _Quantity(),
-                "autoscale": Record({"min": Size(0), "max": Size(1)}, required=("min", "max")),
-                "os": _Os("linux", "windows"),
-                "cloud_credential_id": CREDENTIAL_ID,
-                "labels": LABELS,
-                "taints": ListOf(Record({"key": TEXT, "value": SCALAR, "effect": effect}, required=("key", "effect"))),
-                "annotations": ANNOTATIONS,
-                "machine_deployment_labels": LABELS,
-                "paused": FLAG,
-                "rolling_update": Record(dict.fromkeys(("max_surge", "max_unavailable"), Share(numeric=True))),
-                "drain_before_delete": FLAG,
-                **dict.fromkeys(timeouts, Duration(0, "seconds")),
-                "max_unhealthy": Share(),
-                "unhealthy_range": Text(r"\[[0-9]+-[0-9]+\]", "a range of machines, such as `[2-5]`"),
-                "hostname_length_limit": Whole(10),
-            },
-            required=("name", "machine_config_id", "roles"),
-            wire={
-                "machine_config_id": "machineConfigRef",
-                "os": "machineOS",
-                "cloud_credential_id": "cloudCredentialSecretName",
-                "annotations": "machineDeploymentAnnotations",
-            },
-        )
+TaintEffect: TypeAlias = Literal["NoSchedule", "PreferNoSchedule", "NoExecute"]
+_Seconds: TypeAlias = Annotated[Maybe[int], Duration(0, "seconds")]
+_Step: TypeAlias = Annotated[Maybe[int | str], Share(numeric=True)]
 
+
+class PoolAutoscale(TypedDict):
+    """The bounds within which the cluster autoscaler sizes a pool."""
+
+    min: Required[Annotated[Input[int], Size(0)]]
+    """The fewest machines. Only a pool of workers may have 0."""
+    max: Required[Annotated[Input[int], Size(1)]]
+    """The most machines."""
+
+
+class PoolTaint(TypedDict, total=False):
+    """A taint on each node of a pool."""
+
+    key: Required[Input[str]]
+    """What a toleration names."""
+    value: Annotated[Maybe[str], SCALAR]
+    """Its value."""
+    effect: Required[ChoiceInput[TaintEffect]]
+    """What it does to a pod that does not tolerate it."""
+
+
+class RollingUpdate(TypedDict, total=False):
+    """How fast a pool's machines are replaced. Each key is a count, or a percentage such as `25%`."""
+
+    max_surge: _Step
+    """How many machines there may be above the pool's size."""
+    max_unavailable: _Step
+    """How many may be missing from it."""
+
+
+class MachinePool(TypedDict, total=False):
+    """Machines that Rancher makes from one `MachineConfig`."""
+
+    name: Required[Annotated[Input[str], DNS_LABEL]]
+    """Pools are matched by it, so a new name replaces the machines."""
+    machine_config_id: Required[Annotated[Input[str], _ConfigReference(), Wire("machineConfigRef")]]
+    """The `.id` of a `MachineConfig` in the cluster's workspace."""
+    roles: Required[
+        Annotated[Choices[Literal["etcd", "controlplane", "worker"]], ListOf(Choice(*ROLES), ordered=False)]
+    ]
+    """What its machines run. The cluster needs a Linux machine in each role."""
+    quantity: Annotated[Maybe[int], _Quantity()]
+    """How many machines. Left out, a new pool has one, and one that exists keeps its size."""
+    autoscale: Maybe[PoolAutoscale]
+    """In place of `quantity`."""
+    os: Annotated[MaybeChoice[Literal["linux", "windows"]], _Os("linux", "windows"), Wire("machineOS")]
+    """Linux if left out. Windows is for RKE2 workers."""
+    cloud_credential_id: Annotated[Maybe[str], CREDENTIAL_ID, Wire("cloudCredentialSecretName")]
+    """The `.id` of a `CloudCredential`, in place of the cluster's."""
+    labels: Annotated[MaybeMap[str], LABELS]
+    """Labels of its nodes."""
+    taints: MaybeList[PoolTaint]
+    """Taints of its nodes."""
+    annotations: Annotated[MaybeMap[str], ANNOTATIONS, Wire("machineDeploymentAnnotations")]
+    """Annotations of its MachineDeployment."""
+    machine_deployment_labels: Annotated[MaybeMap[str], LABELS]
+    """Labels of its MachineDeployment."""
+    paused: Maybe[bool]
+    """Stop replacing its machines."""
+    rolling_update: Maybe[RollingUpdate]
+    """How fast its machines are replaced."""
+    drain_before_delete: Maybe[bool]
+    """Drain a machine's node before the machine is deleted."""
+    drain_before_delete_timeout: _Seconds
+    """Seconds that such a drain may take."""
+    node_startup_timeout: _Seconds
+    """Seconds after which a machine that has not joined counts as unhealthy."""
+    unhealthy_node_timeout: _Seconds
+    """Seconds after which a machine whose node is not ready is replaced."""
+    max_unhealthy: Annotated[Maybe[int | str], Share()]
+    """Replace none while more than this count or percentage are unhealthy."""
+    unhealthy_range: Annotated[Maybe[str], Text(r"\[[0-9]+-[0-9]+\]", "a range of machines, such as `[2-5]`")]
+    """Replace unhealthy machines only while their number is in this range, such as `[2-5]`."""
+    hostname_length_limit: Annotated[Maybe[int], Whole(10)]
+    """The most characters in a machine's host name."""
+
+
+class _Pool(Record):
     def parse(self, value: Any) -> Json:
         pool = super().parse(value)
         if "autoscale" in pool and "quantity" in pool:
@@ -134,7 +193,7 @@ class _Pools(NamedList):
         return pools
 
 
-POOLS = _Pools(_Pool(), "pools")
+POOLS = _Pools(record_of(MachinePool, _Pool), "pools")
 
 
 def _is_staffed(pool: Json) -> bool:

@@ -1,6 +1,9 @@
 """What a `Cluster`'s `restore=` names, and what Rancher then does to the cluster's spec."""
 
 import copy
+from typing import Annotated, Literal, Required, TypedDict
+
+from pulumi import Input
 
 from ...errors import InputError, listing
 from ...lifecycle import planning
@@ -8,9 +11,11 @@ from ...lifecycle.edits import or_empty
 from ...lifecycle.object_kind import ObjectKind
 from ...schema.addresses import Trimmed
 from ...schema.comparing import differences, our_part
-from ...schema.formats import SCALAR, Choice, Record
+from ...schema.formats import SCALAR
 from ...schema.paths import path_text
 from ...schema.trees import Json, dig, equal, plant
+from ...schema.typed_dicts import record_of
+from ...sdk.fields import Maybe, MaybeChoice
 from .snapshots import Snapshot
 
 MODES = {"etcd": "none", "kubernetes_version": "kubernetesVersion", "all": "all"}
@@ -29,7 +34,18 @@ _RESTORED = {
 }
 
 
-RESTORE = Record({"snapshot": Trimmed(), "include": Choice(*MODES), "attempt": SCALAR}, required=("snapshot",))
+class SnapshotRestore(TypedDict, total=False):
+    """The etcd snapshot that a cluster goes back to."""
+
+    snapshot: Required[Annotated[Input[str], Trimmed()]]
+    """Its name, as `SnapshotLookup` gives it, or the name of its file."""
+    include: MaybeChoice[Literal["etcd", "kubernetes_version", "all"]]
+    """Only etcd (if left out); also the version; or also the version and the cluster's config."""
+    attempt: Annotated[Maybe[int | str], SCALAR]
+    """A new value restores the same snapshot again."""
+
+
+RESTORE = record_of(SnapshotRestore)
 
 
 def included(restore: Json) -> str:

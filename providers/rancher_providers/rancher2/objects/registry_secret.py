@@ -1,6 +1,9 @@
 """Image pull secrets."""
 
 import json
+from typing import Annotated, Required, TypedDict
+
+from pulumi import Input
 
 from ...errors import InputError
 from ...lifecycle.edits import changed_outside
@@ -8,7 +11,8 @@ from ...lifecycle.kind import Kind
 from ...schema.addresses import Trimmed
 from ...schema.formats import MapOf
 from ...schema.trees import Json, dig, patched
-from ...sdk.fields import AnyMap, arg
+from ...schema.typed_dicts import record_of
+from ...sdk.fields import Maybe, NestedMap, arg
 from ..api.exact import ExactRecord
 from ..api.formats import BASE64
 from ..api.kept_secrets import kept_secret
@@ -16,7 +20,20 @@ from .secret import ScopedSecret
 from .typed_secret import NamespacedTypedSecret, ProjectTypedSecret
 
 _KEY = ".dockerconfigjson"
-_LOGIN = ExactRecord(dict.fromkeys(("username", "password", "email"), Trimmed()), required=("username", "password"))
+
+
+class RegistryLogin(TypedDict, total=False):
+    """An account at an image registry."""
+
+    username: Required[Annotated[Input[str], Trimmed()]]
+    """The account's name."""
+    password: Required[Annotated[Input[str], Trimmed()]]
+    """Its password or access token."""
+    email: Annotated[Maybe[str], Trimmed()]
+    """Its email address, which few registries ask for."""
+
+
+_LOGIN = record_of(RegistryLogin, ExactRecord)
 # Stored as one JSON text, so it is wholly ours: a registry added by hand is drift.
 _REGISTRIES = MapOf(_LOGIN, Trimmed(r"[^\s@]+", "a registry's address, such as `ghcr.io`"), partial=False)
 
@@ -24,7 +41,7 @@ _REGISTRIES = MapOf(_LOGIN, Trimmed(r"[^\s@]+", "a registry's address, such as `
 class RegistrySecret(ScopedSecret, token="rancher:RegistrySecret"):
     """Credentials for pulling images, project-wide or in one namespace."""
 
-    registries: AnyMap = arg(_REGISTRIES, "A login for each registry's address.", secret=True)
+    registries: NestedMap[RegistryLogin] = arg(_REGISTRIES, "A login for each registry's address.", secret=True)
 
     @classmethod
     def validate(cls, args: Json) -> None:

@@ -1,21 +1,35 @@
 """Amazon EKS."""
 
-from typing import Any
+from typing import Annotated, Any, Literal, Required, TypeAlias, TypedDict, get_args
+
+from pulumi import Input
 
 from ....errors import InputError
-from ....schema.formats import FLAG, Choice, Format, Invalid, ListOf, Size, Text, Whole
+from ....schema.formats import Choice, Invalid, ListOf, Size, Text, Whole
 from ....schema.trees import Json, dig
+from ....schema.typed_dicts import Wire, record_of
+from ....sdk.fields import (
+    Choices,
+    Maybe,
+    MaybeChoice,
+    MaybeList,
+    MaybeMap,
+)
 from ...api.formats import LABELS, NORMAN_TEXT
 from .settings import (
-    CHOSEN,
+    FIXED,
     NAMES,
-    TAGS,
     ChosenNames,
     Cloud,
     CloudRecord,
     CloudVersion,
+    FixedFlag,
+    FixedText,
+    FreeText,
     Groups,
+    NodeCount,
     Ranges,
+    Tags,
     check_order,
     within,
 )
@@ -36,31 +50,63 @@ class _Sources(Ranges):
         return {*left} == {*right} or {*left, *right} <= everyone
 
 
-class _NodeGroup(CloudRecord):
-    def __init__(self) -> None:
-        template: dict[str, Format] = {"id": NORMAN_TEXT, "name": NORMAN_TEXT}
-        super().__init__(
-            fixed={
-                "name": _NAME,
-                **dict.fromkeys(("gpu", "arm", "request_spot_instances"), FLAG),
-                "spot_instance_types": NAMES,
-                "subnets": ChosenNames(),
-                "node_role": CHOSEN,
-            },
-            free={
-                **dict.fromkeys(("min_size", "desired_size"), Size(0)),
-                "max_size": Size(1),
-                "version": _VERSION,
-                **dict.fromkeys(("instance_type", "image_id", "ec2_ssh_key", "user_data"), NORMAN_TEXT),
-                "disk_size": Size(1, "GiB"),
-                "labels": LABELS,
-                **dict.fromkeys(("tags", "resource_tags"), TAGS),
-                "launch_template": CloudRecord(fixed=template, free={"version": Whole(1)}, required=("id", "version")),
-            },
-            required=("name",),
-            wire={"name": "nodegroupName"},
-        )
+class EksLaunchTemplate(TypedDict, total=False):
+    """An EC2 launch template of your own."""
 
+    id: Required[Annotated[Input[str], NORMAN_TEXT, FIXED]]
+    """Its id."""
+    name: Annotated[FreeText, FIXED]
+    """Its name."""
+    version: Required[Annotated[Input[int], Whole(1)]]
+    """The version that nodes are launched from."""
+
+
+class EksNodeGroup(TypedDict, total=False):
+    """A managed node group. With only a `name`, it has two `t3.medium`."""
+
+    name: Required[Annotated[Input[str], _NAME, Wire("nodegroupName"), FIXED]]
+    """Groups are matched by it."""
+    gpu: FixedFlag
+    """Use the image for GPU instances."""
+    arm: FixedFlag
+    """Use the image for ARM instances."""
+    request_spot_instances: FixedFlag
+    """Use spot instances."""
+    spot_instance_types: Annotated[MaybeList[str], NAMES, FIXED]
+    """Their types, in place of `instance_type`."""
+    subnets: Annotated[MaybeList[str], ChosenNames(), FIXED]
+    """Ids of its subnets; the cluster's if left out."""
+    node_role: FixedText
+    """The ARN of the nodes' IAM role. Left out, Rancher makes one."""
+    min_size: NodeCount
+    """The fewest nodes."""
+    desired_size: NodeCount
+    """How many nodes. Leave it out where an autoscaler sets it."""
+    max_size: Annotated[Maybe[int], Size(1)]
+    """The most nodes."""
+    version: Annotated[Maybe[str], _VERSION]
+    """Its Kubernetes version. Left out, it follows the cluster's, unless it has an image or a template of its own."""
+    instance_type: FreeText
+    """Such as `t3.large`."""
+    image_id: FreeText
+    """An AMI of your own."""
+    ec2_ssh_key: FreeText
+    """The name of an EC2 key pair."""
+    user_data: FreeText
+    """What an instance runs at its first boot."""
+    disk_size: Annotated[Maybe[int], Size(1, "GiB")]
+    """The root volume, in GiB."""
+    labels: Annotated[MaybeMap[str], LABELS]
+    """Kubernetes labels of its nodes."""
+    tags: Tags
+    """AWS tags of the group."""
+    resource_tags: Tags
+    """AWS tags of its instances."""
+    launch_template: Maybe[EksLaunchTemplate]
+    """In place of `instance_type`, `disk_size`, `image_id`, `ec2_ssh_key`, `user_data` and `resource_tags`."""
+
+
+class _NodeGroup(CloudRecord):
     def parse_key(self, key: str) -> str:
         return super().parse_key("name" if key == "nodegroup_name" else key)
 
@@ -78,33 +124,54 @@ class _NodeGroup(CloudRecord):
         return group
 
 
+_Log: TypeAlias = Literal["api", "audit", "authenticator", "controllerManager", "scheduler"]
+_REGION = Text(r"[a-z]+(-[a-z]+)+-[0-9]+", "a region, such as `eu-west-1`")
+_DISPLAY_NAME = Text(r"[0-9A-Za-z][-\w]{0,99}", "at most 100 letters, digits, `-` and `_`")
+_GROUPS = Groups(record_of(EksNodeGroup, _NodeGroup, inner=CloudRecord), "node groups")
+
+
+class EksConfig(TypedDict, total=False):
+    """An Amazon EKS cluster. The keys are Rancher's own, in snake_case."""
+
+    region: Required[Annotated[Input[str], _REGION, FIXED]]
+    """Such as `eu-west-1`."""
+    display_name: Annotated[Maybe[str], _DISPLAY_NAME, FIXED]
+    """Its name in AWS; the cluster's `name` if left out."""
+    imported: FixedFlag
+    """Register a cluster that exists. A delete leaves it in AWS."""
+    ip_family: Annotated[MaybeChoice[Literal["ipv4", "ipv6"]], FIXED]
+    """Of pods and services."""
+    subnets: Annotated[MaybeList[str], ChosenNames(), FIXED]
+    """Ids of its subnets. Left out, Rancher makes a VPC."""
+    security_groups: Annotated[MaybeList[str], ChosenNames(), FIXED]
+    """Ids of more security groups for the control plane. They need `subnets`."""
+    service_role: FixedText
+    """The name of the cluster's IAM role. Left out, Rancher makes one."""
+    kms_key: FixedText
+    """The ARN of the key for `secrets_encryption`."""
+    secrets_encryption: FixedFlag
+    """Encrypt Kubernetes secrets with `kms_key`."""
+    kubernetes_version: Annotated[Maybe[str], _VERSION]
+    """Such as `1.33`. A new cluster needs it."""
+    node_groups: Annotated[MaybeList[EksNodeGroup], _GROUPS]
+    """A new cluster needs one or more. Those that others add are left alone."""
+    public_access: Maybe[bool]
+    """Whether the API has a public endpoint, as it does in a new cluster if this is left out."""
+    private_access: Maybe[bool]
+    """Whether the API has an endpoint inside the VPC."""
+    ebs_csi_driver: Annotated[Maybe[bool], Wire("ebsCSIDriver")]
+    """Install the add-on for EBS volumes."""
+    public_access_sources: Annotated[MaybeList[str], _Sources()]
+    """The address ranges that may reach the public endpoint; all if left out."""
+    logging_types: Annotated[Choices[_Log] | None, ListOf(Choice(*get_args(_Log)), ordered=False)]
+    """The control plane's logs that go to CloudWatch."""
+    tags: Tags
+    """AWS tags of the cluster."""
+
+
 class _Eks(Cloud):
     argument, driver, credential_field = "eks", "amazonec2", "amazonCredentialSecret"
     name_key, place, groups_key, group_version = "display_name", ("region",), "node_groups", "version"
-
-    def __init__(self) -> None:
-        logs = Choice("api", "audit", "authenticator", "controllerManager", "scheduler")
-        super().__init__(
-            fixed={
-                "region": Text(r"[a-z]+(-[a-z]+)+-[0-9]+", "a region, such as `eu-west-1`"),
-                "display_name": Text(r"[0-9A-Za-z][-\w]{0,99}", "at most 100 letters, digits, `-` and `_`"),
-                "imported": FLAG,
-                "ip_family": Choice("ipv4", "ipv6"),
-                **dict.fromkeys(("subnets", "security_groups"), ChosenNames()),
-                **dict.fromkeys(("service_role", "kms_key"), CHOSEN),
-                "secrets_encryption": FLAG,
-            },
-            free={
-                "kubernetes_version": _VERSION,
-                "node_groups": Groups(_NodeGroup(), "node groups"),
-                **dict.fromkeys(("public_access", "private_access", "ebs_csi_driver"), FLAG),
-                "public_access_sources": _Sources(),
-                "logging_types": ListOf(logs, ordered=False),
-                "tags": TAGS,
-            },
-            required=("region",),
-            wire={"ebs_csi_driver": "ebsCSIDriver"},
-        )
 
     def follows(self, group: Json) -> bool:
         return "launch_template" not in group and not group.get("image_id")
@@ -178,4 +245,4 @@ class _Eks(Cloud):
         return fitted
 
 
-EKS = _Eks()
+EKS = record_of(EksConfig, _Eks)

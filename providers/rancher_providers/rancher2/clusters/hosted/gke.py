@@ -1,27 +1,14 @@
 """Google GKE."""
 
-from typing import Any
-
-from ....schema.formats import FLAG, SCALAR, Choice, Format, Invalid, ListOf, Record, Size, Text, Whole
+from ....schema.formats import Invalid
 from ....schema.trees import Json, dig, patched
-from ...api.formats import LABELS, NORMAN_TEXT
+from ....schema.typed_dicts import record_of
+from .gke_config import GkeConfig
 from .settings import (
-    CHOSEN,
-    NAMES,
-    RANGE,
-    TAGS,
-    ChosenNames,
     Cloud,
     CloudRecord,
-    CloudVersion,
-    Groups,
-    KeyedBy,
-    check_order,
 )
 
-# GKE takes `1.33` too, but Rancher's operator would then never find the cluster up to date.
-_VERSION = CloudVersion(r"1\.[0-9]+\.[0-9]+-gke\.[0-9]+", "1.33.2-gke.1240000")
-_NAME = Text(r"[a-z]([-a-z0-9]{0,38}[a-z0-9])?", "at most 40 lower-case letters, digits and hyphens")
 _SCOPES = ("devstorage.read_only", "logging.write", "monitoring", "servicecontrol", "service.management.readonly")
 
 _NEW_CLUSTER: Json = {
@@ -50,95 +37,10 @@ _NEW_POOL: Json = {
 }
 
 
-class _Scopes(ListOf):
-    def is_write_only(self, declared: Any) -> bool:
-        return True  # Rancher loses them when it copies the pools back.
-
-
-def _flags(*names: str) -> dict[str, Format]:
-    return dict.fromkeys(names, FLAG)
-
-
-class _GkePool(CloudRecord):
-    def __init__(self) -> None:
-        effect = Choice("NO_SCHEDULE", "PREFER_NO_SCHEDULE", "NO_EXECUTE")
-        taint = Record({"key": NORMAN_TEXT, "value": SCALAR, "effect": effect}, required=("key", "effect"))
-        config = CloudRecord(
-            fixed={
-                **dict.fromkeys(("machine_type", "disk_type", "service_account", "boot_disk_kms_key"), CHOSEN),
-                "disk_size_gb": Whole(10, "GB"),
-                "local_ssd_count": Whole(),
-                "preemptible": FLAG,
-                "oauth_scopes": _Scopes(NORMAN_TEXT, ordered=False),
-                "tags": NAMES,
-                "taints": KeyedBy(taint, "key", "effect"),
-            },
-            free={"image_type": CHOSEN, "labels": LABELS},
-        )
-        bounds = dict.fromkeys(("min_node_count", "max_node_count"), Size(0))
-        super().__init__(
-            fixed={"name": _NAME, "max_pods_constraint": Whole(8)},
-            free={
-                "initial_node_count": Size(0),
-                "autoscaling": CloudRecord(fixed={}, free=_flags("enabled") | bounds),
-                "version": _VERSION,
-                "management": CloudRecord(fixed={}, free=_flags("auto_repair", "auto_upgrade")),
-                "config": config,
-            },
-            required=("name",),
-        )
-
-    def parse(self, value: Any) -> Json:
-        pool = super().parse(value)
-        if isinstance(scaling := pool.get("autoscaling"), dict):
-            check_order(scaling, "min_node_count", "max_node_count")
-            if scaling and "enabled" not in scaling:
-                raise Invalid("needs the key 'enabled'.", "['autoscaling']")
-            if scaling.get("enabled") is True and not {"min_node_count", "max_node_count"} <= scaling.keys():
-                raise Invalid("needs `min_node_count` and `max_node_count`.", "['autoscaling']")
-        return pool
-
-
 class _Gke(Cloud):
     argument, driver, credential_field = "gke", "google", "googleCredentialSecret"
     name_key, place = "cluster_name", ("project_id", "region", "zone")
     groups_key, group_version = "node_pools", "version"
-
-    def __init__(self) -> None:
-        blocks = [f"{each}_ipv4_cidr_block" for each in ("cluster", "node", "services")]
-        names = ["cluster_secondary_range_name", "services_secondary_range_name", "subnetwork_name"]
-        allocation = _flags("use_ip_aliases", "create_subnetwork") | dict.fromkeys([*blocks, *names], CHOSEN)
-        private = _flags("enable_private_endpoint", "enable_private_nodes") | {"master_ipv4_cidr_block": CHOSEN}
-        block = Record({"cidr_block": RANGE, "display_name": NORMAN_TEXT}, required=("cidr_block",))
-        networks = _flags("enabled") | {"cidr_blocks": KeyedBy(block, "cidr_block")}
-        addons = _flags("http_load_balancing", "horizontal_pod_autoscaling", "network_policy_config")
-        key = dict.fromkeys(("ring_name", "key_name"), NORMAN_TEXT)
-        super().__init__(
-            fixed={
-                "project_id": NORMAN_TEXT,
-                "region": Text(r"[a-z]+-[a-z]+[0-9]+", "a region, such as `europe-west1`"),
-                "zone": Text(r"[a-z]+-[a-z]+[0-9]+-[a-z]", "a zone, such as `europe-west1-b`"),
-                "cluster_name": _NAME,
-                **_flags("imported", "enable_kubernetes_alpha"),
-                **dict.fromkeys(("description", "network", "subnetwork", "cluster_ipv4_cidr"), CHOSEN),
-            },
-            free={
-                "kubernetes_version": _VERSION,
-                "node_pools": Groups(_GkePool(), "node pools"),
-                "locations": ChosenNames(),
-                "labels": TAGS,
-                "cluster_addons": CloudRecord(fixed={}, free=addons),
-                "master_authorized_networks": CloudRecord(fixed={}, free=networks),
-                "network_policy_enabled": FLAG,
-                **dict.fromkeys(("logging_service", "monitoring_service", "maintenance_window"), NORMAN_TEXT),
-                "ip_allocation_policy": CloudRecord(fixed=allocation, free={}),
-                "private_cluster_config": CloudRecord(fixed=private, free={}),
-                "autopilot_config": CloudRecord(fixed=_flags("enabled"), free={}),
-                "customer_managed_encryption_key": CloudRecord(fixed=key, free={}, required=tuple(key)),
-            },
-            required=("project_id",),
-            wire={"project_id": "projectID"},
-        )
 
     def check(self, settings: Json) -> None:
         private, networks = settings.get("private_cluster_config", {}), settings.get("master_authorized_networks", {})
@@ -174,4 +76,4 @@ class _Gke(Cloud):
         return result
 
 
-GKE = _Gke()
+GKE = record_of(GkeConfig, _Gke, inner=CloudRecord)

@@ -4,15 +4,20 @@ import copy
 import ipaddress
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar, TypeAlias
 
 from ....errors import InputError
 from ....schema.addresses import Trimmed
 from ....schema.comparing import Change, Path, differences, has_drifted
-from ....schema.formats import Choice, Format, Invalid, Item, Key, ListOf, MapOf, NamedList, Record
+from ....schema.formats import Choice, Format, Invalid, Item, Key, ListOf, MapOf, NamedList, Record, Size
 from ....schema.paths import path_text
 from ....schema.trees import UNKNOWN, Json, holds_unknown
+from ....schema.typed_dicts import Trait, keys_with
 from ....schema.versions import check_step, is_older, minor_of
+from ....sdk.fields import (
+    Maybe,
+    MaybeMap,
+)
 from ...api.formats import NORMAN_TEXT
 
 TAGS = MapOf(NORMAN_TEXT)
@@ -91,24 +96,25 @@ class CloudVersion(Trimmed):
 
 
 CHOSEN = Chosen()
+FIXED = Trait("Cannot change.")
+"""Rancher or its operator would ignore a change of the key."""
+
+FixedFlag: TypeAlias = Annotated[Maybe[bool], FIXED]
+FixedText: TypeAlias = Annotated[Maybe[str], CHOSEN, FIXED]
+FreeText: TypeAlias = Annotated[Maybe[str], NORMAN_TEXT]
+Tags: TypeAlias = Annotated[MaybeMap[str], TAGS]
+NodeCount: TypeAlias = Annotated[Maybe[int], Size(0)]
 
 
 class CloudRecord(Record):
-    """A change of a `fixed` member is ignored by Rancher or by its operator. A dropped member keeps its value."""
+    """A dropped member keeps its value."""
 
-    def __init__(
-        self,
-        *,
-        fixed: Mapping[str, Format],
-        free: Mapping[str, Format],
-        required: tuple[str, ...] = (),
-        wire: Mapping[str, str] | None = None,
-    ) -> None:
-        members = {key: copy.copy(format_) for key, format_ in {**fixed, **free}.items()}
+    def __init__(self, members: Mapping[str, Format], *, typed_dict: type, **options: Any) -> None:
+        members = {key: copy.copy(format_) for key, format_ in members.items()}
         for format_ in members.values():
             format_.stays = not isinstance(format_, MapOf)
-        super().__init__(members, required=required, wire=wire)
-        self.fixed = frozenset(fixed)
+        super().__init__(members, typed_dict=typed_dict, **options)
+        self.fixed = frozenset(keys_with(typed_dict, FIXED))
 
 
 class Groups(NamedList):
