@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n 3 --dist loadfile
-SLOW := faults kubernetes nodes aws terraform adopt packaging compatibility docs
+SLOW := faults kubernetes nodes aws terraform adopt packaging compatibility docs typing
 
 .PHONY: help demo test lint reference bench bench-scale test-clis test-real $(SLOW:%=test-%)
 
@@ -55,6 +55,9 @@ test-compatibility: .venv/installed-dev ## The pinned API, and the state of earl
 test-docs: .venv/installed-dev ## The manual's code blocks and links (needs shellcheck)
 	scripts/tools.sh pulumi tofu
 	$(BIN)/pytest -n 2 tests/docs
+
+test-typing: .venv/installed-dev ## mypy and pyright on the examples, and on copies with mistakes in them
+	$(BIN)/pytest tests/typing
 
 test-packaging: .venv/installed-dev ## Install from a wheel and from git, then run a program
 	scripts/tools.sh pulumi

@@ -9,10 +9,10 @@ import rancher_components as rancher
 
 config = pulumi.Config()
 region = config.require("region")
-keys = {"access_key": config.require("access_key"), "secret_key": config.require_secret("secret_key")}
+access_key, secret_key = config.require("access_key"), config.require_secret("secret_key")
 
-ec2 = rancher.CloudCredential("ec2", **keys)
-s3 = rancher.CloudCredential("snapshots", driver="s3", **keys)
+ec2 = rancher.CloudCredential("ec2", access_key=access_key, secret_key=secret_key)
+s3 = rancher.CloudCredential("snapshots", driver="s3", access_key=access_key, secret_key=secret_key)
 machines = rancher.MachineConfig(
     "prod",
     region=region,
