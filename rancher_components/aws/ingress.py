@@ -6,15 +6,12 @@ import pulumi
 
 from rancher_providers.nodes.key_pair import KeyPair
 from rancher_providers.schema.trees import Json
-from rancher_providers.schema.versions import is_older
+from rancher_providers.schema.versions import has_traefik
 
 from .defaults import fixed_default
 from .scope import Scope
 
 _KEY, _TRAEFIK, _LEFT_TO_RKE2 = "ingress-controller", "traefik", "left to RKE2"
-
-_FIRST_WITH_TRAEFIK = "v1.30.3+rke2r1"
-"""Rancher drops the key for a release that lacks it, and a later upgrade would then switch the ingress unasked."""
 
 
 def with_ingress(
@@ -28,8 +25,9 @@ def with_ingress(
 
 def _for_new_cluster(config: Json | None, version: str | None, is_adopted: object) -> str:
     wants_none = "rke2-ingress-nginx" in str((config or {}).get("disable"))
-    has_traefik = version and "+rke2" in version and not is_older(version.strip(), _FIRST_WITH_TRAEFIK)
-    return _TRAEFIK if has_traefik and not wants_none and not is_adopted else _LEFT_TO_RKE2
+    # Rancher drops the key for a release that lacks it, and a later upgrade would then switch the ingress unasked.
+    is_offered = version and "+rke2" in version and has_traefik(version.strip())
+    return _TRAEFIK if is_offered and not wants_none and not is_adopted else _LEFT_TO_RKE2
 
 
 def _merged(config: Json | None, ingress: str) -> Json | None:

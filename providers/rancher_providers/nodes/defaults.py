@@ -6,12 +6,10 @@ from collections.abc import Sequence
 from ..errors import InputError
 from ..lifecycle.operation import Operation
 from ..schema.trees import Json
-from ..schema.versions import is_older
+from ..schema.versions import FIRST_WITH_TRAEFIK, has_traefik, is_older
 from .machine import Machine
 from .settings import flag_items
 
-# Older releases either refuse to start with Traefik, or ignore the key and install ingress-nginx.
-_FIRST_WITH_TRAEFIK = "v1.30.3"
 _INGRESS_CHARTS = {"rke2-ingress-nginx", "rke2-traefik", "rke2-traefik-crd"}
 
 
@@ -36,9 +34,9 @@ def newest_version(servers: Sequence[Machine]) -> str:
 
 
 def check_ingress(ingress: Sequence[str], version: str) -> None:
-    if "traefik" in ingress and not _has_traefik(version):
+    if "traefik" in ingress and not has_traefik(version):
         raise InputError(
-            f"`ingress` cannot be traefik on {version}; leave it out, or use {_FIRST_WITH_TRAEFIK} or later."
+            f"`ingress` cannot be traefik on {version}; leave it out, or use {FIRST_WITH_TRAEFIK} or later."
         )
 
 
@@ -47,8 +45,4 @@ def _first_ingress(args: Json, servers: Sequence[Machine]) -> list[str]:
     if servers:
         return flag_items(servers[0].file("config").get("ingress-controller"))
     disabled = flag_items(args.get("config", {}).get("disable"))
-    return ["traefik"] if _has_traefik(args["version"]) and _INGRESS_CHARTS.isdisjoint(disabled) else []
-
-
-def _has_traefik(version: str) -> bool:
-    return not is_older(version, _FIRST_WITH_TRAEFIK)
+    return ["traefik"] if has_traefik(args["version"]) and _INGRESS_CHARTS.isdisjoint(disabled) else []

@@ -8,6 +8,9 @@ import semver
 from ..errors import InputError
 from .addresses import Trimmed
 
+FIRST_WITH_TRAEFIK = "v1.30.3"
+"""Older releases of RKE2 either refuse to start with Traefik, or ignore the key and install ingress-nginx."""
+
 
 class SemanticVersion(Trimmed):
     def same(self, left: Any, right: Any) -> bool:
@@ -43,6 +46,10 @@ def check_step(argument: str, old: str, new: str) -> None:
         raise InputError(f"`{argument}` cannot go back from {old} to {new}; keep to v1.{minor_of(old)} or later.")
     if minor_of(new) > minor_of(old) + 1:
         raise InputError(f"`{argument}` cannot skip from {old} to {new}; upgrade to v1.{minor_of(old) + 1} first.")
+
+
+def has_traefik(rke2_version: str) -> bool:
+    return not is_older(rke2_version, FIRST_WITH_TRAEFIK)
 
 
 def is_stable(version: str) -> bool:

@@ -158,6 +158,8 @@ class TakeSnapshot(Trigger):
     def __init__(self, op: Operation, rancher: Api) -> None:
         super().__init__(op, rancher)
         self._listing = Grace(op.waiter, LISTING_SECONDS)
+        self._taken: list[Snapshot] = []
+        """As `problem` last listed them; it is asked before `await_result` and `report`."""
 
     def remark(self, cluster: Json) -> str:
         """The time of the newest snapshot so far, by which ours is told from the earlier ones."""
@@ -165,21 +167,19 @@ class TakeSnapshot(Trigger):
 
     def problem(self, cluster: Json) -> str | None:
         """One that could not be uploaded is `Finished` all the same."""
-        return next((f"{each.name}: {each.problem}" for each in self._taken(cluster) if each.problem), None)
+        since = self.note(cluster).partition(" ")[2]
+        self._taken = [each for each in self.snapshots(cluster) if each.is_on_demand and each.created > since]
+        return next((f"{each.name}: {each.problem}" for each in self._taken if each.problem), None)
 
     def await_result(self, cluster: Json) -> None:
-        if not self._taken(cluster) and not self._listing.over():
+        if not self._taken and not self._listing.over():
             raise NotYet("the snapshot to be listed")
 
     def report(self, cluster: Json) -> None:
-        if taken := self._taken(cluster):
-            self.op.waiter.inform(f"Took the snapshot {listing(each.name for each in taken)}.")
+        if self._taken:
+            self.op.waiter.inform(f"Took the snapshot {listing(each.name for each in self._taken)}.")
         else:
             self.op.waiter.warn("Rancher says that the snapshot is done, but has not listed it yet.")
-
-    def _taken(self, cluster: Json) -> list[Snapshot]:
-        since = self.note(cluster).partition(" ")[2]
-        return [each for each in self.snapshots(cluster) if each.is_on_demand and each.created > since]
 
 
 class RestoreSnapshot(Trigger):
