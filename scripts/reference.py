@@ -32,7 +32,8 @@ Everything in `{module}`. `make reference` writes this page from the source; do 
 
 Each class takes the Pulumi name first, then keyword arguments, then `opts`. Any argument may be an Output, unless it
 decides which resources a component has. A resource's arguments are also its outputs, beside `id`. A change updates in
-place unless the notes say that it replaces.
+place unless the notes say that it replaces. Where the type is `dict[str, Any]` or `str`, the argument is a free-form
+document, as a mapping or as YAML text.
 """
 NESTED = """\
 ## Nested arguments

@@ -7,13 +7,16 @@ import itertools
 import json
 import re
 import sys
+import types
 import typing
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
+import pulumi
+
 from ..schema.fields import Field, Schema
-from ..schema.formats import Choice
+from ..schema.formats import Choice, MapOf
 from ..schema.trees import Sentinel
 from ..schema.typed_dicts import Default, Trait, alternatives, is_later, keys_of, plain_types, typed_dicts_in
 from .fields import Out
@@ -135,8 +138,12 @@ def type_text(annotation: Any, *, with_inputs: bool = False) -> str:
 
 
 def output_type_text(annotation: Any) -> str:
-    delivered = [typing.get_args(each)[0] for each in alternatives(annotation) if is_later(each)]
-    return type_text(delivered[0] if delivered else annotation)
+    """As it is written, without modules."""
+    if len(members := alternatives(annotation)) > 1:
+        return " | ".join(map(output_type_text, members))
+    name = "None" if annotation is types.NoneType else getattr(annotation, "__name__", str(annotation))
+    arguments = typing.get_args(annotation)
+    return f"{name}[{', '.join(map(output_type_text, arguments))}]" if arguments else name
 
 
 def _single_type_text(type_: Any, with_inputs: bool) -> str:
@@ -153,8 +160,12 @@ def _single_type_text(type_: Any, with_inputs: bool) -> str:
 def _field_row(field: Field, resource: type[Schema]) -> Row:
     assert isinstance(field, Out)
     annotation = typing.get_args(field.annotation)[0]
-    if isinstance(field.format, Choice):
+    if not field.is_argument:
+        annotation = types.GenericAlias(pulumi.Output, annotation)
+    elif isinstance(field.format, Choice):
         annotation = Literal[field.format.options]
+    elif isinstance(field.format, MapOf) and isinstance(choice := field.format.member(""), Choice):
+        annotation = types.GenericAlias(Mapping, (str, Literal[choice.options]))
     notes = (field.doc, "Secret." if field.secret else "", _on_change(field, resource) if field.replaces else "")
     return Row(field.name, annotation, " ".join(filter(None, notes)), field.default)
 
