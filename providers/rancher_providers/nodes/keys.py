@@ -46,8 +46,6 @@ def host_key_text(key: paramiko.PKey) -> str:
 
 
 class PrivateKey(Trimmed):
-    describes = "PEM text"
-
     def parse(self, value: Any) -> str:
         text = super().parse(value).replace("\r\n", "\n") + "\n"
         try:

@@ -39,8 +39,6 @@ class ServerUrl(Trimmed):
 class Pem(Trimmed):
     """Line breaks may be written as `\\n`, as they are in JSON and in a CI system's variables."""
 
-    describes = "PEM text"
-
     def parse(self, value: Any) -> str:
         return re.sub(r"\r\n|(\\r)?\\n", "\n", super().parse(value))
 

@@ -53,7 +53,6 @@ class Null(Enum):
 class Document(Format):
     """A document that is wholly ours: any difference is a change. The same format serves every value inside it."""
 
-    describes = "mapping or YAML text"
     loader: ClassVar[type[GoLoader]] = GoLoader
     record: ClassVar[Record | None] = None
     """What its root is checked against, if that has known keys."""

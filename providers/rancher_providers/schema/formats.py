@@ -25,8 +25,6 @@ Parts = dict[Key, Any]
 
 
 class Format:
-    describes = "any"
-    """The type, as the reference prints it."""
     empty: Any = ""
     """What it means when the server leaves the value out."""
     partial = False
@@ -119,8 +117,6 @@ def parse_part(format_: Format, value: Any, step: object) -> Any:
 
 
 class Text(Format):
-    describes = "str"
-
     def __init__(self, pattern: str | None = None, rule: str = "") -> None:
         self.pattern = pattern  # Compiled on first use: most are never used, and every run imports them three times.
         self.rule = rule
@@ -146,16 +142,15 @@ class Choice(Format):
     def __init__(self, *options: str) -> None:
         self.options = options
         self._by_lower = {option.lower(): option for option in options}
-        self.describes = " or ".join(f'"{option}"' for option in options)
 
     def parse(self, value: Any) -> str:
         if not isinstance(value, str) or value.lower() not in self._by_lower:
-            raise Invalid(f"must be {self.describes}.")
+            choices = " or ".join(f'"{option}"' for option in self.options)
+            raise Invalid(f"must be {choices}.")
         return self._by_lower[value.lower()]
 
 
 class Flag(Format):
-    describes = "bool"
     empty = False
 
     def parse(self, value: Any) -> bool:
@@ -167,7 +162,6 @@ class Flag(Format):
 
 
 class Whole(Format):
-    describes = "int"
     empty = 0
 
     def __init__(self, minimum: int = 0, unit: str = "") -> None:
@@ -195,7 +189,6 @@ class ListOf(Format):
     def __init__(self, item: Format, *, ordered: bool = True) -> None:
         self.item = item
         self.ordered = ordered
-        self.describes = f"list of {item.describes}"
         self.empty = []
 
     def parse(self, value: Any) -> list[Any]:
@@ -287,7 +280,6 @@ class MapOf(_Keyed):
         self.partial = partial
         self._value = value
         self._key = key or Text()
-        self.describes = f"map of {value.describes}"
 
     def member(self, key: str) -> Format:
         return self._value
@@ -327,7 +319,6 @@ class Record(_Keyed):
         """What it was read from, if a program can write it."""
         self.required = required
         self.wire = {key: (wire or {}).get(key, camel_case(key)) for key in members}
-        self.describes = "{" + ", ".join(members) + "}"
 
     def member(self, key: str) -> Format:
         return self.members[key]

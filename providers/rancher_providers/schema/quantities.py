@@ -25,8 +25,6 @@ def amount(quantity: object) -> Decimal | None:
 class Quantity(Format):
     """`1Gi` is `1024Mi`, and `500m` is `0.5`."""
 
-    describes = "quantity"
-
     def parse(self, value: Any) -> str:
         text = str(value).strip().removesuffix(".0")
         if amount(text) is None:

@@ -15,6 +15,7 @@ from typing import Any, Literal, TypeVar
 
 import pulumi
 
+from ..schema.addresses import Pem
 from ..schema.fields import Field, Schema
 from ..schema.formats import Choice, MapOf
 from ..schema.trees import Sentinel
@@ -166,7 +167,8 @@ def _field_row(field: Field, resource: type[Schema]) -> Row:
         annotation = Literal[field.format.options]
     elif isinstance(field.format, MapOf) and isinstance(choice := field.format.member(""), Choice):
         annotation = types.GenericAlias(Mapping, (str, Literal[choice.options]))
-    notes = (field.doc, "Secret." if field.secret else "", _on_change(field, resource) if field.replaces else "")
+    form = "As PEM text." if isinstance(field.format, Pem) and "PEM" not in field.doc else ""
+    notes = (field.doc, form, "Secret." if field.secret else "", _on_change(field, resource) if field.replaces else "")
     return Row(field.name, annotation, " ".join(filter(None, notes)), field.default)
 
 

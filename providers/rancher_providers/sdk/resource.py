@@ -47,6 +47,7 @@ class Resource(dynamic.Resource, Schema, _Declarative):
         help.document(cls)
 
     def __init__(self, resource_name: str, *, opts: pulumi.ResourceOptions | None = None, **given: Any) -> None:
+        """The keyword arguments are listed in the class's help."""
         opts = pulumi.ResourceOptions.merge(self.default_options, opts)
         options.check_paths(self.subject(resource_name), opts)
         props = self.inputs_from(resource_name, given | self._importing(resource_name, given, opts))
@@ -140,7 +141,6 @@ def _to_state(field: Field, value: Any) -> Any:
 
 
 class _Adopt(Format):
-    describes = f'bool or "{OWN}"'
     empty = False
 
     def parse(self, value: Any) -> bool | str:

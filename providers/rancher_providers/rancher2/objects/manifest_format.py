@@ -64,8 +64,6 @@ def _documents(text: str) -> list[Any]:
 
 
 class _OneObject(KubeDocument):
-    describes = "mapping, YAML text or a list of them"
-
     def parse(self, value: Any) -> Json:
         if not (found := objects_in(value)):
             raise Invalid("holds no object; give one, or leave the Manifest out.")
