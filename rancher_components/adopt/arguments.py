@@ -7,6 +7,7 @@ from typing import Any
 
 from rancher_providers.lifecycle.marks import ANNOTATION
 from rancher_providers.rancher2.api.exact import ExactRecord
+from rancher_providers.schema import suspicion
 from rancher_providers.schema.fields import Schema
 from rancher_providers.schema.formats import Format, Invalid, ListOf, MapOf, Record, Size
 from rancher_providers.schema.trees import Json, is_empty
@@ -126,7 +127,9 @@ class Spelling:
     def setting(self, value: str) -> Any:
         """Many that are named after tokens and passwords hold only a number or a switch."""
         is_bare = value.isdecimal() or value in ("true", "false")
-        return self.document("value", value, lambda _, text: is_bare or secrecy.is_harmless((self.live["name"],), text))
+        return self.document(
+            "value", value, lambda _, text: is_bare or suspicion.is_harmless((self.live["name"],), text)
+        )
 
     def _spelt(self, format_: Format, value: Any, path: secrecy.Path, key: str) -> Any:
         if isinstance(format_, Record):
@@ -136,11 +139,13 @@ class Spelling:
         if isinstance(format_, MapOf) and any(isinstance(item, dict | list) for item in value.values()):
             return {each: self._spelt(format_.member(each), value[each], (*path, each), "") for each in value}
         if isinstance(value, dict | list):
-            return self.document("_".join(path), value, secrecy.is_harmless)
+            return self.document("_".join(path), value, suspicion.is_harmless)
         if not isinstance(value, str):
             return value
-        is_public = not self._is_known_secret(value) and (_IDENTIFIER.fullmatch(key) or secrecy.is_harmless((), value))
-        is_public = is_public and not secrecy.SCRIPT_KEY.fullmatch(key)
+        is_public = not self._is_known_secret(value) and (
+            _IDENTIFIER.fullmatch(key) or suspicion.is_harmless((), value)
+        )
+        is_public = is_public and not suspicion.SCRIPT_KEY.fullmatch(key)
         return self.refer(key, value) or (value if is_public else self.hide(path, value))
 
     def _secret(self, format_: Format, value: Any, path: secrecy.Path) -> Any:

@@ -8,18 +8,13 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from rancher_providers.schema.suspicion import is_suspect, looks_secret, words_of
 from rancher_providers.schema.trees import is_empty
 
 Path = tuple[str, ...]
 Hide = Callable[[Path, Any], Any]
 """Gives what stands in the program for the value at a path."""
 
-_SUSPECT_KEY = re.compile(
-    r"(?i)pass|pwd|secret|token|key|cred|auth(?!or(?!iz))|private|salt|seed|licen[cs]e|dsn|webhook|signature|cookie"
-)
-SCRIPT_KEY = re.compile(r"(?i)user_?data(file)?|custom_?data|cloud_?(config|init)")
-"""What a machine runs at its first boot, which often joins it to something."""
-_SUSPECT_WORDS = {"pw", "pin", "otp", "psk", "pat", "jwt", "hmac", "sas", "cert", "crt"}
 _PLAIN_WORDS = {
     *("image", "registry", "repository", "tag", "version", "policy", "strategy", "type", "kind", "mode", "level"),
     *("name", "namespace", "override", "class", "driver", "provisioner", "region", "zone", "timezone", "format"),
@@ -31,32 +26,10 @@ _PLAIN_WORDS = {
 _PLAIN_BLOCKS = {"affinity", "nodeSelector", "securityContext", "podSecurityContext", "tolerations"}
 """Kubernetes structures that hold no secrets, although some have a key named `key`."""
 
-_SECRET_LOOK = re.compile(
-    r"""(?xi)
-    -----BEGIN | ://[^/\s]*@ | ://\S*\?\S*= | \bbearer\s+\S{8}
-    | ://\S*hook | \s-p[^\s0-9] | \s(?:-u|--user)[\s=]*\S+:\S | --\S*(?:pass|secret|token|key)\S*\s+[^\s-]
-    | (?:pass|pwd|secret|token|key)\w*["']?\s*(?:[=:]|is\s)
-    | (?<![a-z0-9])(?=[a-z]*[0-9])(?=[0-9]*[a-z])[a-z0-9]{16} | [a-z0-9]{32}
-    | [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
-    """
-)
 _ONE_PLAIN_WORD = re.compile(r"[\w./:*,-]{1,128}|[-0-9*/, ]{9,40}")  # The second is a cron schedule.
 _CAMEL_CASE = re.compile(r"[a-z]+[0-9]?([A-Z][a-z]+[0-9]{0,2}|[A-Z]{2,4}(v[46])?)+")  # Such as `httpProtocolIpv6`.
 _VARIABLE = re.compile(r"\$\{\w+\}")
 _SMALL_NUMBER = 1000
-_PUBLIC = re.compile(
-    r"-----BEGIN CERTIFICATE-----[\w+/=\s]+-----END CERTIFICATE-----|\b(ami|fs|lt|sg|subnet|vpc)-[0-9a-f]{8,17}\b"
-)
-"""What only looks like a secret."""
-
-
-def looks_secret(text: str) -> bool:
-    """For free text: a key, a login in an address, `password: ...`, or a long run of letters and digits."""
-    return bool(_SECRET_LOOK.search(text))
-
-
-def is_suspect(key: str) -> bool:
-    return bool(_SUSPECT_KEY.search(key) or _SUSPECT_WORDS.intersection(_words(key)))
 
 
 def is_plain(path: Path, value: Any) -> bool:
@@ -71,23 +44,9 @@ def is_plain(path: Path, value: Any) -> bool:
         return not any(map(is_suspect, set(keys) - {"key", "topologyKey"}))
     if any(map(is_suspect, keys)):
         return False
-    last_word = "".join(_words("".join(keys[-1:]))[-1:])
+    last_word = "".join(words_of("".join(keys[-1:]))[-1:])
     is_small = isinstance(value, int | float) and abs(value) < _SMALL_NUMBER
     return is_small or text in ("true", "false") or bool(_PLAIN_WORDS & {last_word, last_word.removesuffix("s")})
-
-
-def is_harmless(path: Path, value: Any) -> bool:
-    """Whether nothing about this scalar, or the keys that it is under, suggests a secret."""
-    text = _PUBLIC.sub("", str(value)).strip()
-    if is_empty(value) or isinstance(value, bool) or not text:
-        return True
-    if any(
-        is_suspect(key.rpartition("/")[2]) or SCRIPT_KEY.fullmatch(key)
-        for key in path
-        if key not in ("key", "topologyKey")
-    ):
-        return False
-    return not (looks_secret(text) or ("\n" in text and is_suspect(text)))
 
 
 def guarded(value: Any, hide: Hide, is_safe: Callable[[Path, Any], bool] = is_plain, path: Path = ()) -> Any:
@@ -100,7 +59,3 @@ def guarded(value: Any, hide: Hide, is_safe: Callable[[Path, Any], bool] = is_pl
         return [guarded(item, hide, is_safe, (*path, str(index))) for index, item in enumerate(value)]
     scalars = value if isinstance(value, list) else [value]
     return value if all(is_safe(path, scalar) for scalar in scalars) else hide(path, value)
-
-
-def _words(key: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", key)]

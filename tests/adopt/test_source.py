@@ -14,6 +14,7 @@ from rancher_components import App, Project
 from rancher_components.adopt import secrecy, source
 from rancher_components.adopt.program import ConfigSecret, Heading, OutputOf, Program
 from rancher_providers.client.sessions import Settings
+from rancher_providers.schema import suspicion
 from tests.support.strategies import documents
 
 names = st.text(min_size=1) | st.sampled_from([*keyword.kwlist, "config", "provider", "2fa", "a::b", "web", "Web"])
@@ -96,8 +97,8 @@ def test_places_that_read_alike_get_keys_of_their_own():
     ],
 )
 def test_a_secret_in_a_command_or_an_address_is_noticed(key, text):
-    assert not secrecy.is_harmless((key,), text)
-    assert secrecy.is_harmless(("start",), "docker run -p8080:80 -u 1000 nginx")
+    assert not suspicion.is_harmless((key,), text)
+    assert suspicion.is_harmless(("start",), "docker run -p8080:80 -u 1000 nginx")
 
 
 @pytest.mark.parametrize(

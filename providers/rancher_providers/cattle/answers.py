@@ -11,6 +11,7 @@ import yaml
 
 from ..schema.formats import Invalid, MapOf, Scalar, Text
 from ..schema.go_yaml import MAX_SIZE, load_yaml
+from ..schema.suspicion import is_harmless
 from .answer_lines import VARIABLE, assignments
 
 MAX_ANSWERS = 1000
@@ -33,6 +34,9 @@ class _Answers(MapOf):
         if len(answers) > MAX_ANSWERS or sum(len(f"{key}{text}") for key, text in answers.items()) > MAX_SIZE:
             raise Invalid(_TOO_LARGE)
         return answers
+
+    def holds_credential(self, value: Any) -> bool:
+        return not all(is_harmless((key,), answer) for key, answer in value.items())
 
 
 class _FileName(Text):

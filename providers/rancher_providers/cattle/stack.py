@@ -88,9 +88,11 @@ class Stack(InEnvironment, token="cattle:Stack"):
     )
     answers: Arg[Mapping[str, pulumi.Input[str | float | bool]], dict[str, str]] = arg(
         ANSWERS,
-        "Answers to the template's questions, or variables for the compose text. `ON_REMOVE` defaults to `retain`.",
+        "Answers to the template's questions, or variables for the compose text. `ON_REMOVE` defaults to `retain`. "
+        "A preview shows those that are neither marked secret nor look like one.",
         default=None,
         secret=True,
+        readable=True,
     )
     answers_file: Arg[str | os.PathLike[str], str] = arg(
         FILE_NAME, "A .yml, .json or KEY=VALUE file of answers; `answers` overrides it.", default=None, diff=False

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Iterator
+from typing import Any
 
 from ..errors import InputError
-from ..schema import paths
+from ..schema import masking, paths
 from ..schema.comparing import Change, has_drifted, our_part
 from ..schema.documents import Null
 from ..schema.fields import UNKNOWN, holds
@@ -58,15 +59,15 @@ def refusal(objected: str) -> InputError:
     return InputError(f"The existing object {objected}; adopt it as it is, and make that change in a later run.")
 
 
-def preview(kind: ObjectKind, secret: set[str]) -> None:
-    """Say what an adoption would change, or refuse it."""
+def preview(kind: ObjectKind, views: Json) -> None:
+    """Say what an adoption would change, or refuse it. `views` has what may be shown of each secret argument."""
     existing = ownership.claimable(kind)
     if existing is None or not is_adoption(kind, existing):
         return
     if objected := objection(kind, existing):
         raise refusal(objected)
     kind.check_update(existing)
-    lines = list(_described(kind, existing, secret))
+    lines = list(_described(kind, existing, views))
     changes = "".join(f"\n  {line}" for line in lines)
     kind.op.waiter.inform(f"Adopts {kind.id_of(existing)}" + (f" and changes:{changes}" if lines else " as it is."))
 
@@ -85,22 +86,35 @@ def _is_blank(value: object) -> bool:
     return is_empty(value) or value is Null.NULL
 
 
-def _described(kind: ObjectKind, existing: Json, secret: set[str]) -> Iterator[str]:
+def _described(kind: ObjectKind, existing: Json, views: Json) -> Iterator[str]:
     stored = as_if_stored(kind, existing)
     edit = edits.edit_for(kind, existing, stored, repair=True)
-    secret = secret | {name for name in stored if kind.resource.arguments[name].format.holds_credential(stored[name])}
+    fields = kind.resource.arguments
+    secret = {name for name in stored if fields[name].format.holds_credential(stored[name])}
     for change in _changes(kind, existing):
         name, path = str(change.path[0]), paths.path_text(change.path)
         if name not in edit.names:
             continue
         if name not in kind.seen(existing):
             yield f"{path}: set; Rancher does not show the present value"
-        elif name in secret or kind.resource.arguments[name].secret or any(logins_in([change.old, change.new])):
+        elif name in views:
+            yield _beside_secrets(kind, stored, change, views[name])
+        elif name in secret or fields[name].secret or any(logins_in([change.old, change.new])):
             yield f"{path}: [secret]"
         else:
             yield f"{path}: {_shown(change.format.conceal(change.old, None))} => {_shown(change.new)}"
     if edit.repair:
         yield f"repairs it: {kind.fault(existing)}"
+
+
+def _beside_secrets(kind: ObjectKind, stored: Json, change: Change, view: Any) -> str:
+    name, path = str(change.path[0]), paths.path_text(change.path)
+    inside = paths.in_state(kind.resource.record, stored, kind.declared, change.path, in_view=True)[1:]
+    if len(inside) < len(change.path[1:]):
+        return f"{path}: [secret]"
+    views = (masking.within(stored[name], [view]), view)
+    old, new = (masking.part_at(each, inside) for each in views)
+    return f"{path}: [secret]" if new == masking.HIDDEN else f"{path}: {_shown(old)} => {_shown(new)}"
 
 
 def _shown(value: object) -> str:

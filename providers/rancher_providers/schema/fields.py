@@ -38,6 +38,8 @@ class Field:
     """The arguments whose edit also writes this one, which the preview then lists."""
     fires: bool = False
     """Whether a new value makes an update do something once. A create or an adoption only records it."""
+    readable: bool = False
+    """Whether a secret argument's members still show, other than those that are marked or look secret."""
     name: str = ""
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -46,6 +48,10 @@ class Field:
     @property
     def required(self) -> bool:
         return self.default is Sentinel.REQUIRED
+
+    @property
+    def is_wholly_secret(self) -> bool:
+        return self.secret and not self.readable
 
     def is_in(self, args: Json) -> bool:
         """Whether these arguments say what the value should be."""

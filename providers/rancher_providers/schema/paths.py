@@ -57,13 +57,13 @@ def with_part_of(format_: Format, target: Any, source: Any, path: Path) -> Any:
     return None if target is None and not parts else format_.join(parts, source if target is None else target)
 
 
-def in_state(format_: Format, old: Any, new: Any, path: Path) -> Path:
-    """As much of `path` as Pulumi can follow. It sees a document as one text, and pairs items by position."""
-    split = format_.split(new, old) if path and not isinstance(format_, Document) else None
+def in_state(format_: Format, old: Any, new: Any, path: Path, *, in_view: bool = False) -> Path:
+    """As much of `path` as Pulumi can follow. It pairs items by position. Outside a view, a document is one text."""
+    split = format_.split(new, old) if path and (in_view or not isinstance(format_, Document)) else None
     if split is None:
         return ()
     (news, olds), key = split, path[0]
-    rest = in_state(format_.member(key), olds.get(key), news.get(key), path[1:])
+    rest = in_state(format_.member(key), olds.get(key), news.get(key), path[1:], in_view=in_view)
     if not is_item(key):
         return (key, *rest)
     index = list(news if key in news else olds).index(key)

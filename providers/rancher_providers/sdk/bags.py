@@ -10,11 +10,12 @@ from ..lifecycle.caching import cached
 from ..lifecycle.marks import Mark
 from ..lifecycle.operation import Outcome
 from ..lifecycle.state import State
+from ..schema import masking
 from ..schema.fields import UNKNOWN
 from ..schema.formats import Key
 from ..schema.logins import logins_in
 from ..schema.paths import parse_path
-from ..schema.trees import Json
+from ..schema.trees import Json, equal
 from .options import META as META
 
 STATE = "__state"
@@ -45,14 +46,31 @@ class Bag:
     def values(self) -> Json:
         props = self.props
         return {
-            name: UNKNOWN if contains_unknowns(props[name]) else field.format.from_state(props[name])
+            name: UNKNOWN if contains_unknowns(props[name]) else field.format.from_state(masking.whole_of(props[name]))
             for name, field in self.resource.fields.items()
             if props.get(name) is not None
         }
 
     @cached
     def secret(self) -> set[str]:
-        return {name for name, field in self.resource.fields.items() if field.secret or name in self.meta["secret"]}
+        """The fields that are secret, wholly or in part."""
+        marked = {*self.meta["secret"], *(name for name, value in self.props.items() if masking.view_in(value))}
+        return {name for name, field in self.resource.fields.items() if field.secret or name in marked}
+
+    def view(self, name: str) -> Any:
+        """What may be shown of a field; None if it has no value."""
+        if name not in self.secret or name not in self.values:
+            return masking.as_view(self.values.get(name))
+        view = masking.view_in(self.props[name])
+        return masking.HIDDEN if view is None else view
+
+    def stored_as_secret(self, name: str, value: Any, earlier: "Bag | None") -> Json:
+        """`value` is the declared one, or else it may hold what was secret in the `earlier` state."""
+        whole = as_secret(self.resource.fields[name].format.to_state(value))
+        view = masking.view_in(self.props.get(name))
+        if view is not None and not equal(value, self.values[name]):
+            view = masking.within(value, [view, earlier.view(name)] if earlier else [view])
+        return whole if view is None else view | {masking.WHOLE: whole}
 
     def paths(self, option: str) -> list[list[Key]]:
         return [parse_path(text) for text in self.meta.get(option, [])]
@@ -66,14 +84,17 @@ class Bag:
         return Mark.new(self.urn, self.lineage)
 
 
-def outputs_of(outcome: Outcome, state: State, bag: Bag, were_secret: Json) -> Json:
-    """`were_secret` has the stored values that were secret, and so stay secret until they are replaced."""
+def outputs_of(outcome: Outcome, state: State, bag: Bag, stored: Bag | None) -> Json:
+    """A `stored` value that was secret stays secret until it is replaced."""
     fields, values = bag.resource.fields, outcome.outputs
-    lingering = {name for name in were_secret.keys() & values if values[name] != bag.values.get(name)}
+    were_secret = stored.meta["secret"] if stored else []
+    lingering = {name for name in values.keys() & were_secret if values[name] != bag.values.get(name)}
     secret = {*bag.meta["secret"], *lingering, *(name for name in values if any(logins_in(values[name])))}
     secret |= {name for name, value in values.items() if fields[name].format.holds_credential(value)}
     outputs = {name: fields[name].format.to_state(value) for name, value in values.items()}
-    outputs |= {name: as_secret(outputs[name]) for name in (secret | bag.secret) & outputs.keys()}
+    outputs |= {
+        name: bag.stored_as_secret(name, values[name], stored) for name in (secret | bag.secret) & outputs.keys()
+    }
     return outputs | {META: {"kind": bag.meta["kind"], "urn": bag.urn, "secret": sorted(secret)}, STATE: state.save()}
 
 

@@ -12,7 +12,7 @@ from ..lifecycle.operation import Predecessor
 from ..schema.documents import Document
 from ..schema.fields import UNKNOWN
 from ..schema.trees import Json
-from .bags import META, Bag, as_secret
+from .bags import META, Bag
 from .proofs import prove_possible_successor
 from .run import Run
 
@@ -33,7 +33,7 @@ def check(run: Run, olds: Bag | None, given: Bag) -> Json:
     run.inputs[news.urn], run.declared[news.urn] = news, news.values
     _refuse_twin(run, news)
     if olds:
-        return with_ignored_parts(news, olds.values, olds.secret)
+        return with_ignored_parts(news, olds.values, olds.secret, olds)
     run.awaiting_create.add(news.urn)
     if not news.values.get("adopt"):
         news.resource.check_create(news.values)
@@ -44,14 +44,17 @@ def check(run: Run, olds: Bag | None, given: Bag) -> Json:
     return props
 
 
-def with_ignored_parts(inputs: Bag, source: Json, secret: set[str]) -> Json:
+def with_ignored_parts(inputs: Bag, source: Json, secret: set[str], earlier: Bag) -> Json:
     """Pulumi cannot follow a path into a document, which it sees as text, and would show an ignored part changing."""
     resource, props = inputs.resource, dict(inputs.props)
     kept = planning.ignoring(resource, [path for path in inputs.paths("ignore") if path[1:]], inputs.values, source)
     for name, value in inputs.values.items():
         format_ = resource.fields[name].format
         if isinstance(format_, Document) and kept.get(name, value) != value:
-            props[name] = as_secret(format_.to_state(kept[name])) if name in secret else format_.to_state(kept[name])
+            is_secret = name in secret | inputs.secret
+            props[name] = (
+                inputs.stored_as_secret(name, kept[name], earlier) if is_secret else format_.to_state(kept[name])
+            )
     return props
 
 
@@ -80,7 +83,7 @@ def _preview_adoption(run: Run, news: Bag) -> None:
             kind = news.kind.variant(news.values)(replace(op, declared=known))
             assert isinstance(kind, ObjectKind)
             with run.connected(op):
-                adoption.preview(kind, news.secret)
+                adoption.preview(kind, {name: news.view(name) for name in news.secret})
     except InputError as error:
         raise InputError(op.waiter.redact(f"{news.resource.subject(news.name)}: {error}")) from None
     except RancherError as error:

@@ -67,7 +67,7 @@ class Dispatcher:
             return None
         outputs = _saved(outcome, op, inputs, stored)[1]
         outputs[bags.META]["urn"] = stored.urn  # The mark still has that one.
-        return outputs, checks.with_ignored_parts(inputs, outcome.outputs, set(outputs[bags.META]["secret"]))
+        return outputs, checks.with_ignored_parts(inputs, outcome.outputs, set(outputs[bags.META]["secret"]), stored)
 
     def delete(self, id_: str, olds: Json, old_inputs: Json, seconds: float = 0) -> None:
         stored, inputs = Bag(olds), Bag(old_inputs)
@@ -92,5 +92,4 @@ class Dispatcher:
 
 
 def _saved(outcome: Outcome, op: Operation, inputs: Bag, stored: Bag | None) -> tuple[str, Json]:
-    were_secret = {name: op.stored.get(name) for name in stored.meta["secret"]} if stored else {}
-    return outcome.id, bags.outputs_of(outcome, op.state, inputs, were_secret)
+    return outcome.id, bags.outputs_of(outcome, op.state, inputs, stored)

@@ -8,7 +8,9 @@ import pulumi
 from ..errors import InputError
 from ..schema.fields import Field, Rule
 from ..schema.formats import TEXT, Format
+from ..schema.masking import whole_of
 from ..schema.trees import Sentinel
+from .mocked import is_mocked
 
 Given = TypeVar("Given")
 Got = TypeVar("Got")
@@ -34,7 +36,7 @@ class Out(Field, Generic[Got]):
         stored: pulumi.Output[Any] | None = vars(resource).get(self.name)
         if stored is None:  # An argument that was left out. Pulumi would call it unknown in every preview.
             return pulumi.Output.from_input(None)
-        return stored.apply(lambda value: None if value is None else self.format.from_state(value))
+        return stored.apply(lambda value: None if value is None else self.format.from_state(whole_of(value)))
 
     def __set__(self, resource: object, value: Any) -> None:
         vars(resource)[self.name] = value
@@ -54,7 +56,7 @@ class _Shown(Out[Got]):
         return self if resource is None else super().__get__(resource, owner).apply(self._present)
 
     def _present(self, value: Any) -> Any:
-        if value is None:
+        if value is None and not is_mocked():
             raise InputError(
                 f"An earlier release made this lookup, which has no `{self.name}` yet; run `pulumi refresh`."
             )
@@ -74,9 +76,12 @@ def arg(
     diff: bool = True,
     goes_with: tuple[str, ...] = (),
     fires: bool = False,
+    readable: bool = False,
 ) -> Any:
     replaces = replaces or delete_first
-    return Arg(format_, doc, secret, wire, True, default, replaces, delete_first, sticky, diff, goes_with, fires)
+    return Arg(
+        format_, doc, secret, wire, True, default, replaces, delete_first, sticky, diff, goes_with, fires, readable
+    )
 
 
 def out(

@@ -10,7 +10,8 @@ from ..lifecycle.marks import Mark
 from ..lifecycle.object_kind import ObjectKind
 from ..lifecycle.operation import UNKNOWN_ID, Operation
 from ..lifecycle.planning import Plan
-from ..schema import paths
+from ..schema import masking, paths
+from ..schema.comparing import Path
 from ..schema.fields import UNKNOWN, holds
 from ..schema.formats import Key
 from .bags import Bag
@@ -34,7 +35,9 @@ def diff(run: Run, op: Operation, id_: str, olds: Bag, news: Bag) -> Diff:
         # This comes from a refresh, or asks whether a dependant must go before a delete-first replacement. For that,
         # the engine hides values that may well stay as they are; the real diff follows.
         in_doubt = [name for name in plan.replaces if _turns_on_unknown(news, name)]
-        return _answer(op, news, Plan(plan.changes, [each for each in plan.replaces if each not in in_doubt], False))
+        return _answer(
+            op, olds, news, Plan(plan.changes, [each for each in plan.replaces if each not in in_doubt], False)
+        )
 
     _glance(run, op, id_, olds, news)
     plan = _with_other_replacements(op, id_, olds, news, plan)
@@ -48,8 +51,8 @@ def diff(run: Run, op: Operation, id_: str, olds: Bag, news: Bag) -> Diff:
         if due := op.state.repair or (op.state.unfinished and f"its last {op.state.unfinished} did not finish"):
             op.waiter.inform(f"Due for an update: {due}.")
     mark_changes = issubclass(news.kind, ObjectKind) and op.mark != Mark.parse(op.state.mark)
-    turns_secret = (news.secret - olds.secret) & op.stored.keys()
-    return _answer(op, news, plan, bool(op.state.repair or op.state.unfinished or mark_changes or turns_secret))
+    turns_secret = any(_shows_a_secret(olds, news, name) for name in news.secret & op.stored.keys())
+    return _answer(op, olds, news, plan, bool(op.state.repair or op.state.unfinished or mark_changes or turns_secret))
 
 
 def _glance(run: Run, op: Operation, id_: str, olds: Bag, news: Bag) -> None:
@@ -117,12 +120,28 @@ def _turns_on_unknown(news: Bag, name: str) -> bool:
     return news.values.get(name) is UNKNOWN and callable(news.resource.arguments[name].replaces)
 
 
-def _answer(op: Operation, news: Bag, plan: Plan, is_due: bool = False) -> Diff:
+def _shows_a_secret(olds: Bag, news: Bag, name: str) -> bool:
+    """Whether the state has in plain text what the program now calls secret."""
+    if name not in olds.secret:
+        return True
+    view = masking.view_in(olds.props[name])
+    return view is not None and view != masking.within(olds.values[name], [view, news.view(name)])
+
+
+def _listed_path(op: Operation, olds: Bag, news: Bag, path: Path) -> Path:
+    name, record = str(path[0]), news.resource.record
+    if name not in olds.secret | news.secret:
+        return paths.in_state(record, op.stored, op.declared, path)
+    if name not in olds.secret or masking.view_in(news.props.get(name)) is None:
+        return path[:1]
+    inside = paths.in_state(record, op.stored, op.declared, path, in_view=True)[1:]
+    return (name, *masking.shown_part(inside, [olds.view(name), news.view(name)]))
+
+
+def _answer(op: Operation, olds: Bag, news: Bag, plan: Plan, is_due: bool = False) -> Diff:
     listed = {}
     for change in plan.changes:
-        name = str(change.path[0])
-        shown = change.path[:1] if name in news.secret else change.path
-        path = paths.in_state(news.resource.record, op.stored, op.declared, shown)
+        name, path = str(change.path[0]), _listed_path(op, olds, news, change.path)
         verb = "ADD" if change.old is None else "DELETE" if change.new is None else "UPDATE"
         verb = verb if len(path) == len(change.path) else "UPDATE"
         listed[paths.path_text(path)] = f"{verb}_REPLACE" if name in plan.replaces else verb

@@ -14,7 +14,7 @@ from ..lifecycle.ownership import OWN
 from ..schema.fields import RESOURCE_NAME, UNKNOWN, Field, Schema
 from ..schema.formats import FLAG, SECONDS, TEXT, Format, Invalid
 from ..schema.trees import Json, holds_unknown
-from . import help, inputs, options
+from . import help, inputs, options, secrecy
 from .fields import Arg, Int, Str, arg, out, shown
 
 
@@ -52,8 +52,8 @@ class Resource(dynamic.Resource, Schema, _Declarative):
         options.check_paths(self.subject(resource_name), opts)
         props = self.inputs_from(resource_name, given | self._importing(resource_name, given, opts))
         props = self.inputs_under(opts, props)
-        props = {name: _hiding_credentials(self.arguments[name], value) for name, value in props.items()}
-        secret = [name for name, field in self.fields.items() if field.secret]
+        props = {name: secrecy.hiding_credentials(self.arguments[name], value) for name, value in props.items()}
+        secret = [name for name, field in self.fields.items() if field.is_wholly_secret]
         provider = None if options.provider_in(opts) else self.default_provider(resource_name)
         ours = pulumi.ResourceOptions(additional_secret_outputs=secret, provider=provider)
         opts = pulumi.ResourceOptions.merge(opts, ours)
@@ -67,7 +67,7 @@ class Resource(dynamic.Resource, Schema, _Declarative):
             "defaulted": next((name for name in defaulted if given.get(name) is None), None),
             **options.for_provider(opts),
         }
-        props.update({name: pulumi.Output.secret(props[name]) for name in secret if name in props})
+        props = {name: secrecy.for_engine(self.fields[name], value, given.get(name)) for name, value in props.items()}
         all_props = {**dict.fromkeys(self.computed), **props, options.META: meta}
         super().__init__(Entry(), resource_name, all_props, options.for_engine(type(self), opts))
         self.add_children(resource_name)
@@ -124,14 +124,6 @@ def _for_validation(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: UNKNOWN if holds_unknown(item) else item for key, item in value.items()}
     return UNKNOWN if holds_unknown(value) else value
-
-
-def _hiding_credentials(field: Field, stored: Any) -> Any:
-    if isinstance(stored, pulumi.Output):
-        return stored.apply(lambda known: _hiding_credentials(field, known))
-    if stored is not None and field.format.holds_credential(field.format.from_state(stored)):
-        return pulumi.Output.secret(stored)
-    return inputs.hiding_logins(stored)
 
 
 def _to_state(field: Field, value: Any) -> Any:

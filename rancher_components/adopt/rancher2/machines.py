@@ -8,10 +8,10 @@ from rancher_providers.rancher2.clusters.cloud_credential import SECTION, as_arg
 from rancher_providers.rancher2.clusters.machine_config import EC2, MACHINE_CONFIG_API
 from rancher_providers.rancher2.clusters.pools import ConfigId
 from rancher_providers.rancher2.clusters.workspaces import DEFAULT_WORKSPACE
+from rancher_providers.schema import suspicion
 from rancher_providers.schema.formats import camel_case
 from rancher_providers.schema.trees import Json
 
-from .. import secrecy
 from ..arguments import Spelling
 from ..reader import Candidate
 from ..survey import Skip, Survey
@@ -42,7 +42,7 @@ class CloudCredentials(NormanReader):
         if name == "config":
             shown = spelling.live[driver_of(spelling.live) + SECTION]
             return spelling.document(
-                name, value, lambda keys, text: keys[0] in shown and secrecy.is_harmless(keys, text)
+                name, value, lambda keys, text: keys[0] in shown and suspicion.is_harmless(keys, text)
             )
         return spelling.hide((name,), value) if name == "access_key" else super().spelt(spelling, name, value)
 
@@ -52,7 +52,7 @@ def _from_state(candidate: Candidate) -> Json:
     attributes = candidate.managed[0].attributes
     blocks = [block for key in attributes if key.endswith("_credential_config") for block in attributes[key] or []]
     fields = {key: value for block in blocks for key, value in block.items() if value and isinstance(value, str)}
-    return {camel_case(key): fields[key] for key in fields if secrecy.is_suspect(key) or key == "kubeconfig_content"}
+    return {camel_case(key): fields[key] for key in fields if suspicion.is_suspect(key) or key == "kubeconfig_content"}
 
 
 def all_configs(survey: Survey) -> list[Json]:
