@@ -3,22 +3,34 @@
 import hashlib
 import secrets
 import string
+from typing import Any
 
 import pulumi
 
 from .lifecycle.values import GeneratedKind
+from .schema.formats import TEXT
 from .schema.trees import Json
-from .sdk.fields import Out, out
+from .sdk.fields import Out
+from .sdk.mocked import is_mocked
 from .sdk.resource import StateOnly
 
 LENGTH = 32
 _ALPHABET = string.ascii_letters + string.digits  # Safe to paste anywhere.
+_IN_UNIT_TESTS = "a-password-for-unit-tests"
+
+
+class _Password(Out[str]):
+    """Components compute with it, so in a unit test it is there even if the mocks leave it out."""
+
+    def __get__(self, resource: object, owner: type) -> Any:
+        value = super().__get__(resource, owner)
+        return value if resource is None or not is_mocked() else value.apply(lambda text: text or _IN_UNIT_TESTS)
 
 
 class GeneratedPassword(StateOnly, token="local:GeneratedPassword"):
     """A random password, made once."""
 
-    value: Out[str] = out("The password.", wire="value", secret=True)
+    value: Out[str] = _Password(TEXT, "The password.", secret=True, wire="value")
 
 
 class _GeneratedPassword(GeneratedKind, resource=GeneratedPassword):

@@ -8,6 +8,7 @@ import pulumi_aws as aws
 
 from rancher_providers.generated import GeneratedPassword
 from rancher_providers.schema.trees import Json
+from rancher_providers.sdk.mocked import unless_missing
 
 from ..backup.storage import BackupBucket
 from .scope import Scope, after
@@ -31,7 +32,7 @@ class BackupStore:
             "bucket": after(self._secure(), bucket.bucket),
             "folder": FOLDER,
             "region": bucket.region,
-            "endpoint": bucket.bucket_regional_domain_name.apply(lambda name: name.partition(".")[2]),
+            "endpoint": bucket.bucket_regional_domain_name.apply(unless_missing(lambda name: name.partition(".")[2])),
             "access_key": login.id,
             "secret_key": login.secret,
         }
@@ -41,7 +42,7 @@ class BackupStore:
         # The state may be lost with the server, so AWS has a copy before the first backup is made.
         copy = aws.ssm.Parameter(
             f"{scope.name}-key",
-            name=pulumi.Output.concat("/", bucket.bucket, "/encryption-key"),
+            name=pulumi.Output.format("/{0}/encryption-key", bucket.bucket),
             type="SecureString",
             value=key,
             tags=scope.tags,

@@ -10,6 +10,7 @@ import pulumi_aws as aws
 from rancher_providers.rancher2.apps.app import App
 from rancher_providers.rancher2.apps.catalog import Catalog
 from rancher_providers.schema.trees import Json
+from rancher_providers.sdk.mocked import unless_missing
 
 from ..server.chart import merge_values
 from .scope import Scope, after
@@ -64,7 +65,7 @@ def permit(scope: Scope, role: pulumi.Input[str] | None, file_system_arn: pulumi
     """With no role, the driver has credentials of its own, such as IRSA on EKS."""
     if role is None:
         return []
-    document = file_system_arn.apply(policy)
+    document = file_system_arn.apply(unless_missing(policy))
     opts = scope.options(ignore_changes=["namePrefix"])
     return [aws.iam.RolePolicy(scope.name, name_prefix=scope.name_prefix, role=role, policy=document, opts=opts)]
 

@@ -7,6 +7,7 @@ import pulumi
 from rancher_providers.rancher2.clusters.cluster import Cluster
 from rancher_providers.rancher2.clusters.custom_node import CustomNode, LaunchedServer
 from rancher_providers.rancher2.clusters.registration import Registration
+from rancher_providers.sdk.mocked import unless_missing
 
 from . import user_data
 from .machines import Machines
@@ -59,4 +60,5 @@ class Joining:
         lookup = node.parent.unretained_child(provider=self.provider, protect=False)
         command = Registration(node.name, cluster_id=self.cluster.id, live=True, opts=lookup).node_command
         parts = pulumi.Output.all(command, _ROLES[role], self.ca_certs)
-        return pulumi.Output.secret(parts.apply(lambda known: user_data.join_cluster(*known)))
+        script = parts.apply(lambda known: unless_missing(user_data.join_cluster)(*known))
+        return pulumi.Output.secret(script)

@@ -3,9 +3,13 @@
 import ipaddress
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from operator import itemgetter
 
 import pulumi
 import pulumi_aws as aws
+
+from rancher_providers.sdk.mocked import unless_missing
 
 from .arguments import ANYWHERE, SUBNET_ID, VPC_CIDR, VPC_ID, ZONES, Arguments
 from .scope import Scope, after
@@ -55,7 +59,8 @@ def choose_network(
             raise check.error(f"`zones` must name at most {2**_SUBNET_BITS} zones.")
         return _new_vpc(scope, cidr, named, keep_zones=False)
     found = _zones_offering(scope, check, instance_type)
-    return _new_vpc(scope, cidr, [found[index] for index in range(_ZONE_COUNT)], keep_zones=True)
+    first = [found.apply(unless_missing(itemgetter(index))) for index in range(_ZONE_COUNT)]
+    return _new_vpc(scope, cidr, first, keep_zones=True)
 
 
 def _new_vpc(scope: Scope, cidr: str, zones: Sequence[pulumi.Input[str]], *, keep_zones: bool) -> Network:
@@ -109,4 +114,4 @@ def _zones_offering(scope: Scope, check: Arguments, instance_type: pulumi.Input[
         return usable
 
     offered: pulumi.Output[Sequence[str]] = pulumi.Output.from_input(instance_type).apply(offering)
-    return pulumi.Output.all(ordinary.names, offered).apply(lambda both: enough(*both))
+    return ordinary.names.apply(unless_missing(lambda names: offered.apply(unless_missing(partial(enough, names)))))

@@ -10,6 +10,7 @@ from rancher_providers.nodes.key_pair import KeyPair
 from rancher_providers.rancher2.api.provider import Provider
 from rancher_providers.schema.formats import FLAG
 from rancher_providers.schema.ports import PORT
+from rancher_providers.sdk.mocked import unless_missing
 
 from ..backup.rancher_backup import RancherBackup
 from ..backup.storage import ENCRYPTION_KEY
@@ -195,7 +196,7 @@ class RancherOnAws(Component):
             for number, address in enumerate(addresses, start=1)
         ]
         if hostname is None:
-            hostname = balancer.dns_name.apply(str.lower)
+            hostname = balancer.dns_name.apply(unless_missing(str.lower))
         elif zone_id is not None:
             hostname = after([balancer.alias(zone_id, hostname)], hostname)
         else:

@@ -25,7 +25,7 @@ class Site:
 
     def admit(self, node: Scope, public_address: pulumi.Output[str]) -> pulumi.Output[list[pulumi.Resource]]:
         """Let a node reach Rancher. It comes by way of the internet, so naming its security group would not do."""
-        scope, cidr = node.child("to-rancher"), pulumi.Output.concat(public_address, "/32")
+        scope, cidr = node.child("to-rancher"), pulumi.Output.format("{0}/32", public_address)
         # A node that is being replaced keeps its rule until it has left.
         options: dict[str, Any] = {"replace_on_changes": ["cidrIpv4"], "delete_before_replace": False}
         if node.parent.get_provider(_ANY_AWS_TYPE) is not self.owner.get_provider(_ANY_AWS_TYPE):

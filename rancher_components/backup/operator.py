@@ -9,6 +9,7 @@ import pulumi
 from rancher_providers.errors import InputError
 from rancher_providers.nodes.last_known import last_known
 from rancher_providers.rancher2.apps.app import App
+from rancher_providers.sdk.mocked import unless_missing
 
 from .storage import CHART, NAMESPACE
 
@@ -48,7 +49,8 @@ def shared_operator(
         opts=pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(parent=provider, provider=provider)),
     )
     version = pulumi.Output.unsecret(last_known(name, app.version, source=app, parent=provider))
-    operator = vars(provider)["_backup_operator"] = Operator(app, arguments, version.apply(_resource_set), app)
+    resource_set = version.apply(unless_missing(_resource_set))
+    operator = vars(provider)["_backup_operator"] = Operator(app, arguments, resource_set, app)
     return operator
 
 

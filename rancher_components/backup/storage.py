@@ -16,6 +16,7 @@ from rancher_providers.schema.trees import Json
 from rancher_providers.schema.typed_dicts import Wire, record_of
 from rancher_providers.sdk.fields import Maybe
 from rancher_providers.sdk.inputs import as_output
+from rancher_providers.sdk.mocked import sparing_mocks
 
 API_VERSION = "resources.cattle.io/v1"
 CHART = "rancher-backup"
@@ -94,7 +95,8 @@ def split_login(s3: Any) -> tuple[pulumi.Output[Json], pulumi.Output[dict[str, s
         place = {key: item for key, item in s3.items() if BUCKET.parse_key(key) not in _LOGIN}
         if all(s3[key] is None for key in s3.keys() - place.keys()):
             login = None
-    return as_output(place).apply(_place), None if login is None else as_output(login).apply(_login)
+    data = None if login is None else as_output(login).apply(sparing_mocks(_login))
+    return as_output(place).apply(sparing_mocks(_place)), data
 
 
 def storage_location(

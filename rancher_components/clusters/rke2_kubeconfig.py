@@ -13,6 +13,7 @@ from rancher_providers.nodes.last_known import LastKnown
 from rancher_providers.schema.formats import Invalid
 from rancher_providers.schema.trees import Json
 from rancher_providers.sdk import inputs
+from rancher_providers.sdk.mocked import is_mocked
 
 
 def kubeconfig_of(
@@ -59,7 +60,7 @@ async def _known_servers(nodes: Any) -> list[str]:
 
 def _foreseen(admin: str, last: Json | None, api_address: str | None, servers: list[str], is_updating: bool) -> Any:
     if not admin or not (api_address or servers or last):
-        return pulumi.UNKNOWN
+        return None if is_mocked() else pulumi.UNKNOWN
     if api_address:
         return pointed_at(admin, next_endpoint({}, formats.HOST.parse(api_address), servers))
     if not last:  # The state is from an earlier release. Only the provider can tell whether this update moves it.

@@ -4,6 +4,7 @@ from tests.support.admin import eventually
 from tests.support.pulumi_cli import Stack
 
 PROGRAM = "from tests.contract.program import declare; declare(p)"
+READER = "from tests.contract.program import read; read(p)"
 
 
 class Journey:
@@ -52,6 +53,13 @@ class Journey:
         self._record("replace", stack.up())
         self.live["replaced"] = self._look_at_all("remake")
 
+        found = {row.name: self._whereabouts(row) for row in rows if row.readable}
+        reader = Stack(directory / "reader", READER, name="reader", found=found, **params)
+        reader.up()
+        self.state["get"] = reader.resources()
+        reader.destroy()
+        self.live["get"] = self._look_at_all("replace")
+
         heir = Stack(directory / "heir", PROGRAM, name="heir", stage="replaced", adopt=True, **params)
         self.runs["adopt"], self.state["adopt"] = heir.up(), heir.resources()
         heir.destroy()
@@ -63,6 +71,10 @@ class Journey:
     def path(self, row, stage):
         resource = self.state[stage][row.label]
         return row.url({**resource["outputs"], "id": resource["id"]})
+
+    def _whereabouts(self, row):
+        resource = self.state["replace"][row.label]
+        return {"id": resource["id"], **{name: resource["outputs"].get(name) for name in row.resource.beside_id}}
 
     def _record(self, stage, run):
         self.runs[stage], self.state[stage] = run, self._stack.resources()

@@ -10,6 +10,13 @@ from tests.contract.row import all_rows
 _MODULES = {"rancher": "rancher_components", "cattle": "rancher_components.cattle"}
 
 
+def read(p):
+    provider = importlib.import_module(_MODULES[p.family]).Provider("contract", **p.connection)
+    for row in all_rows():
+        if row.name in p.found:
+            row.resource.get(row.name, **p.found[row.name], opts=pulumi.ResourceOptions(provider=provider))
+
+
 def declare(p):
     provider = importlib.import_module(_MODULES[p.family]).Provider("contract", **p.connection)
     given = Given(provider, p.adopt, **p.repositories)

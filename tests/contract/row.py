@@ -38,9 +38,13 @@ class Row:
         return f"{self.resource.type_token.partition(':')[2]}:{self.name}"
 
     @property
+    def readable(self):
+        return "adopt" in self.resource.arguments
+
+    @property
     def adoptable(self):
         # A borrowed binding cannot be released, which `tests/people` covers.
-        return "adopt" in self.resource.arguments and self.resource.type_token != "rancher:RoleBinding"
+        return self.readable and self.resource.type_token != "rancher:RoleBinding"
 
 
 def all_rows():

@@ -1,4 +1,4 @@
-"""Every kind through create, no-op, update, drift, outside deletion, replacement, adoption and destroy.
+"""Every kind through create, no-op, update, drift, outside deletion, replacement, `get`, adoption and destroy.
 
 With RANCHER_TEST_URL, the rows of that server's generation run against it. `-k` narrows the stack to some rows.
 """
@@ -7,6 +7,7 @@ import functools
 
 import pytest
 
+from rancher_providers.schema.comparing import has_drifted
 from tests.contract.journey import Journey
 from tests.contract.row import all_rows
 from tests.support.target import REAL_GENERATION, REAL_URL, target
@@ -16,6 +17,10 @@ GENERATIONS = {"rancher": 2, "cattle": 1}
 ROWS = all_rows()
 if REAL_URL:
     ROWS = [row for row in ROWS if GENERATIONS[row.family] == REAL_GENERATION]
+
+
+def is_secret(stored):
+    return "'ciphertext'" in str(stored)
 
 
 def each_row(where=lambda row: True):
@@ -86,6 +91,18 @@ def test_replacement(row, journey):
     assert journey.live["replace"][row.name]
     if journey.path(row, "replace") != journey.path(row, "remake"):
         assert journey.live["replaced"][row.name] is None
+
+
+@each_row(lambda row: row.readable)
+def test_get_shows_what_the_owner_has_and_deletes_nothing(row, journey):
+    owned, read = (journey.state[stage][row.label]["outputs"] for stage in ("replace", "get"))
+    fields = {name: field for name, field in row.resource.fields.items() if name in owned}
+    assert not [name for name in read if name in fields and fields[name].secret and not is_secret(read[name])]
+    for name in (fields.keys() & read.keys()) - {"catalog_id"}:  # That one is read with its revision.
+        if not is_secret(owned[name]) and not is_secret(read[name]):
+            assert not has_drifted(fields[name].format, read[name], owned[name]), name
+    assert "name" in read or "name" not in owned
+    assert journey.live["get"][row.name]
 
 
 @each_row(lambda row: row.adoptable)

@@ -17,7 +17,8 @@ def test_siblings_and_other_entries_stay_readable(program):
     teams: {{t: {{description: {{secure: hidden}}, labels: {{a: b}}, namespaces: [n]}}}}
     """)
     assert (made.secrets("App:db"), made.secrets("App:web")) == ({"values"}, set())
-    assert made.inputs("App:db")["values"] == '{"password": "hunter2", "replicas": 2}'
+    whole = '{"password": "hunter2", "replicas": 2}'
+    assert made.inputs("App:db")["values"] == {"password": "[secret]", "replicas": 2, "__whole value": whole}
     assert made.secrets("User:a") == {"description", "password"}
     assert (made.secrets("Project:t"), made.secrets("Namespace:t/n")) == ({"description"}, set())
 

@@ -11,7 +11,7 @@ import yaml
 
 from ..schema.formats import Invalid, MapOf, Scalar, Text
 from ..schema.go_yaml import MAX_SIZE, load_yaml
-from ..schema.suspicion import is_harmless
+from ..schema.suspicion import may_hold_secret
 from .answer_lines import VARIABLE, assignments
 
 MAX_ANSWERS = 1000
@@ -36,7 +36,7 @@ class _Answers(MapOf):
         return answers
 
     def holds_credential(self, value: Any) -> bool:
-        return not all(is_harmless((key,), answer) for key, answer in value.items())
+        return may_hold_secret(value)
 
 
 class _FileName(Text):

@@ -59,6 +59,8 @@ def _entry(args: Json) -> Json:
 class Catalog(OnCattle, Adoptable, token="cattle:Catalog"):
     """A Git repository of templates. Its id is its name, the first part of a `catalog_id`."""
 
+    beside_id = ("environment_id",)
+
     environment_id: Str = arg(
         ENVIRONMENT_ID, "The environment that sees it; left out, all do.", default=None, delete_first=True
     )

@@ -101,7 +101,7 @@ class _Environment(DescribedKind, resource=Environment):
         observed = super().observe(live)
         if template := self._template_of(live):
             observed["template"] = template["name"]
-        if "members" in self.ours or ((mark := self.mark_of(live)) and mark.note):  # A lost update may have added some.
+        if self.wants("members") or ((mark := self.mark_of(live)) and mark.note):  # A lost update may have added some.
             observed["members"] = self._members(live)
         return observed
 

@@ -41,6 +41,12 @@ class _Host(DescribedKind, resource=Host):
         has_ours = live and (self.mark_of(live) or any(key in labels for key in self.stored.get("labels", {})))
         return live if has_ours or self._removes_host() else None
 
+    def inspect(self, id_: str) -> Json | None:
+        return super().get(id_)
+
+    def observe(self, live: Json) -> Json:
+        return super().observe(live) | ({"hostname": live.get("hostname")} if self.op.only_reads else {})
+
     def create(self) -> Json:
         hosts = self._registered()
         if len(hosts) > 1:

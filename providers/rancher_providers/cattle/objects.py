@@ -9,7 +9,8 @@ from ..errors import ApiError, Failed, InputError, LookAgain, NotYet, TimedOut
 from ..lifecycle.caching import cached
 from ..lifecycle.edits import Edit
 from ..lifecycle.marks import Mark, split_mark, with_mark
-from ..lifecycle.object_kind import ObjectKind
+from ..lifecycle.object_kind import NoSuchObject, ObjectKind
+from ..lifecycle.operation import Operation
 from ..lifecycle.waiting import Grace
 from ..schema.formats import Text
 from ..schema.trees import Json, patched
@@ -17,7 +18,7 @@ from ..sdk.fields import Str, arg
 from ..sdk.resource import Adoptable
 from .blockers import SEE_PROCESSES, SLOW_SECONDS
 from .provider import CattleKind, OnCattle
-from .scope import EnvironmentGone, read_row, rows, url
+from .scope import EnvironmentApi, EnvironmentGone, environments, read_row, rows, url
 
 ENVIRONMENT_ID = Text(r"1a[0-9]+", "an environment's id, such as `1a5`; `EnvironmentLookup` finds one by name")
 NAME = Text(r"\S(.{0,253}\S)?", "1 to 255 characters on one line, with no space at either end")
@@ -64,6 +65,17 @@ class DescribedKind(RowKind, ObjectKind):
     """A row whose description carries the mark. A plain kind needs only `collection` and fields with `wire` paths."""
 
     at_rest: ClassVar[tuple[str, ...]] = ("active",)
+
+    @classmethod
+    def arguments_for(cls, op: Operation, id_: str) -> Json:
+        """A member sees a row only through its environment."""
+        if "environment_id" not in cls.resource.arguments:
+            return {}
+        server = CattleKind(op).server
+        for each in environments(server):
+            if each["state"] == "active" and read_row(EnvironmentApi(server, each["id"]), cls.collection, id_):
+                return {"environment_id": each["id"]}
+        raise NoSuchObject
 
     def find(self) -> list[Json]:
         return rows(self.api, self.collection, name=self.declared["name"])

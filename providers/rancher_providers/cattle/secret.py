@@ -39,7 +39,7 @@ class _Secret(DescribedKind, resource=Secret):
 
     def observe(self, live: Json) -> Json:
         mark = split_mark(live.get("description"))[1]
-        has_value = not self.stored and mark and mark.note == self._fingerprint()
+        has_value = not self.stored and not self.op.only_reads and mark and mark.note == self._fingerprint()
         return super().observe(live) | ({"value": self.declared["value"]} if has_value else {})
 
     def _fingerprint(self) -> str:

@@ -80,6 +80,10 @@ class Kind:
             self._last_seen = (live, self.op.waiter.until(lambda: self.observe(live)))
         return self._last_seen[1]
 
+    def wants(self, name: str) -> bool:
+        """Whether to observe an argument that would otherwise be left out, since it costs a request or is not ours."""
+        return self.op.only_reads or name in self.ours
+
     @cached
     def ours(self) -> Any:
         """Every value that is ours to manage: the declared ones, and those that are stored but no longer declared."""

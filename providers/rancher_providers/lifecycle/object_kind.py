@@ -1,5 +1,8 @@
 """What a kind supplies for an object that is made and deleted. `objects` does the rest."""
 
+from typing import ClassVar
+
+from ..errors import InputError
 from ..schema.trees import Json
 from . import edits
 from .edits import Edit
@@ -8,8 +11,15 @@ from .marks import Mark
 from .operation import Operation
 
 
+class NoSuchObject(Exception):
+    """What a `get` names is not there."""
+
+
 class ObjectKind(Kind):
     """Supply `find`, `get`, `create`, `update` and `delete`, and say where the owner mark goes."""
+
+    id_parts: ClassVar[tuple[str, ...]] = ()
+    """The arguments that an id is made of, with `/` between them."""
 
     def find(self) -> list[Json]:
         """The objects that a create would duplicate."""
@@ -38,6 +48,15 @@ class ObjectKind(Kind):
     def body(self) -> Json:
         """What a create sends."""
         return edits.body(self.resource, self.declared)
+
+    @classmethod
+    def arguments_for(cls, op: Operation, id_: str) -> Json:
+        """For a `get`: the arguments that lead to the object with this id. It may raise `NoSuchObject`."""
+        return split_id(id_, cls.id_parts) if cls.id_parts else {}
+
+    def inspect(self, id_: str) -> Json | None:
+        """For a `get`: the object, even one that would count as gone because nobody manages it."""
+        return self.get(id_)
 
     def concealed(self, live: Json) -> Json:
         """The arguments that `observe` leaves out, where this user has another way to read them. For an adoption."""
@@ -73,3 +92,10 @@ class ObjectKind(Kind):
 
     def clean_up(self) -> None:
         """Remove what `create` made beside the object. It runs once that is gone, or was never made."""
+
+
+def split_id(id_: str, names: tuple[str, ...]) -> Json:
+    parts = id_.split("/")
+    if len(parts) != len(names) or not all(parts):
+        raise InputError(f'The id must be like `{"/".join(f"<{name}>" for name in names)}`, which "{id_}" is not.')
+    return dict(zip(names, parts, strict=True))

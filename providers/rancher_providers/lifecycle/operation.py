@@ -61,6 +61,8 @@ class Operation:
     """The marks of those that keep the object they had, by its `object_key` and id."""
     giver: str = ""
     """The owner from which this create is taking the object over. See `handover`."""
+    only_reads: bool = False
+    """Whether this is a `get`, which wants the whole object and declares only what leads to it."""
 
     @property
     def memo(self) -> Json:

@@ -10,6 +10,8 @@ class SingletonKind(ObjectKind):
     While it is off its default it counts as an object, so it is owned, adopted and released as those are.
     """
 
+    id_parts = ("name",)
+
     def read(self) -> Json | None:
         raise NotImplementedError
 
@@ -31,6 +33,9 @@ class SingletonKind(ObjectKind):
     def get(self, id_: str) -> Json | None:
         live = self.read()
         return live if live and self.is_set(live) else None
+
+    def inspect(self, id_: str) -> Json | None:
+        return self.read()
 
     def create(self) -> Json:
         return self.set(self.read())

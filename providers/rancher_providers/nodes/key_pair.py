@@ -22,9 +22,13 @@ class KeyPair(StateOnly, token="nodes:KeyPair"):
 
 class _KeyPair(GeneratedKind, resource=KeyPair):
     def obtain(self) -> Json:
-        key = Ed25519PrivateKey.generate()
-        return {
-            "public_key": key.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).decode(),
-            "private_key": key.private_bytes(Encoding.PEM, PrivateFormat.OpenSSH, NoEncryption()).decode(),
-            "defaults_are_recorded": True,
-        }
+        return new_key_pair()
+
+
+def new_key_pair() -> Json:
+    key = Ed25519PrivateKey.generate()
+    return {
+        "public_key": key.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).decode(),
+        "private_key": key.private_bytes(Encoding.PEM, PrivateFormat.OpenSSH, NoEncryption()).decode(),
+        "defaults_are_recorded": True,
+    }

@@ -82,6 +82,8 @@ class Schema:
     """The format of all the fields together, where every path starts."""
     irreplaceable: ClassVar[bool] = False
     """Whether an edit that would replace the object is refused, because of all that runs in it."""
+    beside_id: ClassVar[tuple[str, ...]] = ()
+    """The arguments that `get` takes, because the id does not tell them."""
 
     @classmethod
     def collect_fields(cls) -> None:

@@ -7,6 +7,7 @@ from .trees import is_empty
 
 _SUSPECT_KEY = re.compile(
     r"(?i)pass|pwd|secret|token|key|cred|auth(?!or(?!iz))|private|salt|seed|licen[cs]e|dsn|webhook|signature|cookie"
+    r"|last-applied"  # Where `kubectl apply` keeps a copy of the object.
 )
 SCRIPT_KEY = re.compile(r"(?i)user_?data(file)?|custom_?data|cloud_?(config|init)")
 """What a machine runs at its first boot, which often joins it to something."""
@@ -47,6 +48,14 @@ def is_harmless(path: tuple[str, ...], value: Any) -> bool:
     ):
         return False
     return not (looks_secret(text) or ("\n" in text and is_suspect(text)))
+
+
+def may_hold_secret(value: Any, path: tuple[str, ...] = ()) -> bool:
+    if isinstance(value, dict):
+        return any(may_hold_secret(member, (*path, key)) for key, member in value.items())
+    if isinstance(value, list):
+        return any(may_hold_secret(item, path) for item in value)
+    return not is_harmless(path, value)
 
 
 def words_of(key: str) -> list[str]:

@@ -11,7 +11,7 @@ from ..lifecycle.object_kind import ObjectKind
 from ..lifecycle.operation import Operation, Outcome, Unfinished
 from ..lifecycle.waiting import Console
 from ..schema.trees import Json
-from . import bags, checks, previews, proofs
+from . import bags, checks, inspection, previews, proofs
 from .bags import Bag, ProviderError
 from .run import Run, worded
 
@@ -68,6 +68,9 @@ class Dispatcher:
         outputs = _saved(outcome, op, inputs, stored)[1]
         outputs[bags.META]["urn"] = stored.urn  # The mark still has that one.
         return outputs, checks.with_ignored_parts(inputs, outcome.outputs, set(outputs[bags.META]["secret"]), stored)
+
+    def inspect(self, id_: str, props: Json) -> Json | None:
+        return inspection.read(self._run, id_, Bag(props), READ_SECONDS)
 
     def delete(self, id_: str, olds: Json, old_inputs: Json, seconds: float = 0) -> None:
         stored, inputs = Bag(olds), Bag(old_inputs)

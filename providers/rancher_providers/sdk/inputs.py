@@ -16,6 +16,7 @@ from ..schema.formats import Format, Invalid
 from ..schema.go_yaml import MAX_DEPTH, MAX_ITEMS
 from ..schema.logins import logins_in
 from ..schema.trees import UNKNOWN, key_text
+from .mocked import sparing_mocks
 
 T = TypeVar("T")
 
@@ -43,7 +44,7 @@ def once_resolved(value: Any, parser: Callable[[Any], Any]) -> pulumi.Output[Any
 
     def parsed(resolved: Any) -> Any:
         if not contains_unknowns(resolved):
-            return parser(resolved)
+            return sparing_mocks(parser)(resolved)
         parser(known_part(resolved))
         return pulumi.UNKNOWN
 

@@ -50,7 +50,7 @@ class BaseProvider(pulumi.ProviderResource):
         except InputError as error:
             raise InputError(f"{subject}: {error}") from None
         if "access_key" in args:
-            args["token"] = pulumi.Output.concat(args.pop("access_key"), ":", args.pop("secret_key"))
+            args["token"] = pulumi.Output.format("{0}:{1}", args.pop("access_key"), args.pop("secret_key"))
         props = {name: pulumi.Output.secret(value) if name in _SECRET else value for name, value in args.items()}
         config = {f"rancher:{name}": value for name, value in {**props, "family": self.family}.items()}
         super().__init__(PACKAGE, resource_name, config, opts)

@@ -3,7 +3,7 @@
 import asyncio
 import functools
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, dataclass_transform
 
 import pulumi
 from pulumi import dynamic
@@ -12,10 +12,12 @@ from ..entry import Entry
 from ..errors import InputError, suggestion
 from ..lifecycle.ownership import OWN
 from ..schema.fields import RESOURCE_NAME, UNKNOWN, Field, Schema
-from ..schema.formats import FLAG, SECONDS, TEXT, Format, Invalid
+from ..schema.formats import FLAG, SECONDS, TEXT, Format, Invalid, Text
 from ..schema.trees import Json, holds_unknown
 from . import help, inputs, options, secrecy
 from .fields import Arg, Int, Str, arg, out, shown
+
+_ID = Text(r"\S(.*\S)?", "an object's id, with no space at either end")
 
 
 def _plain(*, default: Any = ..., kw_only: bool = True) -> Any:
@@ -50,19 +52,18 @@ class Resource(dynamic.Resource, Schema, _Declarative):
         """The keyword arguments are listed in the class's help."""
         opts = pulumi.ResourceOptions.merge(self.default_options, opts)
         options.check_paths(self.subject(resource_name), opts)
+        self._only_reads = opts.id is not None
+        if self._only_reads:
+            self._get(resource_name, opts, given)
+            return
         props = self.inputs_from(resource_name, given | self._importing(resource_name, given, opts))
         props = self.inputs_under(opts, props)
         props = {name: secrecy.hiding_credentials(self.arguments[name], value) for name, value in props.items()}
         secret = [name for name, field in self.fields.items() if field.is_wholly_secret]
-        provider = None if options.provider_in(opts) else self.default_provider(resource_name)
-        ours = pulumi.ResourceOptions(additional_secret_outputs=secret, provider=provider)
-        opts = pulumi.ResourceOptions.merge(opts, ours)
-        urn = pulumi.create_urn(resource_name, f"{options.PACKAGE}:{self._resource_type_name}", opts.parent)
+        opts = self._provided(resource_name, opts).merge(pulumi.ResourceOptions(additional_secret_outputs=secret))
         defaulted = [name for name, field in self.arguments.items() if field.default is RESOURCE_NAME]
         meta = {
-            "kind": self.type_token,
-            # As an Output the URN would depend on the parent, and so on every sibling, even those that wait for us.
-            "urn": asyncio.ensure_future(urn.future()),
+            **self._introduction(resource_name, opts),
             "secret": inputs.secret_names(props),
             "defaulted": next((name for name in defaulted if given.get(name) is None), None),
             **options.for_provider(opts),
@@ -71,6 +72,52 @@ class Resource(dynamic.Resource, Schema, _Declarative):
         all_props = {**dict.fromkeys(self.computed), **props, options.META: meta}
         super().__init__(Entry(), resource_name, all_props, options.for_engine(type(self), opts))
         self.add_children(resource_name)
+
+    @classmethod
+    def get(
+        cls,
+        resource_name: str,
+        id: pulumi.Input[str],
+        opts: pulumi.ResourceOptions | None = None,
+        **beside_id: pulumi.Input[str],
+    ) -> Self:
+        """Read an existing object in every run, and never change or delete it.
+
+        Each field is the server's. One that the server never shows, such as a password, is None.
+        """
+        id = inputs.parse_input(cls.subject(resource_name), "id", _ID, "" if id is None else id)
+        construct: Any = cls
+        opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
+        found: Self = construct(resource_name, opts=opts, **beside_id)
+        return found
+
+    def _get(self, resource_name: str, opts: pulumi.ResourceOptions, given: Json) -> None:
+        subject, given = self.subject(resource_name), {name: each for name, each in given.items() if each is not None}
+        if "adopt" not in self.arguments:
+            raise InputError(f"{subject}: it is no object that could be read by id; declare it instead.")
+        if extra := sorted(given.keys() - set(self.beside_id)):
+            raise InputError(f"{subject}: `get` only reads, so leave out `{extra[0]}`; or manage it with `import_`.")
+        for name in self.beside_id:
+            if self.arguments[name].required and name not in given:
+                raise InputError(f"{subject}: `get` needs `{name}=` too, which the id does not tell.")
+        props = {name: inputs.parse_input(subject, name, self.arguments[name].format, given[name]) for name in given}
+        meta = {**self._introduction(resource_name, opts), "secret": [], "get": True}
+        all_props = {**dict.fromkeys(self.fields), **props, options.META: meta}
+        super().__init__(Entry(), resource_name, all_props, self._provided(resource_name, opts))
+        # Under an older CLI the SDK calls the id unknown in every preview, and so all that uses it would change.
+        vars(self)["id"] = pulumi.Output.all(self.urn, opts.id).apply(lambda both: both[1])
+        self.add_children(resource_name)
+
+    @classmethod
+    def _provided(cls, resource_name: str, opts: pulumi.ResourceOptions) -> pulumi.ResourceOptions:
+        provider = None if options.provider_in(opts) else cls.default_provider(resource_name)
+        return opts.merge(pulumi.ResourceOptions(provider=provider))
+
+    @classmethod
+    def _introduction(cls, resource_name: str, opts: pulumi.ResourceOptions) -> Json:
+        urn = pulumi.create_urn(resource_name, f"{options.PACKAGE}:{cls._resource_type_name}", opts.parent)
+        # As an Output the URN would depend on the parent, and so on every sibling, even those that wait for us.
+        return {"kind": cls.type_token, "urn": asyncio.ensure_future(urn.future())}
 
     @classmethod
     def _importing(cls, resource_name: str, given: Json, opts: pulumi.ResourceOptions) -> Json:
@@ -116,7 +163,7 @@ class Resource(dynamic.Resource, Schema, _Declarative):
         return None
 
     def add_children(self, resource_name: str) -> None:
-        """Register the child resources that keep some outputs known while this one updates."""
+        """Register the children that keep some outputs known in an update. After `get`, only when used."""
 
 
 def _for_validation(value: Any) -> Any:

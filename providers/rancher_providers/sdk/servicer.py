@@ -64,7 +64,11 @@ class Servicer:
 
     def read(self) -> dynamic.ReadResult:
         request = _request()
-        found = self._dispatcher.read(request.id, _plain(request.properties), _plain(request.inputs))
+        props = _plain(request.properties) or _plain(request.inputs)
+        if props[META].get("get"):
+            outputs = self._dispatcher.inspect(request.id, props)
+            return dynamic.ReadResult(request.id if outputs else "", outputs or {})
+        found = self._dispatcher.read(request.id, props, _plain(request.inputs))
         return dynamic.ReadResult(request.id, *found) if found else dynamic.ReadResult("", {})
 
     def delete(self) -> None:

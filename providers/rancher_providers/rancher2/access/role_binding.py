@@ -7,6 +7,7 @@ from ...client.http import path
 from ...errors import ApiError, InputError, NotYet, suggestion
 from ...lifecycle.kind import Kind
 from ...lifecycle.marks import Mark
+from ...lifecycle.object_kind import NoSuchObject
 from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.addresses import Trimmed
@@ -91,6 +92,16 @@ class BindingKind(NormanKind, resource=RoleBinding):
             return _ProjectBinding
         return _ClusterBinding if args.get("cluster_id") else _GlobalBinding
 
+    @classmethod
+    def arguments_for(cls, op: Operation, id_: str) -> Json:
+        """The id of a project's or a cluster's binding starts with its namespace."""
+        for sort in (_ProjectBinding, _ClusterBinding) if ":" in id_ else (_GlobalBinding,):
+            if live := sort(op).get(id_):
+                group = live.get("groupPrincipalId") or live.get("groupId")
+                subject = {"group_id": group} if group else {"user_id": live.get("userId") or live["userPrincipalId"]}
+                return subject | {"project_id": live.get("projectId"), "cluster_id": live.get("clusterId")}
+        raise NoSuchObject
+
     def place(self) -> Json:
         return {}
 
@@ -153,7 +164,7 @@ class BindingKind(NormanKind, resource=RoleBinding):
         return super().write_mark(live, mark)
 
     def observe(self, live: Json) -> Json:
-        name = live.get("name") if "name" in self.ours else None  # One that Rancher picked is not worth declaring.
+        name = live.get("name") if self.wants("name") else None  # One that Rancher picked is not worth declaring.
         return super().observe(live) | {"role": live[self.role_key], "name": name}
 
     def _matching(self, fields: Json) -> list[Json]:

@@ -133,6 +133,7 @@ class KubeKind(RancherKind, ObjectKind):
     api_version: ClassVar[str]
     kind: ClassVar[str]
     plural: ClassVar[str]
+    id_parts: ClassVar[tuple[str, ...]] = ("cluster_id", "name")
 
     @cached
     def kube(self) -> ClusterApi:

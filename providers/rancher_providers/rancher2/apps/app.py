@@ -77,6 +77,7 @@ class App(OnRancher, Adoptable, token="rancher:App"):
 
 
 class _App(KubeKind, resource=App):
+    id_parts = ("cluster_id", "namespace", "name")
     api_version, kind, plural = repos.API_VERSION, "App", "apps"
 
     _has_history = False
@@ -159,13 +160,14 @@ class _App(KubeKind, resource=App):
     def observe(self, live: Json) -> Json:
         observed = super().observe(live) | {"chart": chart_of(live)["name"], "version": chart_of(live)["version"]}
         observed["name"] = self.declared["name"]  # The release may go by its chart's name instead.
-        observed["catalog"] = releases.catalog_of(live) or self.declared["catalog"]
+        observed["catalog"] = releases.catalog_of(live) or ("" if self.op.only_reads else self.declared["catalog"])
         # These are the namespace's and the chart's own, unless the program has a say in them.
-        is_placed = self.declared["system"] or "project_id" in self.ours
+        is_system = self.declared["system"] or self.op.only_reads
+        is_placed = is_system or self.wants("project_id")
         project = project_of_namespace(self.kube, self.declared["namespace"]) if is_placed else None
-        observed["project_id"] = project if "project_id" in self.ours else None
-        observed["system"] = self.declared["system"] and project == system_project_id(self.kube)
-        observed["annotations"] = chart_of(live).get("annotations") if "annotations" in self.ours else None
+        observed["project_id"] = project if self.wants("project_id") else None
+        observed["system"] = is_system and project == system_project_id(self.kube)
+        observed["annotations"] = chart_of(live).get("annotations") if self.wants("annotations") else None
         # A value that the user gave, and has now blanked or dropped, is the user's until Helm has run.
         earlier = {} if self._has_deployed else self.stored.get("values") or {}
         ours = app_values.filled(self.declared.get("values") or {}, earlier)

@@ -152,7 +152,7 @@ class _Catalog(KubeKind, resource=Catalog):
 
     def observe(self, live: Json) -> Json:
         observed = super().observe(live)
-        if _credentials(self.ours):
+        if _credentials(self.ours) or self.op.only_reads:
             self._secret = self.kube.get(self._secret_url()) if self._uses_our_secret(live) else None
             data = dig(self._secret, "data") or {}
             observed |= {name: BASE64.from_wire(data.get(key, "")) for name, key in _CREDENTIALS.items()}

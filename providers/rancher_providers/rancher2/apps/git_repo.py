@@ -120,6 +120,7 @@ class GitRepo(KubeObject, token="rancher:GitRepo"):
 
 
 class _GitRepo(KubeKind, resource=GitRepo):
+    id_parts = ("cluster_id", "workspace", "name")
     api_version, kind, plural = "fleet.cattle.io/v1alpha1", "GitRepo", "gitrepos"
 
     def __init__(self, op: Operation) -> None:

@@ -5,6 +5,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from ...client.http import path
 from ...errors import ApiError, InputError, NotYet, listing
 from ...lifecycle.edits import Edit
 from ...lifecycle.operation import Operation
@@ -17,6 +18,7 @@ from ...sdk.fields import Str, StrMap, arg
 from ..api.formats import DISPLAY_NAME, NORMAN_TEXT
 from ..api.kept_secrets import kept_secret
 from ..api.norman import NormanKind, NormanObject
+from ..api.provider import RancherKind
 from .hosted.clouds import CLOUDS
 from .hosted.operators import operator_configs, unwatched_deletions
 from .machine_config import DRIVER, DRIVER_FIELD, EC2
@@ -134,12 +136,19 @@ class _CloudCredential(NormanKind, resource=CloudCredential):
                 raise InputError(f"It is still in use ({error}).") from None
             raise NotYet(f"it to be out of use ({error})") from None
 
+    @classmethod
+    def arguments_for(cls, op: Operation, id_: str) -> Json:
+        return {"driver": driver_of(RancherKind(op).api.json("GET", path("v3", cls.collection, id_)))}
+
     def observe(self, live: Json) -> Json:
         shown = live.get(self._section) or {}
-        typed = [name for name in _TYPED_FIELDS.get(self.declared["driver"], ()) if name in self.ours]
+        typed = [name for name in _TYPED_FIELDS.get(self.declared["driver"], ()) if self.wants(name)]
         observed = super().observe(live) | {
             name: shown.get(camel_case(name)) for name in typed if not self.resource.arguments[name].secret
         }
+        if self.op.only_reads:
+            fields = {key: value for key, value in shown.items() if key != "type"}  # Norman labels every struct.
+            return observed | {"config": as_arguments(self.declared["driver"], fields).get("config")}
         # Which fields Rancher hides depends on the driver, so `config` is write-only until a visible one differs.
         visible = {key: shown[key] for key in self.ours.get("config", {}) if shown.get(key)}
         if not any(visible.items() <= args.get("config", {}).items() for args in (self.stored, self.declared)):

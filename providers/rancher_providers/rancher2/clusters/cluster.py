@@ -7,8 +7,10 @@ from typing import Any
 
 import pulumi
 
+from ...client.http import path
 from ...errors import InputError
 from ...lifecycle.kind import Kind
+from ...lifecycle.operation import Operation
 from ...schema.fields import RESOURCE_NAME, UNKNOWN
 from ...schema.formats import SECONDS, TEXT
 from ...schema.paths import parse_path
@@ -26,6 +28,7 @@ from ...sdk.fields import (
 )
 from ..api.formats import DNS_LABEL, DNS_NAME, NORMAN_TEXT
 from ..api.norman import NormanObject
+from ..api.provider import RancherKind
 from . import cluster_formats as formats
 from . import management, provisioning
 from .agents import AGENT, ENVIRONMENT, AgentDeployment
@@ -36,6 +39,7 @@ from .hosted.eks import EksConfig
 from .hosted.gke_config import GkeConfig
 from .hosted.kind import HostedKind
 from .hosted.settings import Cloud
+from .hosted.writing import in_force
 from .pools import POOLS, MachinePool, check_etcd_stays, check_pools
 from .registration import DELETED, AgentManifest, BuiltInProject, Registration
 from .restoring import RESTORE, SnapshotRestore
@@ -249,9 +253,14 @@ class Cluster(NormanObject, token="rancher:Cluster"):
 
     def add_children(self, resource_name: str) -> None:
         child = pulumi.ResourceOptions(parent=self, protect=False)
-        self._system = BuiltInProject(f"{resource_name}-system", cluster_id=self.id, role="system", opts=child)
-        self._default = BuiltInProject(f"{resource_name}-default", cluster_id=self.id, role="default", opts=child)
-        self._registration = Registration(resource_name, cluster_id=self.id, opts=child)
+        self._project = functools.cache(
+            lambda role: BuiltInProject(f"{resource_name}-{role}", cluster_id=self.id, role=role, opts=child)
+        )
+        self._registration = functools.cache(lambda: Registration(resource_name, cluster_id=self.id, opts=child))
+        if not self._only_reads:
+            self._project("system")
+            self._project("default")
+            self._registration()
         # A second reading, since the state of the first may be from before it had these outputs.
         self._details = functools.cache(
             lambda: Registration(f"{resource_name}-details", cluster_id=self.id, opts=child)
@@ -268,27 +277,27 @@ class Cluster(NormanObject, token="rancher:Cluster"):
     @property
     def system_project_id(self) -> pulumi.Output[str]:
         """The id of its System project."""
-        return self._system.id
+        return self._project("system").id
 
     @property
     def default_project_id(self) -> pulumi.Output[str]:
         """The id of its Default project; empty if that was deleted."""
-        return self._default.id.apply(lambda id_: "" if id_ == DELETED else id_)
+        return self._project("default").id.apply(lambda id_: "" if id_ == DELETED else id_)
 
     @property
     def registration_command(self) -> pulumi.Output[str]:
         """The `kubectl apply` that imports the cluster. Secret."""
-        return self._registration.command
+        return self._registration().command
 
     @property
     def insecure_registration_command(self) -> pulumi.Output[str]:
         """The same for a Rancher whose CA `kubectl` does not trust. Secret."""
-        return self._registration.insecure_command
+        return self._registration().insecure_command
 
     @property
     def manifest_url(self) -> pulumi.Output[str]:
         """The manifest that the command applies. Secret."""
-        return self._registration.manifest_url
+        return self._registration().manifest_url
 
     @property
     def registration_manifest(self) -> pulumi.Output[str]:
@@ -298,12 +307,12 @@ class Cluster(NormanObject, token="rancher:Cluster"):
     @property
     def node_command(self) -> pulumi.Output[str]:
         """The shell command that joins a node, once you append `--etcd`, `--controlplane` or `--worker`. Secret."""
-        return self._registration.node_command
+        return self._registration().node_command
 
     @property
     def insecure_node_command(self) -> pulumi.Output[str]:
         """The same for a Rancher whose CA the node's `curl` does not trust. Secret."""
-        return self._registration.insecure_node_command
+        return self._registration().insecure_node_command
 
     @property
     def windows_node_command(self) -> pulumi.Output[str]:
@@ -327,6 +336,15 @@ class _ImportedCluster(management.ManagementKind, resource=Cluster):
         if args.get("kubernetes_version"):
             return _ProvisionedCluster
         return _HostedCluster if clouds.cloud_of(args) else cls
+
+    @classmethod
+    def arguments_for(cls, op: Operation, id_: str) -> Json:
+        api = RancherKind(op).api
+        live = api.json("GET", path("v3", cls.collection, id_))
+        if spec := provisioning.spec_of(api, live):
+            place = {"name": live["name"], "fleet_workspace": live["fleetWorkspaceName"]}
+            return place | {"kubernetes_version": spec["kubernetesVersion"]}
+        return {each.argument: each.from_wire(config) for each in clouds.CLOUDS if (config := in_force(each, live))}
 
 
 class _HostedCluster(HostedKind):

@@ -11,14 +11,12 @@ from ...schema.formats import FLAG
 from ...schema.trees import Json, dig
 from ...sdk.fields import Out, Str, arg, out, shown
 from ..api.formats import BASE64, DISPLAY_NAME
-from ..api.kept_secrets import read_if_permitted
-from ..api.kube import kube_path
 from ..api.lookup import NormanLookupKind, ObjectLookup
 from ..objects.project import built_in_project, default_project
 from .cluster import Cluster
 from .hosted.clouds import CLOUDS
 from .hosted.writing import in_force
-from .provisioning import ProvisioningKind
+from .provisioning import spec_of
 from .registration import Registration
 
 
@@ -90,18 +88,10 @@ class _ClusterLookup(NormanLookupKind, resource=ClusterLookup):
 
     def observe(self, live: Json) -> Json:
         """`/v3` shows the fields of the spec at the top."""
-        spec = {"kubernetesVersion": dig(live, "version", "gitVersion")} | live | self._provisioned_spec(live)
+        spec = {"kubernetesVersion": dig(live, "version", "gitVersion")} | live | spec_of(self.api, live)
         observed = super().observe(live | {"spec": spec})
         observed["rke_config"] = spec.get("rkeConfig") or live.get("rke2Config") or live.get("k3sConfig")
         for cloud in CLOUDS:
             observed[cloud.argument] = cloud.from_wire(config) if (config := in_force(cloud, live)) else None
             observed["cloud_credential_id"] = config.get(cloud.credential_field, observed["cloud_credential_id"])
         return observed | {name: live[name] for name in ("system_project_id", "default_project_id") if name in live}
-
-    def _provisioned_spec(self, live: Json) -> Json:
-        """Empty unless Rancher made it with RKE2 or K3s, and we may see how."""
-        if not live["id"].startswith("c-m-") or not (workspace := live.get("fleetWorkspaceName")):
-            return {}
-        target = kube_path(ProvisioningKind.api_version, ProvisioningKind.plural, workspace, live["name"])
-        found = read_if_permitted(self.api, target) or {}
-        return dict(found["spec"]) if dig(found, "status", "clusterName") == live["id"] else {}

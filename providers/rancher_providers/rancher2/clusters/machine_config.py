@@ -5,6 +5,7 @@ from typing import Any
 
 from ...errors import InputError, NotYet
 from ...lifecycle.edits import Edit
+from ...lifecycle.object_kind import split_id
 from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.documents import PartialDocument
@@ -161,6 +162,11 @@ class _MachineConfig(KubeKind, resource=MachineConfig):
 
     def url(self, *name: str) -> str:
         return kube_path(MACHINE_CONFIG_API, f"{self._driver}configs", self.namespace(), *name)
+
+    @classmethod
+    def arguments_for(cls, op: Operation, id_: str) -> Json:
+        is_in_default = id_.count("/") < 2
+        return split_id(id_, ("driver", "name") if is_in_default else ("fleet_workspace", "driver", "name"))
 
     def id_of(self, live: Json) -> str:
         return str(ConfigId(self.namespace(), self._driver, live["metadata"]["name"]))

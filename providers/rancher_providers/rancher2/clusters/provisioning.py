@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from ...client.http import path
+from ...client.sessions import Api
 from ...errors import InputError, NotYet
 from ...lifecycle import ownership
 from ...lifecycle.edits import Edit, wire_value
@@ -15,7 +16,8 @@ from ...schema.trees import Json, dig, equal, patched, plant
 from ...schema.versions import check_step
 from ..api import cloud_config
 from ..api.described import DESCRIPTION
-from ..api.kube import KubeKind, is_in_cluster
+from ..api.kept_secrets import read_if_permitted
+from ..api.kube import KubeKind, is_in_cluster, kube_path
 from ..api.kube_document import write_edit
 from ..api.norman import condition
 from . import drains, restoring
@@ -235,7 +237,7 @@ class ProvisioningKind(KubeKind):
     def _our_pools(self, live: Json) -> list[Json]:
         declared = [pool["name"] for args in (self.stored, self.declared) for pool in args.get("machine_pools", [])]
         written = (dig(live, "metadata", "annotations", _OUR_POOLS) or "").split(",")
-        return [pool for pool in pools_of(live) if pool["name"] in (*declared, *written)]
+        return [pool for pool in pools_of(live) if self.op.only_reads or pool["name"] in (*declared, *written)]
 
     def _check_name_is_free(self) -> None:
         """Kubernetes would accept the name of an imported cluster, and Rancher would then show two."""
@@ -266,3 +268,13 @@ def _without_pod_security_file(cluster: Json) -> Json:
     own = [each for each in files if all(dig(s, "secret", "name") != secret for s in each.get("fileSources") or [])]
     result: Json = patched(cluster, {"spec": {"rkeConfig": {"machineSelectorFiles": own or None}}})
     return cluster if own == files else result
+
+
+def spec_of(api: Api, cluster: Json) -> Json:
+    """Of a cluster in `/v3`. It is empty unless Rancher made that with RKE2 or K3s, and we may see how."""
+    if not cluster["id"].startswith("c-m-") or not (workspace := cluster.get("fleetWorkspaceName")):
+        return {}
+    target = kube_path(ProvisioningKind.api_version, ProvisioningKind.plural, workspace, cluster["name"])
+    found = read_if_permitted(api, target) or {}
+    is_provisioned = dig(found, "status", "clusterName") == cluster["id"] and "rkeConfig" in found["spec"]
+    return dict(found["spec"]) if is_provisioned else {}

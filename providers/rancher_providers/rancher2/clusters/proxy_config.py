@@ -20,6 +20,7 @@ class ClusterProxyConfig(KubeObject, token="rancher:ClusterProxyConfig"):
 
 
 class _ClusterProxyConfig(LocalKind, resource=ClusterProxyConfig):
+    id_parts = ("cluster_id", "name")
     kind, plural = "ClusterProxyConfig", "clusterproxyconfigs"
 
     def namespace(self) -> str:

@@ -53,6 +53,8 @@ def _keeps_identity(stored: Json, declared: Json) -> bool:
 class ApiObject(OnRancher, Adoptable, token="rancher:ApiObject"):
     """An object of any `/v3` type that has no resource of its own. Only the declared fields are compared."""
 
+    beside_id = ("type", "cluster_id", "project_id")
+
     type: Str = arg(_TYPE, "The type's id in `/v3/schemas`, such as `nodeDriver`.", replaces=True)
     body: Doc = arg(
         _BODY,

@@ -41,4 +41,5 @@ class ConfigMap(KubeObject, token="rancher:ConfigMap"):
 
 
 class _ConfigMap(KubeKind, resource=ConfigMap):
+    id_parts = ("cluster_id", "namespace", "name")
     api_version, kind, plural = "v1", "ConfigMap", "configmaps"

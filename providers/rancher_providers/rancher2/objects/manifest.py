@@ -11,6 +11,7 @@ from ...errors import Failed, InputError, NotFound, NotYet, Unavailable, listing
 from ...lifecycle import ownership
 from ...lifecycle.caching import cached
 from ...lifecycle.edits import Edit
+from ...lifecycle.object_kind import split_id
 from ...lifecycle.operation import Operation
 from ...lifecycle.waiting import Grace
 from ...schema.documents import DOCUMENT
@@ -124,6 +125,15 @@ class _Manifest(KubeKind, resource=Manifest):
         if is_secret(self._declared):
             op.waiter.redact.add([(text, BASE64.from_wire(text)) for text in self._declared.get("data", {}).values()])
 
+    @classmethod
+    def arguments_for(cls, op: Operation, id_: str) -> Json:
+        place = ("namespace", "name") if id_.count("/") > 2 else ("name",)
+        parts = split_id(id_, ("cluster_id", "Kind.group", *place))
+        kind, _, group = parts["Kind.group"].partition(".")
+        # With no version, it is found at the one that the cluster prefers.
+        manifest = {"apiVersion": f"{group}/", "kind": kind, "metadata": {key: parts[key] for key in place}}
+        return {"cluster_id": parts["cluster_id"], "manifest": manifest}
+
     def namespace(self) -> str | None:
         return self._declared["metadata"].get("namespace", "default") if self._place().namespaced else None
 
@@ -194,7 +204,8 @@ class _Manifest(KubeKind, resource=Manifest):
         sent = (self.declared if self._has_sent else self.stored).get("manifest", {})
         # A kind that has no namespaces drops a declared one, and a controller fills in an aggregated role's rules.
         as_declared: Json = {"metadata": {"namespace": self._declared["metadata"].get("namespace")}}
-        as_declared |= {"rules": self._declared.get("rules")} if "aggregationRule" in live else {}
+        if "aggregationRule" in live and not self.op.only_reads:
+            as_declared["rules"] = self._declared.get("rules")
         view = patched(cloud_config.with_texts(live, self._last_written()), as_declared)
         manifest = with_omitted_zeros(MANIFEST, view, sent, self.op.memo)
         return super().observe(live) | {"manifest": manifest}

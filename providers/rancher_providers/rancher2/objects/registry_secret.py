@@ -87,6 +87,8 @@ class _ProjectRegistrySecret(ProjectTypedSecret):
     def observe(self, live: Json) -> Json:
         """Rancher never returns a password, so `registries` is write-only until the rest of it differs."""
         shown = _without_passwords(live)
+        if self.op.only_reads:
+            return super().observe(live) | {"registries": shown}
         if shown in (_without_passwords(self.stored), _without_passwords(self.declared)):
             return super().observe(live)
         known = {address: {"password": dig(self.stored, "registries", address, "password")} for address in shown}

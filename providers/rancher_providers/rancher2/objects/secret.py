@@ -5,6 +5,8 @@ from typing import ClassVar
 from ...client.http import path
 from ...errors import InputError, NotFound
 from ...lifecycle.kind import Kind
+from ...lifecycle.object_kind import NoSuchObject
+from ...lifecycle.operation import Operation
 from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import FLAG, TEXT
 from ...schema.trees import Json, dig
@@ -12,6 +14,7 @@ from ...sdk.fields import Bool, Str, StrMap, arg
 from ..api.described import DescribedKubeKind, check_description, description_arg
 from ..api.formats import CLUSTER_ID, DNS_LABEL, DNS_NAME, PROJECT_ID, SECRET_DATA
 from ..api.kube import KubeObject, changes_cluster
+from ..api.provider import RancherKind
 from .config_map import is_frozen
 from .copies import CopiedKind
 from .namespace import check_place
@@ -56,7 +59,19 @@ class ScopedSecret(KubeObject):
 
 
 class NamespacedSecretKind(DescribedKubeKind):
+    id_parts = ("cluster_id", "namespace", "name")
     api_version, kind, plural = "v1", "Secret", "secrets"
+
+    @classmethod
+    def arguments_for(cls, op: Operation, id_: str) -> Json:
+        """A project-wide secret's id is `<the project's own namespace>:<name>`."""
+        namespace, _, name = id_.partition(":")
+        if not name:
+            return super().arguments_for(op, id_)
+        for project in RancherKind(op).api.list("/v3/projects"):
+            if backing_namespace(project) == namespace:
+                return {"project_id": project["id"], "name": name}
+        raise NoSuchObject
 
     def removing(self, live: Json) -> str | None:
         """A copy of the project-wide secret that this one replaces carries that one's mark, and goes after it."""

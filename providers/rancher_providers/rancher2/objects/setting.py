@@ -45,5 +45,5 @@ class _Setting(NormanSingletonKind, resource=Setting):
         raise InputError(f'"{live["id"]}" is read-only here; set it in Rancher\'s Helm values or environment.')
 
     def observe(self, live: Json) -> Json:
-        value = live["value"] if self.declared["value"] or live.get("customized") else ""
+        value = live["value"] if self.op.only_reads or self.declared["value"] or live.get("customized") else ""
         return super().observe(live) | {"name": live["id"], "value": value}
