@@ -6,8 +6,8 @@ import pytest
 
 from tests.docs.pages import BLOCKS, FENCE, PAGES
 
-OUTPUT = [("README.md", "diff"), ("docs/performance.md", "json")]
-"""test_readme.py and test_figures.py each take the one such block on its page."""
+OUTPUT = [("README.md", "diff"), ("docs/previews.md", "diff"), ("docs/performance.md", "json")]
+"""test_previews.py and test_figures.py take these."""
 
 
 def is_checked(block):

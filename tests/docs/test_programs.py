@@ -21,7 +21,13 @@ ON_MOCKS = {
 }
 """The pages that need machines or another provider's plugin, and some of what each must declare."""
 SCRIPTS = ["docs/internals/architecture.md", "docs/internals/simulator.md"]
-WITH_A_TEST_OF_THEIR_OWN = ["README.md", "docs/rancher-1.6.md", "docs/testing.md", "docs/kubernetes-objects.md"]
+WITH_A_TEST_OF_THEIR_OWN = [
+    "README.md",
+    "docs/previews.md",
+    "docs/rancher-1.6.md",
+    "docs/testing.md",
+    "docs/kubernetes-objects.md",
+]
 DEPLOYED = [page for page in PYTHON_PAGES if page not in [*ON_MOCKS, *SCRIPTS, *WITH_A_TEST_OF_THEIR_OWN]]
 
 SECRETS = "backup_key db_password deployer_password git_token github_client_secret hello_password registry_password"
@@ -67,7 +73,9 @@ def test_a_page_deploys(page, new_stack, sim, signed_in):
     sim.rancher.patch("settings", "server-url", {"value": sim.url})
     server = {"url": sim.url, "ca_certs": sim.ca_certs, "initial_password": sim.initial_password}
     staging = {"staging_url": sim.url, "staging_token": sim.admin_token()}
-    steps = deploy(new_stack, program(page), signed_in, **server, **staging).up().steps
+    (system,) = (each for each in sim.rancher.objects("projects") if each["spec"]["displayName"] == "System")
+    text = program(page).replace("p-fghij", system["metadata"]["name"])
+    steps = deploy(new_stack, text, signed_in, **server, **staging).up().steps
     assert len(steps) > len(blocks(page, "python"))
 
 
