@@ -9,7 +9,7 @@ from rancher_providers.lifecycle.marks import ANNOTATION
 from rancher_providers.rancher2.api.exact import ExactRecord
 from rancher_providers.schema import suspicion
 from rancher_providers.schema.fields import Schema
-from rancher_providers.schema.formats import Format, Invalid, ListOf, MapOf, Record, Size
+from rancher_providers.schema.formats import Choice, Format, Invalid, ListOf, MapOf, Record, Size
 from rancher_providers.schema.trees import Json, is_empty
 from rancher_providers.sdk.resource import Resource
 
@@ -142,6 +142,8 @@ class Spelling:
             return self.document("_".join(path), value, suspicion.is_harmless)
         if not isinstance(value, str):
             return value
+        if isinstance(format_, Choice) and not problem_with(format_, value):
+            value = format_.parse(value)  # A cloud may answer in another case than the one that type checkers know.
         is_public = not self._is_known_secret(value) and (
             _IDENTIFIER.fullmatch(key) or suspicion.is_harmless((), value)
         )

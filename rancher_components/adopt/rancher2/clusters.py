@@ -5,7 +5,7 @@ from typing import Any
 
 import rancher_components as rancher
 from rancher_providers.lifecycle.object_kind import ObjectKind
-from rancher_providers.rancher2.clusters.cluster_config import API_SERVER_ARGUMENTS, GLOBAL_CONFIG
+from rancher_providers.rancher2.clusters.cluster_config import API_SERVER_ARGUMENTS, GLOBAL_CONFIG, SELECTOR_ENTRY
 from rancher_providers.rancher2.clusters.drains import DRAINS
 from rancher_providers.rancher2.clusters.hosted.clouds import CLOUDS, cloud_of
 from rancher_providers.rancher2.clusters.hosted.settings import Cloud
@@ -118,14 +118,16 @@ def _provisioned(args: Json, declared: Json) -> Json:
         "machine_pools": declared.get("machine_pools"),
         "cni": args.get("cni") if "rke2" in declared["kubernetes_version"] else None,
         "config": config,
-        "selector_config": [without_zeros(each) | _own_config(each) for each in args.get("selector_config", [])],
+        "selector_config": [_selector_entry(each) for each in args.get("selector_config", [])],
         "upgrade_strategy": patched({}, strategy),
         "spec": patched(args.get("spec", {}), {"rkeConfig": dict.fromkeys(each.field for each in TRIGGERS)}),
     }
 
 
-def _own_config(entry: Json) -> Json:
-    return {"config": entry["config"]} if entry.get("config") else {}
+def _selector_entry(stored: Json) -> Json:
+    """It is stored in Rancher's spelling, which type checkers do not know."""
+    entry = SELECTOR_ENTRY.from_wire(without_zeros(stored))
+    return entry | ({"config": stored["config"]} if stored.get("config") else {})
 
 
 def _hosted(cloud: Cloud, observed: Json, name: str) -> Json:

@@ -67,6 +67,18 @@ resource "rancher2_cluster_v2" "metal" {
       config = yamlencode({ "protect-kernel-defaults" = true })
     }
 
+    machine_selector_config {
+      machine_label_selector {
+        match_labels = { tier = "edge" }
+        match_expressions {
+          key      = "site"
+          operator = "In"
+          values   = ["north"]
+        }
+      }
+      config = yamlencode({ selinux = true })
+    }
+
     etcd {
       snapshot_schedule_cron = "0 */6 * * *"
       snapshot_retention     = 10

@@ -61,18 +61,18 @@ class SelectorConfig(TypedDict, total=False):
     """The keys."""
 
 
-_ENTRY = record_of(SelectorConfig)
+SELECTOR_ENTRY = record_of(SelectorConfig)
 
 
 class _SelectorEntry(PartialDocument):
     """Stored in Rancher's spelling. Rancher would drop any other key, and so apply the config to every node or none."""
 
     loader = _Config.loader
-    record = _ENTRY
+    record = SELECTOR_ENTRY
 
     def parse(self, value: Any) -> Json:
-        checked = _ENTRY.parse(super().parse(value))
-        return checked if holds_unknown(checked) else _ENTRY.to_wire(checked)
+        checked = SELECTOR_ENTRY.parse(super().parse(value))
+        return checked if holds_unknown(checked) else SELECTOR_ENTRY.to_wire(checked)
 
     def holds_credential(self, value: Any) -> bool:
         return isinstance(config := value.get("config"), dict) and _CONFIG.holds_credential(config)
