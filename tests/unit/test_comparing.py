@@ -127,3 +127,13 @@ def test_versions_are_in_semantic_order():
     for index, version in enumerate(ordered):
         assert [is_older(version, other) for other in ordered] == [index < place for place in range(len(ordered))]
     assert [version for version in ordered if not is_stable(version)] == ordered[1:3]
+
+
+@pytest.mark.parametrize("selector", ["machine_label_selector.match_labels", "machineLabelSelector.matchLabels"])
+def test_a_path_into_selector_config_is_ignored_in_either_spelling(selector):
+    def args(tier, profile):
+        entry = {"machine_label_selector": {"match_labels": {"tier_name": tier}}, "config": {"profile": profile}}
+        return {"selector_config": rancher.Cluster.selector_config.format.parse([entry])}
+
+    ignored = [paths.parse_path(f"selector_config[0].{selector}.tier_name")]
+    assert planning.ignoring(rancher.Cluster, ignored, args("new", "new"), args("old", "old")) == args("old", "new")

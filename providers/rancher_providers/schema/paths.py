@@ -8,7 +8,7 @@ from typing import Any
 
 from .comparing import Path, present
 from .documents import Document
-from .formats import Format, Invalid, Key, Record, is_item
+from .formats import Format, Invalid, Key, ListOf, Record, is_item
 
 ANY = "*"
 _STEP = re.compile(r'(?:^|\.)([^.\[\]]+)|\.?\[([0-9]{1,9}|\*)\]|\.?\["((?:[^"\\]|\\.)*)"\]')
@@ -35,6 +35,8 @@ def resolve(format_: Format, steps: Sequence[Key], declared: Any, stored: Any) -
         yield ()
     elif split := format_.split(declared, stored):
         wanted, known = split
+        if isinstance(format_, Document) and format_.record and not format_.path:
+            steps = _in_wire_spelling(format_.record, steps)
         step = steps[0]
         if isinstance(step, str) and isinstance(format_, Record):
             with contextlib.suppress(Invalid):
@@ -43,6 +45,17 @@ def resolve(format_: Format, steps: Sequence[Key], declared: Any, stored: Any) -
         for key in keys if isinstance(step, str) or keys else list(wanted or known)[step : step + 1]:
             for rest in resolve(format_.member(key), steps[1:], wanted.get(key), known.get(key)):
                 yield (key, *rest)
+
+
+def _in_wire_spelling(format_: Format, steps: Sequence[Key]) -> list[Key]:
+    """A document that has known keys is stored with Rancher's names for them."""
+    if steps and isinstance(format_, ListOf):
+        return [steps[0], *_in_wire_spelling(format_.item, steps[1:])]
+    if steps and isinstance(format_, Record):
+        with contextlib.suppress(Invalid):
+            key = format_.parse_key(str(steps[0]))
+            return [format_.wire[key], *_in_wire_spelling(format_.member(key), steps[1:])]
+    return list(steps)
 
 
 def with_part_of(format_: Format, target: Any, source: Any, path: Path) -> Any:
