@@ -78,6 +78,10 @@ class LookAgain(NotYet):
     """A write may or may not have happened, or lost a race: read the object before trying again."""
 
 
+class NameTaken(LookAgain):
+    """The API refused a create because an object has that name."""
+
+
 def listing(names: Iterable[str], limit: int = 20) -> str:
     """Names for a message, cut to a readable length."""
     shown = list(names)

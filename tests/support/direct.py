@@ -7,6 +7,7 @@ import pulumi
 import pytest
 from pulumi.runtime import rpc
 
+from rancher_providers.client.recent import RecentReadings
 from rancher_providers.lifecycle.waiting import Console
 from rancher_providers.sdk.bags import META, ProviderError
 from rancher_providers.sdk.dispatch import Dispatcher
@@ -43,6 +44,8 @@ class Direct:
         """The runs share one connection, since a new one costs a TLS handshake."""
         dispatcher = Dispatcher(self._config, self.console)
         dispatcher._run._session = self._session
+        if self._session:
+            self._session.recent = RecentReadings()
         return dispatcher
 
     def inputs(self, resource, resource_name, args, options):

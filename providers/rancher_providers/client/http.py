@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote, urlsplit
 
-from ..errors import ApiError, InputError, LookAgain, NotFound, Unauthorized, Unavailable
+from ..errors import ApiError, InputError, LookAgain, NameTaken, NotFound, Unauthorized, Unavailable
 from ..schema.trees import Json
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def raise_for_status(response: "Response") -> None:
             f"Rancher ({text})", status=status, retry_after=int(retry_after) if retry_after.isdigit() else 0
         )
     if status == 409 and code in ("Conflict", "AlreadyExists"):
-        raise LookAgain(f"a conflict to clear ({text})")
+        raise (NameTaken if code == "AlreadyExists" else LookAgain)(f"a conflict to clear ({text})")
     if status == 403 and "system:unauthenticated" in text:  # How the proxy to another cluster refuses a dead token.
         raise Unauthorized(text, status=401, code=code, body=body)
     raise {401: Unauthorized, 404: NotFound}.get(status, ApiError)(text, status=status, code=code, body=body)

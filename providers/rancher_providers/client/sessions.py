@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from ..errors import ApiError, NotFound, RancherError, TimedOut, Unauthorized, Unavailable, WouldWrite
+from ..errors import ApiError, InputError, NotFound, RancherError, TimedOut, Unauthorized, Unavailable, WouldWrite
 from ..lifecycle.caching import cached
+from ..lifecycle.shared_polls import Poll, SharedList
 from ..lifecycle.waiting import Grace, Waiter
 from ..schema.trees import Json
 from . import environment, http
+from .recent import RecentReadings
 
 if TYPE_CHECKING:
     from requests import Response
@@ -25,6 +27,7 @@ WEBHOOK_SECONDS = 15
 IN_ENVIRONMENT = "environment"
 """What a provider stores as `credentials`, in place of a token that each run brings."""
 _LOGOUT_SECONDS = 10
+_LONGEST_POLLED_LIST = 200
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,7 @@ class Session:
         self.url = settings.url
         self.cache: dict[object, Any] = {}
         """What kinds have learned that other resources in this run can reuse."""
+        self.recent = RecentReadings()
         self.password_in_force: str | None = None
         self._token_works = bool(settings.token or settings.token_in_environment)
         self._login: str | None = None
@@ -214,7 +218,11 @@ class Api:
         def send(credentials: str) -> "Response":
             sent = {**self._headers, **(headers or {}), **({"Authorization": credentials} if credentials else {})}
             client = self.session.client(self.waiter)
-            response = client.send(method, target, self.waiter, json=body, params=params, headers=sent)
+            try:
+                response = client.send(method, target, self.waiter, json=body, params=params, headers=sent)
+            finally:
+                if method in ("PUT", "PATCH", "DELETE"):
+                    self.session.recent.note_write(target)
             self.session.check_generation(response)
             try:
                 http.raise_for_status(response)
@@ -255,9 +263,19 @@ class Api:
         except NotFound:
             return None
 
-    def delete(self, target: str, **options: Any) -> None:
-        with contextlib.suppress(NotFound):
-            self.request("DELETE", target, **options)
+    def get_recent(self, target: str) -> Json | None:
+        """`get`, or what another operation got within the last second. Not for an object that we own or wait for."""
+        return self.session.recent.get(target, lambda: self.get(target))
+
+    def delete(self, target: str, **options: Any) -> Json:
+        """The reply, which is empty if there was no such object or it is not a JSON object."""
+        try:
+            reply = self.request("DELETE", target, **options)
+        except NotFound:
+            return {}
+        with contextlib.suppress(InputError, Unavailable):
+            return http.json_of(reply)
+        return {}
 
     def list(self, target: str, filters: Mapping[str, str] | None = None, **options: Any) -> list[Json]:
         """Every page of a collection. Servers ignore filters they do not know, so check the results."""
@@ -271,12 +289,23 @@ class Api:
             items.extend(page.get("data") or [])
         return items
 
-    def _page(self, target: str, **options: Any) -> Json:
-        def attempt() -> Json:
-            response = self.once("GET", target, **options)
-            page = http.json_of(response, of_the_api=False)
-            if not isinstance(page.get("data"), list) and page.get("type") != "collection":
-                raise http.not_from_the_api(response)
-            return page
+    def poll(self, target: str, id_: str, filters: Mapping[str, str] | None = None) -> Poll:
+        """A wait for one object of a collection. The waits that overlap share their requests."""
+        params = {**(filters or {}), "limit": str(_LONGEST_POLLED_LIST)}
 
-        return self.waiter.until(attempt, again_on=Unavailable)
+        def listed() -> dict[str, Json] | None:
+            page = self._page_once(target, params=params)
+            is_whole = not (page.get("pagination") or {}).get("next")
+            return {each["id"]: each for each in page.get("data") or []} if is_whole else None
+
+        return Poll(self.waiter, self.remember(("shared list", target, *params.items()), SharedList), listed, id_)
+
+    def _page(self, target: str, **options: Any) -> Json:
+        return self.waiter.until(lambda: self._page_once(target, **options), again_on=Unavailable)
+
+    def _page_once(self, target: str, **options: Any) -> Json:
+        response = self.once("GET", target, **options)
+        page = http.json_of(response, of_the_api=False)
+        if not isinstance(page.get("data"), list) and page.get("type") != "collection":
+            raise http.not_from_the_api(response)
+        return page

@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import replace
 from typing import TypeVar
 
-from ..errors import Cancelled, Failed, RancherError, TimedOut
+from ..errors import ApiError, Cancelled, Failed, InputError, NameTaken, RancherError, TimedOut
 from ..schema.trees import Json
 from . import adoption, edits, ownership, reading
 from .kind import Kind
@@ -50,6 +50,7 @@ class _Creation:
     def __init__(self, kind: ObjectKind) -> None:
         self._kind, self._op = kind, kind.op
         self._has_sent = False
+        self._has_tried = False
         self._was_ours: bool | None = None
         self._taken: Json | None = None
         """The existing object, from the moment we begin to write to it."""
@@ -74,14 +75,30 @@ class _Creation:
         return outcome
 
     def _attempt(self) -> Json:
-        kind = self._kind
+        kind, refusal = self._kind, None
+        is_first, self._has_tried = not self._has_tried, True
+        if is_first and self._may_create_first():
+            self._has_sent = True
+            try:
+                return kind.create()
+            except (NameTaken, ApiError, InputError) as error:  # A full quota, say, can hide that the name is taken.
+                refusal = error
+                self._has_sent = isinstance(error, ApiError) and error.status >= 500
         existing = ownership.claimable(kind)
         if existing is None:
+            if refusal:
+                raise refusal
             self._has_sent = True
             return kind.create()
-        if self._has_sent and not self._taken and self._op.claims(kind.mark_of(existing)):
+        if (self._has_sent or refusal) and not self._taken and self._op.claims(kind.mark_of(existing)):
+            self._has_sent = True
             return existing  # Only the reply was lost.
         return self._take_over(existing)
+
+    def _may_create_first(self) -> bool:
+        """Only where no namesake is expected."""
+        is_expected = self._op.import_id or self._op.predecessor or self._kind.declared.get("adopt")
+        return not is_expected and self._kind.may_create_first()
 
     def _take_over(self, existing: Json) -> Json:
         """It was made by someone else, by an earlier attempt, or by the resource that this one replaces."""

@@ -8,6 +8,7 @@ from ..schema.fields import Schema
 from ..schema.trees import Json, dig
 from .caching import cached
 from .operation import Operation
+from .shared_polls import Poll
 
 
 class Kind:
@@ -49,6 +50,10 @@ class Kind:
 
     def pending(self, live: Json) -> str | None:
         """What readiness still waits for, or None. Raise `Failed` if it will never come."""
+        return None
+
+    def poll(self, live: Json) -> Poll | None:
+        """The wait for readiness, if a list shows the object as `get` does and never lags."""
         return None
 
     def fault(self, live: Json) -> str | None:

@@ -1,5 +1,6 @@
 """What a kind supplies for an object that is made and deleted. `objects` does the rest."""
 
+import enum
 from typing import ClassVar
 
 from ..errors import InputError
@@ -13,6 +14,13 @@ from .operation import Operation
 
 class NoSuchObject(Exception):
     """What a `get` names is not there."""
+
+
+class Removal(enum.Enum):
+    """What the API's answer to a delete has shown."""
+
+    DONE = enum.auto()
+    UNDER_WAY = enum.auto()
 
 
 class ObjectKind(Kind):
@@ -32,8 +40,11 @@ class ObjectKind(Kind):
     def update(self, live: Json, edit: Edit) -> Json:
         raise NotImplementedError
 
-    def delete(self, live: Json) -> None:
-        """Ask for removal, or refuse if it would take more than the object. The lifecycle waits until it is gone."""
+    def delete(self, live: Json) -> Removal | None:
+        """Ask for removal, or refuse if it would take more than the object. The lifecycle waits until it is gone.
+
+        None if the answer does not show how far it has got.
+        """
         raise NotImplementedError
 
     def mark_of(self, live: Json) -> Mark | None:
@@ -44,6 +55,10 @@ class ObjectKind(Kind):
         raise NotImplementedError
 
     # Optional.
+
+    def may_create_first(self) -> bool:
+        """Whether `create` is one write that the server refuses for a name in use, so that it needs no `find` first."""
+        return False
 
     def body(self) -> Json:
         """What a create sends."""

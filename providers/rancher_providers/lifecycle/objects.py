@@ -8,7 +8,7 @@ from ..schema.trees import Json, equal
 from . import attempts, creation, edits, handover, ownership, planning, reading
 from .creation import create as create
 from .marks import Mark
-from .object_kind import ObjectKind
+from .object_kind import ObjectKind, Removal
 from .operation import UNKNOWN_ID, Outcome, Unfinished
 
 
@@ -132,13 +132,16 @@ def _remove(kind: ObjectKind, live: Json) -> None:
         nonlocal asked
         current = in_hand.pop() if in_hand else kind.get(id_)
         if current and not asked and not kind.removing(current):
+            removal = None
             try:
-                kind.delete(current)
+                removal = kind.delete(current)
             except (InputError, ApiError):
                 if kind.get(id_):  # Otherwise what holds it has just gone, and taken it along.
                     raise
             asked = True
-            current = kind.get(id_)
+            if removal is Removal.UNDER_WAY:
+                raise LookAgain("its removal")
+            current = None if removal is Removal.DONE else kind.get(id_)
         if current:
             raise LookAgain(f"its removal: {kind.removing(current) or 'not started yet'}")
 

@@ -10,17 +10,22 @@ from .operation import Outcome
 
 
 def await_ready(kind: Kind, live: Json) -> Json:
-    in_hand = [live]  # The reply to the write spares the first poll.
+    """`live` is the reply to the write, which spares the first poll."""
 
-    def ready() -> Json:
-        current = in_hand.pop() if in_hand else kind.get(kind.id_of(live))
+    def read() -> Json | None:
+        return kind.get(kind.id_of(live))
+
+    def ready(current: Json | None) -> Json:
         if current is None:
             raise Failed("It was deleted while we waited for it to become ready.")
         if reason := kind.pending(current):
             raise NotYet(reason)
         return current
 
-    return kind.op.waiter.until(ready)
+    if poll := kind.poll(live):
+        return poll.until(ready, read, is_over=lambda listed: not kind.pending(listed), first=live)
+    in_hand = [live]
+    return kind.op.waiter.until(lambda: ready(in_hand.pop() if in_hand else read()))
 
 
 def written(kind: Kind, live: Json, lost: str = "") -> Outcome:

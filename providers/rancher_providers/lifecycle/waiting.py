@@ -6,12 +6,13 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent import futures
-from typing import TypeVar
-
-import tenacity
+from typing import TYPE_CHECKING, TypeVar
 
 from ..errors import Cancelled, NotYet, TimedOut
 from .redaction import Redactor
+
+if TYPE_CHECKING:
+    from tenacity import RetryCallState
 
 T = TypeVar("T")
 
@@ -101,12 +102,25 @@ class Waiter:
             self.sleep(0)
         return outcome.result()
 
-    def until(self, attempt: Callable[[], T], *, again_on: type[NotYet] = NotYet, slow: bool = False) -> T:
-        """Call `attempt` until it stops raising `NotYet`. What is `slow` is polled half as often at first."""
+    def until(
+        self,
+        attempt: Callable[[], T],
+        *,
+        again_on: type[NotYet] = NotYet,
+        slow: bool = False,
+        soon: bool = False,
+        pause: Callable[[float], None] | None = None,
+    ) -> T:
+        """Call `attempt` until it stops raising `NotYet`. `pause` takes the place of `sleep` between two attempts.
+
+        At first, what is `slow` is polled half as often, and what is due `soon` twice as often.
+        """
+        import tenacity  # Imported late, because a program and most previews never wait.
+
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(again_on),
-            wait=lambda state: self._pause(state, SHORTEST_PAUSE * (2 if slow else 1)),
-            sleep=self.sleep,
+            wait=lambda state: self._pause(state, shortest_pause(slow, soon)),
+            sleep=pause or self.sleep,
             stop=lambda _: self.remaining == 0 or not self.may_wait,
             before_sleep=lambda state: self.status(f"waiting for {_reason(state)}"),
             retry_error_callback=self._give_up,
@@ -129,12 +143,12 @@ class Waiter:
     def warn(self, text: str) -> None:
         self._console.warn(self.urn, self.redact(text))
 
-    def _pause(self, state: tenacity.RetryCallState, shortest: float) -> float:
+    def _pause(self, state: "RetryCallState", shortest: float) -> float:
         """A fifth of the time waited so far: quick things are seen quickly, slow ones are polled rarely."""
         pause = min(LONGEST_PAUSE, max(shortest, (state.seconds_since_start or 0) / 5))
         return min(self.remaining, max(pause * random.uniform(0.8, 1.2), _reason(state).retry_after))
 
-    def _give_up(self, state: tenacity.RetryCallState) -> None:
+    def _give_up(self, state: "RetryCallState") -> None:
         gave_up = f"Gave up after {self._allowed:g} s" if self.may_wait else "It is still"
         raise TimedOut(f"{gave_up} waiting for {str(_reason(state)).rstrip('.')}.")
 
@@ -158,7 +172,11 @@ class Grace:
         return bool(problem) and self.over()
 
 
-def _reason(state: tenacity.RetryCallState) -> NotYet:
+def shortest_pause(slow: bool = False, soon: bool = False) -> float:
+    return SHORTEST_PAUSE * (2 if slow else 0.5 if soon else 1)
+
+
+def _reason(state: "RetryCallState") -> NotYet:
     error = state.outcome.exception() if state.outcome else None
     assert isinstance(error, NotYet)
     return error

@@ -1,6 +1,7 @@
 """Objects inside a cluster, through Rancher's proxy to its Kubernetes API."""
 
 import contextlib
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from ...client.http import path
@@ -9,7 +10,8 @@ from ...errors import ApiError, LookAgain, NotFound, NotYet, Unavailable, listin
 from ...lifecycle.caching import cached
 from ...lifecycle.edits import Edit
 from ...lifecycle.marks import ANNOTATION, Mark
-from ...lifecycle.object_kind import ObjectKind
+from ...lifecycle.object_kind import ObjectKind, Removal
+from ...lifecycle.shared_polls import Poll
 from ...lifecycle.waiting import Grace
 from ...schema.fields import UNKNOWN
 from ...schema.trees import Json, dig, patched
@@ -50,6 +52,13 @@ class ClusterApi(Api):
                 raise Unavailable(f"Rancher to grant access ({error})", status=403) from None
             raise
 
+    def poll(self, target: str, id_: str, filters: Mapping[str, str] | None = None) -> Poll:
+        """The prefix keeps each cluster's list apart."""
+        return super().poll(self._prefix + target, id_, filters)
+
+    def get_recent(self, target: str) -> Json | None:
+        return super().get_recent(self._prefix + target)
+
     def cluster(self) -> Json:
         """The management cluster, once it is ready."""
         return self.waiter.until(self._require_ready)
@@ -67,7 +76,7 @@ class ClusterApi(Api):
         """The proxy takes up to 40 s to fail, and fails alike for a cluster that is late and one that is gone."""
         cluster: Json | None = self.session.cache.get(self._cache_key)
         if cluster is None:
-            cluster = existing_cluster(self.rancher, self.cluster_id)
+            cluster = self._first_reading() or existing_cluster(self.rancher, self.cluster_id)
             ready, connected = (condition(cluster.get("conditions"), each) for each in ("Ready", "Connected"))
             if ready.get("status") != "True" or connected.get("status") == "False":
                 why = "its agent is disconnected" if cluster.get("state") == "active" else progress(cluster)
@@ -75,6 +84,14 @@ class ClusterApi(Api):
                 raise Unavailable(f'cluster "{cluster.get("name")}" to be ready ({why})')
             self.session.cache[self._cache_key] = cluster
         self.waiter.resume()
+        return cluster
+
+    def _first_reading(self) -> Json | None:
+        """The operations that start a run all ask at once. Later ones ask because something has gone wrong."""
+        if (key := ("seen cluster", self.cluster_id)) in self.session.cache:
+            return None
+        cluster = self.rancher.get_recent(path("v3", "clusters", self.cluster_id))
+        self.session.cache[key] = True
         return cluster
 
 
@@ -134,6 +151,8 @@ class KubeKind(RancherKind, ObjectKind):
     kind: ClassVar[str]
     plural: ClassVar[str]
     id_parts: ClassVar[tuple[str, ...]] = ("cluster_id", "name")
+    creates_first: ClassVar[bool] = False
+    """See `may_create_first`."""
 
     @cached
     def kube(self) -> ClusterApi:
@@ -158,6 +177,11 @@ class KubeKind(RancherKind, ObjectKind):
     def get(self, id_: str) -> Json | None:
         return self.kube.get(self.url(self.object_name()))
 
+    def may_create_first(self) -> bool:
+        if self.creates_first:
+            self.kube.cluster()  # So that a cluster which never answers leaves nothing in the state.
+        return self.creates_first
+
     def create(self) -> Json:
         return self.kube.json("POST", self.url(), self.manifest())
 
@@ -177,8 +201,13 @@ class KubeKind(RancherKind, ObjectKind):
     def merge(self, live: Json, patch: Json) -> Json:
         return self.kube.merge(self.url(live["metadata"]["name"]), patch)
 
-    def delete(self, live: Json) -> None:
-        self.kube.delete(self.url(live["metadata"]["name"]))
+    def delete(self, live: Json) -> Removal | None:
+        """Kubernetes answers with the object while something holds it, and otherwise with a status that names it."""
+        reply = self.kube.delete(self.url(live["metadata"]["name"]))
+        is_done = (reply.get("kind"), reply.get("status")) == ("Status", "Success")
+        if is_done and dig(reply, "details", "uid") == self.uid_of(live):
+            return Removal.DONE
+        return Removal.UNDER_WAY if finalizers_left(reply) else None
 
     def id_of(self, live: Json) -> str:
         return "/".join(part for part in (self.cluster_id(), self.namespace(), live["metadata"]["name"]) if part)

@@ -10,7 +10,7 @@ from ...client.sessions import Api
 from ...errors import ApiError, NotYet
 from ...lifecycle.edits import Edit
 from ...lifecycle.marks import ANNOTATION, Mark
-from ...lifecycle.object_kind import ObjectKind
+from ...lifecycle.object_kind import ObjectKind, Removal
 from ...schema.trees import Json, dig, patched
 from ...sdk.fields import StrMap, arg
 from ...sdk.resource import Adoptable
@@ -72,8 +72,8 @@ class NormanKind(RancherKind, ObjectKind):
         patch = edit.patch()
         return self.put(live, patch) if patch else live
 
-    def delete(self, live: Json) -> None:
-        self.api.delete(self.url(live["id"]))
+    def delete(self, live: Json) -> Removal | None:
+        return Removal.UNDER_WAY if self.api.delete(self.url(live["id"])).get("state") == "removing" else None
 
     def uid_of(self, live: Json) -> str:
         return str(live.get("uuid") or "")

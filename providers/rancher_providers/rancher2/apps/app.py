@@ -6,6 +6,7 @@ from ...errors import InputError, NotYet
 from ...lifecycle.caching import cached
 from ...lifecycle.edits import Edit
 from ...lifecycle.marks import ANNOTATION, Mark
+from ...lifecycle.object_kind import Removal
 from ...schema.addresses import Trimmed
 from ...schema.fields import RESOURCE_NAME
 from ...schema.formats import FLAG, SECONDS, Text, Whole
@@ -136,7 +137,7 @@ class _App(KubeKind, resource=App):
                 raise NotYet("the result of an earlier Helm operation")
             return self._upgrade(live, edit)
 
-    def delete(self, live: Json) -> None:
+    def delete(self, live: Json) -> Removal | None:
         release = live["metadata"]["name"]
         self._releases.await_operations(release)
         with self._crds.turn(chart_of(live)["name"]):
@@ -145,6 +146,8 @@ class _App(KubeKind, resource=App):
         is_there = any(app["metadata"]["name"] == release and releases.is_installed(app) for app in apps)
         if is_there and not self._is_left_in_place:
             self._releases.uninstall(release, HelmFlags.of(self.declared))
+            return Removal.DONE  # It returns only once the App is gone.
+        return None
 
     def clean_up(self) -> None:
         self._crds.uninstall_freed()

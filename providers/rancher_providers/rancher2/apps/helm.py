@@ -31,20 +31,28 @@ def run(kube: ClusterApi, target: str, action: str, body: Json, what: str, resul
     name, trace = started["operationName"], Grace(kube.waiter, TRACE_SECONDS)
     url = path("v1", _OPERATIONS, started["operationNamespace"], name)
 
-    def finished() -> T:
-        operation = kube.get(url)
+    poll = kube.poll(path("v1", _OPERATIONS), f"{started['operationNamespace']}/{name}")
+    waiting_for = f"Helm to {what} ({name})"
+    kube.waiter.status(f"waiting for {waiting_for}")
+
+    def ended(operation: Json | None) -> None:
         stalled = condition(dig(operation, "status", "conditions"), "Stalled")
         if stalled.get("status") == "True":
             reason = str(stalled.get("message")).strip()
             raise Failed(f"Helm could not {what} ({reason}). Its log ends:\n{_log_tail(kube, url)}")
-        if operation is None or not _running(operation):
-            if outcome := result():
-                return outcome
-            if trace.over():
-                raise Failed(f"Helm could not {what}: {name} left no result, and its log is gone. Try again.")
-        raise NotYet(f"Helm to {what} ({name})")
+        if operation and _running(operation):
+            raise NotYet(waiting_for)
 
-    return kube.waiter.until(finished, slow=True)
+    def finished() -> T:
+        # A list that lags is safe here: the name is new, and an operation that has ended does not start again.
+        poll.until(ended, lambda: kube.get(url), is_over=lambda listed: not _running(listed), slow=True)
+        if outcome := result():
+            return outcome
+        if trace.over():
+            raise Failed(f"Helm could not {what}: {name} left no result, and its log is gone. Try again.")
+        raise NotYet(waiting_for)
+
+    return kube.waiter.until(finished, soon=True)
 
 
 def await_earlier_operations(kube: ClusterApi, namespace: str, release: str) -> bool:

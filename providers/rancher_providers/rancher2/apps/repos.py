@@ -95,7 +95,8 @@ class Repo:
 
     @cached
     def _repo(self) -> Json:
-        return self._kube.waiter.until(self._indexed)
+        recent = self._kube.get_recent(self._url)
+        return recent if recent and _is_usable(recent) else self._kube.waiter.until(self._indexed)
 
     def _entries(self, *, hidden: bool = False) -> Json:
         """Indexes run to megabytes, so all the apps of a run share one download of each."""
@@ -150,6 +151,10 @@ class Repo:
         if reason := indexing(repo):
             raise NotYet(reason)
         return repo
+
+
+def _is_usable(repo: Json) -> bool:
+    return dig(repo, "spec", "enabled") is not False and _downloaded(repo).get("status") == "True"
 
 
 def _has_index(repo: Json) -> bool:

@@ -43,3 +43,4 @@ class ConfigMap(KubeObject, token="rancher:ConfigMap"):
 class _ConfigMap(KubeKind, resource=ConfigMap):
     id_parts = ("cluster_id", "namespace", "name")
     api_version, kind, plural = "v1", "ConfigMap", "configmaps"
+    creates_first = True

@@ -7,6 +7,7 @@ from ...errors import InputError
 from ...lifecycle import ownership
 from ...lifecycle.caching import cached
 from ...lifecycle.edits import Edit, wire_value
+from ...lifecycle.object_kind import Removal
 from ...lifecycle.operation import Operation
 from ...schema.fields import RESOURCE_NAME, UNKNOWN
 from ...schema.trees import Json, dig, patched
@@ -72,6 +73,7 @@ def refuse_while_occupied(op: Operation, cluster_id: str, name: str) -> None:
 
 class _Namespace(DescribedKubeKind, resource=Namespace):
     api_version, kind, plural = "v1", "Namespace", "namespaces"
+    creates_first = True
 
     def cluster_id(self) -> str:
         return self.stored.get("cluster_id") or super().cluster_id()  # An ignored `project_id` may be empty.
@@ -91,9 +93,9 @@ class _Namespace(DescribedKubeKind, resource=Namespace):
             live = self.merge(live, _limits(limits, self._with_whole_share(edit.after)))
         return super().update(live, edit)
 
-    def delete(self, live: Json) -> None:
+    def delete(self, live: Json) -> Removal | None:
         refuse_while_occupied(self.op, self.cluster_id(), live["metadata"]["name"])
-        super().delete(live)
+        return super().delete(live)
 
     def observe(self, live: Json) -> Json:
         place = {"name": live["metadata"]["name"], "cluster_id": self.cluster_id(), "project_id": project_of(live)}

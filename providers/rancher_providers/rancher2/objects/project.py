@@ -8,6 +8,8 @@ from ...client.sessions import Api
 from ...errors import InputError, NotFound, NotYet, listing
 from ...lifecycle import ownership
 from ...lifecycle.edits import Edit
+from ...lifecycle.object_kind import Removal
+from ...lifecycle.shared_polls import Poll
 from ...schema.fields import RESOURCE_NAME, UNKNOWN
 from ...schema.formats import MapOf, Record
 from ...schema.quantities import QUANTITY
@@ -121,15 +123,15 @@ class _Project(NormanKind, resource=Project):
             patch = {key: {} for key in quotas} | patch
         return self.put(live, patch)
 
-    def delete(self, live: Json) -> None:
+    def delete(self, live: Json) -> Removal | None:
         ownership.refuse_while_needed(self.op, lambda args: args.get("project_id") == live["id"])
         self._move_namespaces_out(live)
-        super().delete(live)
+        return super().delete(live)
 
     def _move_namespaces_out(self, project: Json) -> None:
         """Rancher would delete those that were made through its own API, and leave the rest in no project."""
         kube = ClusterApi(self.api, project["clusterId"])
-        cluster = self.api.get(path("v3", "clusters", kube.cluster_id))
+        cluster = self.api.get_recent(path("v3", "clusters", kube.cluster_id))
         if not cluster or not cluster.get("version"):  # It has never connected, so it has no namespaces.
             return
         kube.cluster()
@@ -143,6 +145,9 @@ class _Project(NormanKind, resource=Project):
             ):
                 kube.merge(kube_path("v1", "namespaces", None, namespace["id"]), in_project(None))
                 self.op.waiter.inform(f'The namespace "{namespace["id"]}" stays, in no project.')
+
+    def poll(self, live: Json) -> Poll:
+        return self.api.poll(self.url(), live["id"], {"clusterId": live["clusterId"]})
 
     def pending(self, live: Json) -> str | None:
         # The reply to a create says "active" before any controller has seen the project.

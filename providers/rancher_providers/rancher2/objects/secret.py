@@ -61,6 +61,7 @@ class ScopedSecret(KubeObject):
 class NamespacedSecretKind(DescribedKubeKind):
     id_parts = ("cluster_id", "namespace", "name")
     api_version, kind, plural = "v1", "Secret", "secrets"
+    creates_first = True
 
     @classmethod
     def arguments_for(cls, op: Operation, id_: str) -> Json:
