@@ -25,6 +25,7 @@ MODULES = {
     "cattle:Volume": "cattle.volume",
     "local:FixedDefault": "fixed_default",
     "local:GeneratedPassword": "generated",
+    "local:Settled": "settled",
     "nodes:KeyPair": "nodes.key_pair",
     "nodes:LastKnown": "nodes.last_known",
     "nodes:Rke2Nodes": "nodes.cluster",

@@ -11,7 +11,7 @@ from rancher_providers.nodes.key_pair import KeyPair
 
 from .arguments import AMI, DISK_SIZE, INSTANCE_TYPE, Arguments
 from .firewall import KUBERNETES_API, Firewall
-from .network import Network
+from .network import Network, architectures_of
 from .scope import TAG_ROUTES, Scope, digest
 
 MACHINE_ROUTES = {
@@ -147,5 +147,4 @@ def _newest_ubuntu(scope: Scope, instance_type: pulumi.Input[str]) -> pulumi.Out
             opts=invoke,
         ).id
 
-    described = aws.ec2.get_instance_type_output(instance_type=instance_type, opts=invoke)
-    return described.supported_architectures.apply(image_for)
+    return architectures_of(scope, instance_type).apply(image_for)

@@ -10,6 +10,7 @@ import pulumi
 import pulumi_aws as aws
 
 from rancher_providers.sdk.mocked import unless_missing
+from rancher_providers.settled import Settled
 
 from .arguments import ANYWHERE, SUBNET_ID, VPC_CIDR, VPC_ID, ZONES, Arguments
 from .scope import Scope, after
@@ -50,6 +51,7 @@ def choose_network(
     if existing:
         if vpc_cidr is not None or zones is not None:
             raise check.error("`vpc_cidr` and `zones` describe a new VPC, but this uses an existing one; drop them.")
+        _settle(scope, instance_type, existing.vpc_id)
         return existing
     cidr = check.plain("vpc_cidr", VPC_CIDR, _DEFAULT_CIDR if vpc_cidr is None else vpc_cidr)
     if (named := check.plain("zones", ZONES, zones)) is not None:
@@ -57,18 +59,40 @@ def choose_network(
             raise check.error("`zones` is empty; name at least one, or leave it out.")
         if len(named) > 2**_SUBNET_BITS:
             raise check.error(f"`zones` must name at most {2**_SUBNET_BITS} zones.")
-        return _new_vpc(scope, cidr, named, keep_zones=False)
+        return _new_vpc(scope, cidr, named, _settle(scope, instance_type, cidr, named), keep_zones=False)
     found = _zones_offering(scope, check, instance_type)
     first = [found.apply(unless_missing(itemgetter(index))) for index in range(_ZONE_COUNT)]
-    return _new_vpc(scope, cidr, first, keep_zones=True)
+    return _new_vpc(scope, cidr, first, _settle(scope, instance_type, cidr), keep_zones=True)
 
 
-def _new_vpc(scope: Scope, cidr: str, zones: Sequence[pulumi.Input[str]], *, keep_zones: bool) -> Network:
+def _settle(
+    scope: Scope, instance_type: pulumi.Input[str], vpc: pulumi.Input[str], zones: Sequence[str] = ()
+) -> Settled:
+    """An instance keeps its image and its subnet for life."""
+    family = architectures_of(scope, instance_type).apply(lambda names: "Arm" if "arm64" in (names or ()) else "x86")
+    facts: dict[str, object] = {"the processor of `instance_type`": [family], "`vpc_id` or `vpc_cidr`": [vpc]}
+    facts |= {"`zones`": zones} if zones else {}
+    return Settled(scope.name, facts=facts, opts=scope.parent.unretained_child())
+
+
+def architectures_of(scope: Scope, instance_type: pulumi.Input[str]) -> pulumi.Output[Sequence[str]]:
+    invoke = pulumi.InvokeOptions(parent=scope.parent)
+    return aws.ec2.get_instance_type_output(instance_type=instance_type, opts=invoke).supported_architectures
+
+
+def _new_vpc(
+    scope: Scope, cidr: str, zones: Sequence[pulumi.Input[str]], settled: Settled, *, keep_zones: bool
+) -> Network:
     """With `keep_zones`, a later change in what the region offers moves no subnet."""
     child, tagged = scope.options(), scope.tagged()
     # The DNS name of an EFS file system resolves only with both DNS settings on.
     vpc = aws.ec2.Vpc(
-        scope.name, cidr_block=cidr, enable_dns_support=True, enable_dns_hostnames=True, tags=scope.tags, opts=tagged
+        scope.name,
+        cidr_block=cidr,
+        enable_dns_support=True,
+        enable_dns_hostnames=True,
+        tags=scope.tags,
+        opts=scope.tagged(depends_on=[settled]),
     )
     gateway = aws.ec2.InternetGateway(scope.name, vpc_id=vpc.id, tags=scope.tags, opts=tagged)
     table = aws.ec2.RouteTable(scope.name, vpc_id=vpc.id, tags=scope.tags, opts=tagged)

@@ -243,7 +243,7 @@ class RancherOnAws(Component):
             version=rancher_version,
             hostname=hostname,
             lets_encrypt_email=lets_encrypt_email,
-            password=password,
+            password=server_checks.ahead_of(password),
             replicas=for_server.pop("replicas", nodes),
             **for_server,
             opts=scope.options("server"),

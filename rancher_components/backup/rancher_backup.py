@@ -26,7 +26,7 @@ from ..option_paths import Routes, same
 from ..server.checks import Checks
 from . import storage
 from .operator import shared_operator
-from .schedule import SCHEDULE
+from .schedule import SCHEDULE, may_start_together
 
 _ROUTES: dict[str, Routes] = {
     "operator": same("version", "values", "catalog", "timeout"),
@@ -87,6 +87,10 @@ class RancherBackup(Component):
             checks.when_known(lambda _: None, checked(argument, App.arguments[argument].format, value))
         opts = pulumi.ResourceOptions() if opts is None else opts
         provider = provider_in(opts) or Provider.shared(subject)
+        timetables = vars(provider).setdefault("_backup_timetables", {})
+        for other, theirs in timetables.items():
+            checks.when_known(partial(_refuse_clash, subject, other), required["schedule"], encryption_key, *theirs)
+        timetables[subject] = (required["schedule"], encryption_key)
         super().__init__(
             "rancher:index:RancherBackup", resource_name, checks.holding_back(opts), routes=_ROUTES, replaceable=_ROUTES
         )
@@ -152,6 +156,15 @@ class RancherBackup(Component):
             fail_on="Reconciling=False",
             timeout=self._timeout,
             opts=opts,
+        )
+
+
+def _refuse_clash(subject: str, other: str, schedule: str, key: str | None, theirs: str, their_key: str | None) -> None:
+    """The operator passes every key through one file, so a backup could be encrypted with the other's."""
+    if schedule and theirs and not (key and key == their_key) and may_start_together(schedule, theirs):
+        raise InputError(
+            f"{subject}: it can start together with {other}, and the two would then swap keys; "
+            "give its `schedule` another minute, or both the same `encryption_key`."
         )
 
 

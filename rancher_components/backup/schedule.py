@@ -70,3 +70,19 @@ def _check_fields(words: list[str]) -> None:
 
 
 SCHEDULE = _Schedule()
+
+
+def may_start_together(one: str, other: str) -> bool:
+    """By the minute and the hour. An `@every` has no fixed time, and so is like no schedule but its own."""
+    (zone, minutes, hours), (other_zone, other_minutes, other_hours) = _times(one), _times(other)
+    return one == other or bool(minutes & other_minutes and (hours & other_hours or zone != other_zone))
+
+
+def _times(schedule: str) -> tuple[str, set[int], set[int]]:
+    words = schedule.split()
+    zone = words.pop(0).partition("=")[2] if "=" in words[0] else "UTC"
+    if words[0] == "@every":
+        return zone, set(), set()
+    if words[0].startswith("@"):
+        words = ["0", "*" if words[0] == "@hourly" else "0"]
+    return zone, _FIELDS[0].values(words[0]), _FIELDS[1].values(words[1])

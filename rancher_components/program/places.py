@@ -59,12 +59,18 @@ class Places:
         for reference, where, name in sorted(names, key=lambda each: each[0].noun != "namespace"):
             by_key = self._directory.find(where, reference.noun, name)
             holders = [by_key] if by_key and not by_key.is_implied else self._directory.called(reference.noun, name)
-            places = [self._passed_on(each, to=entry) for each in holders if not self._says_nothing(each, to=entry)]
+            clear = [each for each in holders if not self._is_unclear(each, to=entry)]
+            places = [self._passed_on(each, to=entry) for each in clear or holders]
             found = list(dict.fromkeys(each for each in places if each))
             if len(found) > 1:
                 raise InputError(
                     f'Stack config: `{where}` names "{name}", which both {found[0].label} and {found[1].label} have; '
                     f"say which with `{self._place_key}`."
+                )
+            if found and not clear:
+                raise InputError(
+                    f'Stack config: `{where}` names "{name}", which is in {found[0].label}; '
+                    f"give `{entry}` that `cluster_id` too, or `cluster: local`."
                 )
             if found:
                 return found[0]
@@ -81,8 +87,8 @@ class Places:
             )
         return self.of(holder)
 
-    def _says_nothing(self, target: ConfigEntry, *, to: ConfigEntry) -> bool:
-        """An app or a catalog with no cluster stays in `local`, whatever `cluster_id` a project or a catalog has."""
+    def _is_unclear(self, target: ConfigEntry, *, to: ConfigEntry) -> bool:
+        """Such an app or catalog may be deployed in `local`, and following the `cluster_id` would uninstall it."""
         place = self.of(target)
         is_by_id = bool(place and not place.entry and place.label != self._generation.default_place)
         is_listed = target.is_implied or target.section.key == "catalogs"

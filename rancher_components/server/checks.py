@@ -25,13 +25,18 @@ class Checks:
 
         Otherwise Pulumi reports a failed check only after it has made all the rest.
         """
-
-        async def passed() -> list[pulumi.Resource]:
-            for each in self._waiting:
-                await each.future()
-            return []
-
         if not self._waiting:
             return opts
         # Not the Outputs themselves, which would store a dependency on the resources that they come from.
-        return pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(depends_on=asyncio.ensure_future(passed())))
+        return pulumi.ResourceOptions.merge(
+            opts, pulumi.ResourceOptions(depends_on=asyncio.ensure_future(self._passed([])))
+        )
+
+    def ahead_of(self, argument: Any) -> Any:
+        """For an inner component that checks the argument too. The user hears from the one that they declared."""
+        return as_output(argument).apply(self._passed) if is_deferred(argument) else argument
+
+    async def _passed(self, result: Any) -> Any:
+        for each in self._waiting:
+            await each.future()
+        return result

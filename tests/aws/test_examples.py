@@ -23,7 +23,7 @@ from tests.support.tools import require
 BEFORE_TRAEFIK = """
 from rancher_components.aws import ingress
 
-ingress._FIRST_WITH_TRAEFIK = "v9.0.0"  # So that the cluster is as the released state has it.
+ingress.has_traefik = lambda _: False  # So that the cluster is as the released state has it.
 """
 NEWER_DEFAULTS = """
 from rancher_components.clusters import rke2

@@ -12,10 +12,11 @@ from tests.support.pulumi_cli import label
 # RancherOnAws makes only its part in AWS here, and hands out the simulator as its Rancher.
 PROGRAM = """
     from unittest import mock
-    from rancher_components.aws import WorkloadCluster, ingress, workload
+    from rancher_components.aws import WorkloadCluster, workload
+    from rancher_providers.schema import versions
     from rancher_components.aws import rancher as on_aws
 
-    workload.DEFAULT_VERSION, ingress._FIRST_WITH_TRAEFIK = p.default_version, p.first_with_traefik
+    workload.DEFAULT_VERSION, versions.FIRST_WITH_TRAEFIK = p.default_version, p.first_with_traefik
     provider = rancher.Provider("given", url=p.url, ca_certs=p.ca_certs, token=p.token)
     on_aws.Rke2Cluster, on_aws.RancherServer = mock.Mock(), mock.Mock()
     on_aws.RancherServer.return_value = mock.Mock(url=p.url, ca_certs=p.ca_certs, provider=provider)
@@ -27,6 +28,7 @@ PROGRAM = """
 """
 
 MACHINES = "cluster.x-k8s.io.machines"
+NEWER_KINDS = ("CustomNode:", "FixedDefault:", "Settled:")
 OLD, NEW = "v1.33.4+rke2r1", "v1.34.1+rke2r1"
 
 
@@ -45,7 +47,7 @@ def as_an_earlier_release_left_it(stack):
     """Take out of the state what no earlier release stored."""
     export = json.loads(stack.run("stack", "export").stdout)
     resources = export["deployment"]["resources"]
-    gone = {each["urn"] for each in resources if label(each["urn"]).startswith(("CustomNode:", "FixedDefault:"))}
+    gone = {each["urn"] for each in resources if label(each["urn"]).startswith(NEWER_KINDS)}
     resources[:] = [each for each in resources if each["urn"] not in gone]
     for each in resources:
         for urns in (each.get("dependencies"), *each.get("propertyDependencies", {}).values()):
@@ -83,6 +85,7 @@ def test_an_earlier_releases_stack_keeps_its_defaults_and_shrinks_safely(stack, 
 
     stack.set(default_version=NEW, first_with_traefik=OLD, web=None)
     added = [f"CustomNode:{name}" for name in instances(aws)] + ["FixedDefault:apps-ingress", "FixedDefault:r-web"]
+    added += ["Settled:r", "Settled:apps"]
     assert stack.preview().changes == stack.up().changes == dict.fromkeys(added, "create")
     assert stack.resources()["CustomNode:apps-server-3"]["inputs"]["is_old_stack"]
     assert (version_and_ingress(rancher_sim), on_443(aws)) == ((OLD, None), {"0.0.0.0/0"})
@@ -126,6 +129,9 @@ def test_a_new_cluster_has_its_only_server_replaced_and_is_rebuilt(stack, aws, n
     assert join_token(second.inputs["userData"]) != join_token(first.inputs["userData"])
     assert (len(sim.rancher.objects("machines")), nodes.lost) == (1, [])
     assert version_and_ingress(sim) == (OLD, "traefik")
+
+    stack.set(arguments={"instance_type": "t4g.large"})
+    assert "the processor of `instance_type` from x86 to Arm" in stack.preview(fails=True).output
 
     aws.account.image = "ami-newer"
     stack.set(arguments={"cni": "cilium"})

@@ -34,7 +34,7 @@ ARGUMENTS = {
 NEEDS_A_PROVIDER = (Team, cattle.NfsStorage, WorkloadCluster, EfsStorage)
 NO_OBJECTS = (
     *("AdminSetup", "AdminToken", "AdminKey", "pulumi-python", "kubernetes"),
-    *("GeneratedPassword", "nodes.KeyPair", "LastKnown", "Registration", "BuiltInProject", "FixedDefault"),
+    *("GeneratedPassword", "nodes.KeyPair", "LastKnown", "Registration", "BuiltInProject", "FixedDefault", "Settled"),
 )
 
 

@@ -182,13 +182,14 @@ def test_a_long_odd_name_still_fits_aws_and_a_certificate():
     assert len(f"{balancer}-0123456789abcdef.elb.cn-northwest-1.amazonaws.com.cn") <= 64
 
 
-def test_the_users_own_vpc_and_image_need_no_network_and_no_lookup():
+def test_the_users_own_vpc_and_image_need_no_network_and_no_image_lookup():
     own = deploy(nodes="3", ami="ami-own", **OWN_VPC)
 
     assert not own.all("Vpc") | own.all("Subnet") | own.all("Route")
     assert [node["subnetId"] for node in own.all("Instance").values()] == ["subnet-a", "subnet-b", "subnet-a"]
     assert {group["vpcId"] for group in own.all("SecurityGroup").values()} == {"vpc-own"}
-    assert (own["Instance:r-server-1"]["ami"], own.account.calls) == ("ami-own", [])
+    assert own["Instance:r-server-1"]["ami"] == "ami-own"
+    assert [name for name, _ in own.account.calls] == ["getInstanceType"]
 
 
 def test_an_arm_instance_type_gets_canonicals_arm_image():

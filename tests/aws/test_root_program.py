@@ -49,7 +49,7 @@ def test_a_short_secret_password_is_refused_before_anything_in_aws_is_planned(st
 
     output = stack.preview(fails=True).output
 
-    assert 'RancherOnAws "rancher": `password` must have at least 12 characters' in output
+    assert 'RancherOnAws "rancher": `password` must have at least 12 characters' in output, output
     assert "hunter2" not in output and "Traceback" not in output and "aws:ec2" not in output
 
 

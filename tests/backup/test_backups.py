@@ -9,6 +9,7 @@ import pytest
 import trustme
 
 import rancher_components as rancher
+from rancher_components.backup.schedule import may_start_together
 from rancher_providers import generated
 from rancher_providers.lifecycle import waiting
 from rancher_providers.rancher2.objects import manifest
@@ -123,7 +124,7 @@ def test_a_schedule_that_has_begun_to_fail_shows_after_a_refresh(site):
 
 
 def test_retention_spares_a_backup_whose_name_ends_alike(site):
-    site.up(nightly={"retention": 1}, db_nightly={"retention": 3})
+    site.up(nightly={"retention": 1}, db_nightly={"retention": 3, "schedule": "30 3 * * *"})
 
     site.pass_days(4)
 
@@ -132,7 +133,30 @@ def test_retention_spares_a_backup_whose_name_ends_alike(site):
 
 def test_two_cannot_ask_for_different_operators(site):
     with pytest.raises(rancher.InputError, match='"weekly": `values` is for the operator, which is shared'):
-        site.up(nightly={}, weekly={"values": {"debug": True}})
+        site.up(nightly={}, weekly={"values": {"debug": True}, "schedule": "@weekly"})
+
+
+def test_two_that_could_swap_keys_are_refused(site):
+    with pytest.raises(rancher.InputError, match='"second": it can start together with RancherBackup "first"'):
+        site.up(first={}, second={"schedule": "0 */3 * * *"})
+    key = {"encryption_key": "one-key-for-both-of-them"}
+    site.up(first=key, second=key)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "expected"),
+    [
+        ("@daily", "@weekly", True),
+        ("@hourly", "0 3 * * *", True),
+        ("0 3 * * *", "CRON_TZ=Europe/Berlin 0 4 * * *", True),
+        ("@every 6h", "@every 6h", True),
+        ("0 3 * * *", "0 4 * * *", False),
+        ("*/20 * * * *", "10 3 * * *", False),
+        ("@every 6h", "@daily", False),
+    ],
+)
+def test_which_schedules_can_start_together(one, other, expected):
+    assert may_start_together(one, other) == may_start_together(other, one) == expected
 
 
 def at_write(strike, sim, number):

@@ -5,10 +5,10 @@ import pytest
 import rancher_components as rancher
 from rancher_providers.rancher2.clusters.cluster_config import GLOBAL_CONFIG, SELECTOR_CONFIG
 from rancher_providers.sdk.bags import META
-from rancher_sim.web import Response
+from rancher_sim import Simulator, Timing
 from tests.clusters.test_clusters import KIND, NEW, live
 from tests.support.admin import eventually
-from tests.support.direct import ProviderError
+from tests.support.direct import Direct, ProviderError
 
 MODE, CLOUD = "write-kubeconfig-mode", "cloud-provider-config"
 FIRST, SECOND = "users: [{token: first-marker}]\n", "users: [{token: second-marker}]\n"
@@ -106,24 +106,15 @@ def moved(provider, sim):
     return cluster
 
 
-def test_harvesters_credentials_stay_in_their_secrets_until_they_are_edited(moved, sim):
+def test_harvesters_credentials_stay_in_their_secrets(moved, sim):
     references = cloud_configs(sim)
     assert moved.refresh().plan() == "same"
     moved.update(selector_config=[{"config": {"debug": True}}, harvester(selinux=True), harvester()])
     assert cloud_configs(sim) == [None, *references]
     assert moved.refresh().plan() == "same"
-    moved.update(selector_config=[harvester(), harvester(SECOND)])
-    assert cloud_configs(sim) == [references[0], SECOND]
-    assert moved.refresh().plan() == "same"
-
-
-def test_an_edit_of_the_credentials_that_failed_is_still_to_be_made(moved, sim):
-    sim.faults.respond(Response.json({"kind": "Status", "message": "denied"}, 400), method="PATCH", times=None)
-    with pytest.raises(ProviderError, match="denied"):
-        moved.update(selector_config=[harvester(SECOND)])
-    sim.faults.clear()
-    moved.refresh().update(selector_config=[harvester(SECOND)])
-    assert cloud_configs(sim) == [SECOND]
+    with pytest.raises(ProviderError, match="would stay readable"):
+        moved.update(selector_config=[harvester(), harvester(SECOND)])
+    assert cloud_configs(sim) == [None, *references]
 
 
 def test_the_text_is_secret_and_a_declared_reference_is_compared(moved, sim):
@@ -146,6 +137,8 @@ def test_the_same_holds_for_a_cluster_given_as_a_manifest(provider, sim):
     references = cloud_configs(sim)
     assert (made.refresh().plan(), made.outputs[META]["secret"]) == ("same", ["manifest"])
     made.update(manifest=manifest(harvester(debug=True)))
+    with pytest.raises(ProviderError, match="would stay readable"):
+        made.update(manifest=manifest(harvester(SECOND)))
     assert cloud_configs(sim) == references
 
 
@@ -160,3 +153,11 @@ def test_no_credential_in_a_document_reaches_the_state_or_the_console(new_stack,
     config = {"etcd-s3-secret-key": "second-marker"}
     stack = new_stack(program, connection=connection, version=NEW, entries=[harvester()], config=config)
     assert "-marker" not in stack.up("--diff").output + stack.state_text()
+
+
+def test_a_rancher_that_would_ignore_traefik_until_its_upgrade_refuses_it():
+    with Simulator(timing=Timing.instant(), plain_http=True, version="v2.10.3") as sim:
+        old = Direct.on(sim)
+        with pytest.raises(ProviderError, match=r"v2\.10\.3 ignores `ingress-controller`"):
+            old.create(rancher.Cluster, "prod", kubernetes_version=NEW, config={"ingress-controller": "traefik"})
+        assert sim.rancher.get(KIND, "fleet-default/prod") is None

@@ -12,6 +12,8 @@ import os
 import re
 from pathlib import Path
 
+from rancher_providers.schema.masking import whole_of
+
 STATES = Path(__file__).parent / "states"
 _SECRET = {"4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270"}
 
@@ -31,7 +33,8 @@ def swap_in_released_state(stack, example):
     swapped = stack.directory / "released.json"
     swapped.write_text(json.dumps(export))
     stack.run("stack", "import", "--file", str(swapped))
-    assert set(stack.preview().steps.values()) <= {"same", "read"}
+    preview = stack.preview("--diff")
+    assert set(preview.steps.values()) <= {"same", "read"}, preview.output
 
 
 def _key(resource):
@@ -52,6 +55,7 @@ def _restore(released, today):
 
 def _carried_over(released, today):
     """Today's values in the released structure."""
+    today = whole_of(today)  # No release had a view around a secret.
     if isinstance(released, dict) and isinstance(today, dict):
         return {key: _carried_over(value, today.get(key)) for key, value in released.items()}
     if isinstance(released, list) and isinstance(today, list) and len(released) == len(today):

@@ -56,3 +56,10 @@ def test_a_helm_secret_goes_to_the_repositories_that_match(sim):
 def test_a_helm_secret_needs_a_regex(regex):
     with pytest.raises(InputError, match="`helm_secret_name` needs `helm_repo_url_regex`"):
         GitRepo("apps", repo=REPO, helm_secret_name="helm", helm_repo_url_regex=regex)
+
+
+def test_a_rename_that_would_uninstall_everything_is_refused(sim):
+    repo = Direct.on(sim).create(GitRepo, "apps", repo=REPO, paths=["web"])
+    with pytest.raises(ProviderError, match="first apply `keep_resources=True`"):
+        repo.plan(name="other", keep_resources=True)
+    assert repo.update(keep_resources=True).plan(name="other") == "replace"

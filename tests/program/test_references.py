@@ -138,6 +138,14 @@ def test_built_in_projects(program):
     assert "project_lookups" not in made.outputs
 
 
+def test_an_app_is_not_put_in_local_when_its_namespace_is_in_a_cluster_given_by_id(program):
+    refusal = program.refusal("""
+        projects: {far: {cluster_id: c-abcde, namespaces: [blog]}}
+        apps: {b: {chart: c, namespace: blog}}
+    """)
+    assert "which is in c-abcde; give `apps.b` that `cluster_id` too, or `cluster: local`." in refusal
+
+
 def test_config_with_ids_means_what_it_always_did(program):
     made = program.run(f"""
         projects: [{{name: web, namespaces: [shop]}}, {{name: far, cluster_id: c-abcde, namespaces: [shop, blog]}}]
@@ -146,7 +154,7 @@ def test_config_with_ids_means_what_it_always_did(program):
           far: {{{URL}, cluster_id: c-abcde, client_secret: {{name: login, namespace: default}}}}
         apps:
           a: {{chart: c, namespace: shop}}
-          b: {{chart: c, namespace: blog, catalog: far}}
+          b: {{chart: c, namespace: blog, catalog: far, cluster: local}}
           c: {{chart: c, namespace: blog, catalog: far, cluster_id: c-abcde}}
     """)
     has(made, "Namespace:c-abcde/shop", name="shop", cluster_id="c-abcde", project_id="c-abcde:p-far")

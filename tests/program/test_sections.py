@@ -96,8 +96,8 @@ def test_backups_go_by_either_name_and_the_first_sets_the_operator(program):
         catalogs: {mirror: {url: "https://charts.example.test"}}
         %s:
           a: {s3: {bucket: one}, catalog: mirror}
-          b: {s3: {bucket: two}}
-          c: {s3: {bucket: three}, catalog: mirror}
+          b: {s3: {bucket: two}, schedule: 10 3 * * *}
+          c: {s3: {bucket: three}, schedule: 20 3 * * *, catalog: mirror}
     """
     for key in ("backups", "rancher_backups"):
         made = program.run(config % key)

@@ -64,7 +64,9 @@ def check(resource: type[Schema], op: Operation, planned: Plan) -> None:
             f"This change of `{_culprit(resource, op, planned)}` would delete it with all that runs in it; undo the "
             f"edit, or to rebuild it, set `delete_before_replace=True` and run `pulumi up --replace '{op.waiter.urn}'`."
         )
-    if not planned.replaces:
+    if planned.replaces:
+        resource.check_replacement(op.stored)
+    else:
         resource.check_edit(op.stored, op.declared)
 
 

@@ -131,5 +131,9 @@ class Schema:
         """Raise `InputError` for an update that must not be made. It runs in the preview; any may be `UNKNOWN`."""
 
     @classmethod
+    def check_replacement(cls, stored: Json) -> None:
+        """Raise `InputError` if an edit must not replace it, since its delete would take more than the object."""
+
+    @classmethod
     def check_create(cls, args: Json) -> None:
         """Raise `InputError` for arguments that only a later update could give. It runs in the preview too."""

@@ -98,6 +98,7 @@ ROWS = [
         lambda given: {
             "repo": given.git,
             "paths": ["simple"],
+            "keep_resources": True,
             "targets": [{"cluster_selector": {"match_labels": {"contract-suite": "matches-no-cluster"}}}],
         },
         url=lambda out: f"{LOCAL}/apis/fleet.cattle.io/v1alpha1/namespaces/fleet-default/gitrepos/{out['name']}",

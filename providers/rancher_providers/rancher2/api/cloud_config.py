@@ -2,6 +2,7 @@
 
 import copy
 
+from ...errors import InputError
 from ...schema.trees import Json, dig
 
 KEY = "cloud-provider-config"
@@ -13,6 +14,18 @@ def is_reference(value: object) -> bool:
 
 def holds_text(cluster: Json) -> bool:
     return any(not is_reference(config[KEY]) for config in _harvester_configs(cluster))
+
+
+def refuse_new_text(stored: Json, declared: Json) -> None:
+    """Rancher moves text only once, so any that came later would stay readable in the spec."""
+    earlier = [config[KEY] for config in _harvester_configs(stored)]
+    if earlier and any(
+        not is_reference(each[KEY]) and each[KEY] not in earlier for each in _harvester_configs(declared)
+    ):
+        raise InputError(
+            f"New text in `{KEY}` would stay readable in the cluster's spec; put it in a Secret in the cluster's "
+            "workspace, and give `secret://<workspace>:<name>`."
+        )
 
 
 def with_texts(live: Json, sent: Json) -> Json:

@@ -118,6 +118,14 @@ class GitRepo(KubeObject, token="rancher:GitRepo"):
                 r"give one such as `^https://charts\.example\.com(/|$)`."
             )
 
+    @classmethod
+    def check_replacement(cls, stored: Json) -> None:
+        if not stored.get("keep_resources"):
+            raise InputError(
+                "A new `name` or `workspace` has Fleet remove all that it deployed; first apply `keep_resources=True`, "
+                'or if you mean that, set `replace_on_changes=["name", "workspace"]`.'
+            )
+
 
 class _GitRepo(KubeKind, resource=GitRepo):
     id_parts = ("cluster_id", "workspace", "name")

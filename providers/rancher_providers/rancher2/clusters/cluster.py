@@ -26,6 +26,7 @@ from ...sdk.fields import (
     StrMap,
     arg,
 )
+from ..api import cloud_config
 from ..api.formats import DNS_LABEL, DNS_NAME, NORMAN_TEXT
 from ..api.norman import NormanObject
 from ..api.provider import RancherKind
@@ -71,6 +72,10 @@ def _moves_provisioned(stored: Json, declared: Json) -> bool:
 
 def _hosted(cloud: Cloud, doc: str) -> Any:
     return arg(cloud, doc, default=None, replaces=clouds.needs_rebuild, delete_first=True)
+
+
+def _with_selector_config(entries: list[Json]) -> Json:
+    return {"spec": {"rkeConfig": {"machineSelectorConfig": entries}}}
 
 
 class Cluster(NormanObject, token="rancher:Cluster"):
@@ -246,6 +251,8 @@ class Cluster(NormanObject, token="rancher:Cluster"):
     @classmethod
     def check_edit(cls, stored: Json, declared: Json) -> None:
         check_etcd_stays(stored, declared)
+        if (entries := declared.get("selector_config", [])) is not UNKNOWN:
+            cloud_config.refuse_new_text(*map(_with_selector_config, (stored.get("selector_config", []), entries)))
 
     @classmethod
     def check_create(cls, args: Json) -> None:

@@ -13,7 +13,7 @@ from ...lifecycle.state import State
 from ...lifecycle.waiting import Grace
 from ...schema.fields import UNKNOWN, Field, Schema
 from ...schema.trees import Json, dig, equal, patched, plant
-from ...schema.versions import check_step
+from ...schema.versions import check_step, is_older
 from ..api import cloud_config
 from ..api.described import DESCRIPTION
 from ..api.kept_secrets import read_if_permitted
@@ -29,6 +29,7 @@ from .upgrades import check_upgrade
 from .workspaces import Workspace, workspace_of
 
 DEFAULT_CNI = "calico"
+_FIRST_WITH_INGRESS_CHOICE = "v2.11.0"
 
 STALE_SECONDS = 15
 """How long the conditions from before an edit may outlast it. Some edits never disturb them."""
@@ -82,6 +83,7 @@ class ProvisioningKind(KubeKind):
 
     def create(self) -> Json:
         self._check_name_is_free()
+        self._check_ingress()
         check_configs(self.kube, self.declared)
         with self._workspace.once_it_exists():
             return super().create()
@@ -238,6 +240,16 @@ class ProvisioningKind(KubeKind):
         declared = [pool["name"] for args in (self.stored, self.declared) for pool in args.get("machine_pools", [])]
         written = (dig(live, "metadata", "annotations", _OUR_POOLS) or "").split(",")
         return [pool for pool in pools_of(live) if self.op.only_reads or pool["name"] in (*declared, *written)]
+
+    def _check_ingress(self) -> None:
+        if dig(self.declared, "config", "ingress-controller") != "traefik":
+            return
+        version = self.api.json("GET", path("v3", "settings", "server-version"))["value"]
+        if is_older(version, _FIRST_WITH_INGRESS_CHOICE):
+            raise InputError(
+                f"Rancher {version} ignores `ingress-controller`, and its upgrade would then switch the running "
+                'cluster to Traefik; set that key of `config` to "ingress-nginx", or upgrade Rancher first.'
+            )
 
     def _check_name_is_free(self) -> None:
         """Kubernetes would accept the name of an imported cluster, and Rancher would then show two."""

@@ -110,6 +110,11 @@ class Manifest(OnRancher, Adoptable, token="rancher:Manifest"):
         return {key: self} if key else {}
 
     @classmethod
+    def check_edit(cls, stored: Json, declared: Json) -> None:
+        if declared["manifest"] is not UNKNOWN:
+            cloud_config.refuse_new_text(stored["manifest"], declared["manifest"])
+
+    @classmethod
     def object_key(cls, args: Json) -> Hashable:
         cluster_id, manifest = args.get("cluster_id"), args.get("manifest", UNKNOWN)
         return None if UNKNOWN in (cluster_id, manifest) else (cls.type_token, cluster_id, *_identity(manifest))
