@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.docs.pages import FENCE, MANUAL, PAGES
+from tests.docs.pages import FENCE, PAGES
 from tests.support.pulumi_cli import ROOT
 
 PROSE = {page: FENCE.sub("", text) for page, text in PAGES.items()}
@@ -28,7 +28,7 @@ def leads_somewhere(path, anchor):
     return (ROOT / path).exists() and (not anchor or anchor in anchors(path))
 
 
-@pytest.mark.parametrize("page", MANUAL)
+@pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
     assert [link for link in links(page) if not leads_somewhere(*link)] == []
 

@@ -63,3 +63,10 @@ def test_a_login_in_an_address_is_hidden_although_nobody_marked_it():
 def test_a_kubernetes_secret_has_no_view():
     secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db"}, "stringData": {"password": "hunter2"}}
     assert masking.view_of(Manifest.manifest.format, secret, secret) is None
+
+
+def test_an_unmarked_password_beside_a_marked_one_is_hidden():
+    value = {"auth": {"user": "app", "password": "marked", "rootPassword": "unmarked", "tokenTtl": 60}}
+    public = {"auth": value["auth"] | {"password": UNKNOWN}}
+    shown = {"user": "app", "password": "[secret]", "rootPassword": "[secret]", "tokenTtl": 60}
+    assert masking.view_of(VALUES, value, public) == {"auth": shown}

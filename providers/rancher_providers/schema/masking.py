@@ -8,6 +8,7 @@ from typing import Any
 
 from .formats import Format, Key
 from .logins import logins_in
+from .suspicion import names_a_secret
 from .trees import UNKNOWN, Json
 
 HIDDEN = "[secret]"
@@ -24,7 +25,7 @@ def view_of(format_: Format, value: Any, public: Any) -> Json | None:
         if format_.holds_credential(_without(value, credentials.__contains__)):
             return None  # Its credentials cannot be told one by one, as in a Kubernetes Secret.
         public = _without(public, credentials.__contains__)
-    return within(value, [as_view(public)])
+    return within(value, [as_view(_without_suspects(public))])
 
 
 def within(value: Any, views: Sequence[Any]) -> Json | None:
@@ -97,6 +98,15 @@ def _leaves_alone(value: Any) -> Iterator[tuple[tuple[Key, ...], Any]]:
     for key, member in members.items():
         for path, alone in _leaves_alone(member):
             yield (key, *path), {key: alone} if isinstance(value, dict) else [alone]
+
+
+def _without_suspects(value: Any, key: str = "") -> Any:
+    """Text under a key such as `password`. Beside a secret it is encrypted anyway, so it may have been left unmarked."""
+    if isinstance(value, dict):
+        return {each: _without_suspects(member, each) for each, member in value.items()}
+    if isinstance(value, list):
+        return [_without_suspects(item, key) for item in value]
+    return HIDDEN if isinstance(value, str) and names_a_secret(key) else value
 
 
 def _without(value: Any, is_dropped: Callable[[tuple[Key, ...]], bool], path: tuple[Key, ...] = ()) -> Any:

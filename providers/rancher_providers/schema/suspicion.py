@@ -36,16 +36,17 @@ def is_suspect(key: str) -> bool:
     return bool(_SUSPECT_KEY.search(key) or _SUSPECT_WORDS.intersection(words_of(key)))
 
 
+def names_a_secret(key: str) -> bool:
+    """Unlike `is_suspect`, this knows Kubernetes: a label's prefix and a selector's `key` say nothing."""
+    return key not in ("key", "topologyKey") and bool(is_suspect(key.rpartition("/")[2]) or SCRIPT_KEY.fullmatch(key))
+
+
 def is_harmless(path: tuple[str, ...], value: Any) -> bool:
     """Whether nothing about this scalar, or the keys that it is under, suggests a secret."""
     text = _PUBLIC.sub("", str(value)).strip()
     if is_empty(value) or isinstance(value, bool) or not text:
         return True
-    if any(
-        is_suspect(key.rpartition("/")[2]) or SCRIPT_KEY.fullmatch(key)
-        for key in path
-        if key not in ("key", "topologyKey")
-    ):
+    if any(map(names_a_secret, path)):
         return False
     return not (looks_secret(text) or ("\n" in text and is_suspect(text)))
 
