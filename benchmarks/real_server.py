@@ -4,6 +4,8 @@ import os
 import secrets
 import sys
 
+import httpx
+
 from rancher_sim.web import Json
 from tests.support.repositories import CHART, VERSION
 from tests.support.target import Target
@@ -28,6 +30,13 @@ class RealServer:
     def __init__(self, target: Target) -> None:
         self._target, self._admin = target, target.admin()
         self._prefix = f"bench-{secrets.token_hex(4)}"
+        try:
+            self._admin.http.get("/v3/clusters/local").raise_for_status()
+        except httpx.HTTPError as error:
+            problem = str(error).partition("\n")[0]
+            raise BenchmarkError(
+                f"{target.url} cannot be used ({problem}); check the RANCHER_TEST_ variables."
+            ) from None
 
     def access(self) -> Inputs:
         target = self._target

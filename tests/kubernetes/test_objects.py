@@ -241,6 +241,17 @@ def test_config_maps(site):
     assert plans == ["same", "update", "replace"]
 
 
+def test_the_answers_to_a_create_and_a_delete_spare_a_read(site):
+    args = {"cluster_id": site.cluster_id, "namespace": "default", "name": "spared", "data": {"key": "value"}}
+    secret = site.provider.create(rancher.Secret, "ours", **args)
+    site.sim.requests.clear()
+    assert not site.provider.fail("It already exists", rancher.Secret, "another", **args).id
+    secret.delete()
+    sent = [(request.method, request.status) for request in site.sim.requests if "/secrets" in request.path]
+    assert sent == [("POST", 409), ("GET", 200), ("GET", 200), ("DELETE", 200)]
+    assert secret.refresh() is None
+
+
 def test_storage_classes(site):
     def annotations():
         return site.get(f"{STORAGE_CLASSES}/efs")["metadata"]["annotations"]

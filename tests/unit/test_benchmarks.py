@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks import comparison, moving_in, scale
 from benchmarks.command import medians
+from benchmarks.real_server import RealServer
 from benchmarks.server import BenchmarkError, fresh_server
 from benchmarks.sides import (
     DESTROY,
@@ -149,6 +150,8 @@ def test_the_other_sides_accept_the_workload(scratch):
 def test_a_failed_run_on_a_real_server_removes_its_own_objects_and_no_others(scratch):
     with Simulator(timing=Timing.instant()) as sim:
         target = Target(sim.url, sim.admin_token(), sim.ca_certs)
+        with pytest.raises(BenchmarkError, match="401"):
+            RealServer(Target(sim.url, "token-abcde:wrong", sim.ca_certs))
         admin = target.admin()
         admin.post("/v3/projects", {"clusterId": "local", "name": "bench-0"})
 
