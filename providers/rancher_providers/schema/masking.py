@@ -101,7 +101,7 @@ def _leaves_alone(value: Any) -> Iterator[tuple[tuple[Key, ...], Any]]:
 
 
 def _without_suspects(value: Any, key: str = "") -> Any:
-    """Text under a key such as `password`. Beside a secret it is encrypted anyway, so it may have been left unmarked."""
+    """Text under a key such as `password`. Beside a secret it is encrypted anyway, so it may be unmarked."""
     if isinstance(value, dict):
         return {each: _without_suspects(member, each) for each, member in value.items()}
     if isinstance(value, list):
