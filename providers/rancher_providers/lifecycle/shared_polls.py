@@ -28,6 +28,8 @@ class SharedList:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._waiters = 0
+        self._crowd = 0
+        """The most waiters since there were none. The last of them holds up the run, so it keeps their pace."""
         self._is_usable = True
         self._is_fetching = False
         self._items: Mapping[str, Json] = {}
@@ -35,17 +37,19 @@ class SharedList:
 
     @property
     def is_shared(self) -> bool:
-        return self._is_usable and self._waiters > 1
+        return self._is_usable and self._crowd > 1
 
     @contextlib.contextmanager
     def joined(self) -> Iterator[None]:
         with self._changed:
             self._waiters += 1
+            self._crowd = max(self._crowd, self._waiters)
         try:
             yield
         finally:
             with self._changed:
                 self._waiters -= 1
+                self._crowd = self._crowd if self._waiters else 0
 
     def newer_than(self, moment: float) -> Mapping[str, Json]:
         """Empty if the latest list was asked for before that."""
@@ -59,7 +63,7 @@ class SharedList:
         """
         with self._changed:
             least = max(waiting.shortest_pause(soon=True), self._took * _LEAST_INTERVAL)
-            interval = max(least, pause / min(self._waiters, _MOST_SPEED_UP))
+            interval = max(least, pause / min(self._crowd, _MOST_SPEED_UP))
             now, due = time.monotonic(), self._asked_at + interval
             if self._is_fetching or now < due:
                 self._changed.wait(min(interval if self._is_fetching else due - now, latest - now, pause))
@@ -89,7 +93,6 @@ class Poll:
 
     def __init__(self, waiter: Waiter, shared: SharedList, lister: Lister, id_: str) -> None:
         self._waiter, self._shared, self._lister, self._id = waiter, shared, lister, id_
-        self._is_new = True
 
     def until(
         self,
@@ -111,8 +114,7 @@ class Poll:
                 in_hand.append(listed)
 
         with self._shared.joined():
-            was_new, self._is_new = self._is_new, False
-            if was_new and not in_hand and self._shared.is_shared:  # What has only just begun can await the list.
+            if not in_hand and self._shared.is_shared:  # What has only just begun can await the list.
                 pause(min(waiting.shortest_pause(slow), self._waiter.remaining))
             return self._waiter.until(lambda: judge(in_hand.pop() if in_hand else read()), slow=slow, pause=pause)
 

@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import itertools
 import json
 from collections.abc import Callable
 from typing import TypeVar
@@ -30,9 +31,7 @@ def run(kube: ClusterApi, target: str, action: str, body: Json, what: str, resul
     started = kube.json("POST", target, body, params={"action": action})
     name, trace = started["operationName"], Grace(kube.waiter, TRACE_SECONDS)
     url = path("v1", _OPERATIONS, started["operationNamespace"], name)
-
-    poll = kube.poll(path("v1", _OPERATIONS), f"{started['operationNamespace']}/{name}")
-    waiting_for = f"Helm to {what} ({name})"
+    waiting_for, tries = f"Helm to {what} ({name})", itertools.count()
     kube.waiter.status(f"waiting for {waiting_for}")
 
     def ended(operation: Json | None) -> None:
@@ -43,16 +42,19 @@ def run(kube: ClusterApi, target: str, action: str, body: Json, what: str, resul
         if operation and _running(operation):
             raise NotYet(waiting_for)
 
-    def finished() -> T:
-        # A list that lags is safe here: the name is new, and an operation that has ended does not start again.
-        poll.until(ended, lambda: kube.get(url), is_over=lambda listed: not _running(listed), slow=True)
+    def traced() -> T:
+        if next(tries):  # One that could not be found may have shown up since.
+            ended(kube.get(url))
         if outcome := result():
             return outcome
         if trace.over():
             raise Failed(f"Helm could not {what}: {name} left no result, and its log is gone. Try again.")
         raise NotYet(waiting_for)
 
-    return kube.waiter.until(finished, soon=True)
+    # A list that lags is safe here: the name is new, and an operation that has ended does not start again.
+    poll = kube.poll(path("v1", _OPERATIONS), f"{started['operationNamespace']}/{name}")
+    poll.until(ended, lambda: kube.get(url), is_over=lambda listed: not _running(listed), slow=True)
+    return kube.waiter.until(traced, soon=True)  # The App trails the operation a little.
 
 
 def await_earlier_operations(kube: ClusterApi, namespace: str, release: str) -> bool:
