@@ -74,6 +74,8 @@ class Mocks(pulumi.runtime.Mocks):
 
     def declared(self, resource: type[Schema]) -> dict[str, Json]:
         """The arguments of each resource of this class by its name, with their defaults and with secrets revealed."""
+        if not issubclass(resource, Schema):
+            raise TypeError(f"{resource.__name__} is made of other resources; ask for one of those.")
         return {name: args for (token, name), args in self._declared.items() if token == resource.type_token}
 
     def outputs(self, resource: type[Schema], name: str, arguments: Json) -> Json:
@@ -91,15 +93,19 @@ class Mocks(pulumi.runtime.Mocks):
         if META not in inputs:
             id_ = args.resource_id or f"{args.name}_id"
             return id_, (_aws_outputs(args.name) if args.typ.startswith("aws:") else {}) | inputs
-        resource = kinds.kind_of(_revealed(inputs[META])["kind"]).resource
+        kind = kinds.kind_of(_revealed(inputs[META])["kind"])
+        resource = kind.resource
         given = {name: _revealed(inputs[name]) for name in resource.arguments if inputs.get(name) is not None}
         arguments = {name: resource.fields[name].format.from_state(whole_of(value)) for name, value in given.items()}
         outputs = self.outputs(resource, args.name, arguments)
         if args.resource_id:  # A `get`, where every field is the server's.
             outputs = {name: _plausible("", field) for name, field in resource.arguments.items()} | outputs
-            inputs = {name: value for name, value in inputs.items() if value is not None} | {"name": args.name}
+            told = {"name": args.name} | _told_by(args.resource_id, getattr(kind, "id_parts", ()))
+            outputs |= {name: value for name, value in told.items() if name in resource.fields}
         else:
-            self._declared[resource.type_token, args.name] = arguments
+            self._declared[resource.type_token, args.name] = {
+                name: value for name, value in arguments.items() if not name.startswith("_")
+            }
         stored = {name: _stored(resource.fields[name], value) for name, value in outputs.items()}
         id_ = args.resource_id or _id(resource, args.name, arguments)
         return id_, stored | {name: value for name, value in inputs.items() if value is not None}
@@ -146,6 +152,12 @@ def _id(resource: type[Schema], resource_name: str, args: Json) -> str:
         return shape()
     is_in_cluster = "cluster_id" in resource.arguments and "name" in args and "role" not in args
     return "/".join(filter(None, (cluster_id, args.get("namespace"), name))) if is_in_cluster else f"mock-{letters}"
+
+
+def _told_by(id_: str, names: tuple[str, ...]) -> Json:
+    if len(parts := id_.split("/")) == len(names):
+        return dict(zip(names, parts, strict=True))
+    return {"cluster_id": id_.partition(":")[0]} if ":p-" in id_ else {}
 
 
 def _cluster_id(name: str, arguments: Json) -> str:

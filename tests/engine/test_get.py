@@ -9,11 +9,14 @@ PROGRAM = """
 on = pulumi.ResourceOptions(provider=rancher.Provider("rancher", url=p.url, token=p.token, ca_certs=p.ca))
 if p.takes_over:
     project = rancher.Project("legacy", cluster_id="local", opts=on.merge(pulumi.ResourceOptions(import_=p.id)))
+    pulumi.export("id", project.id.apply(lambda known: f"known as {known}"))
 else:
     project = rancher.Project.get("legacy", p.id, on)
     pulumi.export("description", project.description)
     pulumi.export("system", rancher.Cluster.get("local", project.cluster_id, on).system_project_id)
     pulumi.export("default", rancher.Setting.get("default", "password-min-length", on).value)
+    pulumi.export("unshown", project.timeout.apply(lambda value: f"known as {value}"))
+    pulumi.export("wide", rancher.Secret.get("wide", f"{p.id}:wide", on).name)
     pulumi.export("data", rancher.ConfigMap.get("db", "local/default/db", on).data)
 """
 CONFIG_MAPS = "/k8s/clusters/local/api/v1/namespaces/default/configmaps"
@@ -29,10 +32,12 @@ def test_it_reads_in_every_run_and_never_writes(new_stack, sim):
     admin = Admin.of(sim)
     id_ = admin.post("/v3/projects", {"clusterId": "local", "name": "legacy", "description": "old words"})["id"]
     admin.post(CONFIG_MAPS, {"metadata": {"name": "db"}, "data": {"password": "unmarked-marker"}})
+    admin.post(f"/v3/project/{id_}/secrets", {"name": "wide", "projectId": id_, "data": {"a": "Yg=="}})
     stack = new_stack(PROGRAM, url=sim.url, token=sim.admin_token(), ca=sim.ca_certs, id=id_, takes_over=False)
     before = len(sim.requests)
 
-    assert "old words" in stack.preview().output
+    shown = stack.preview().output
+    assert "old words" in shown and "known as None" in shown
     stack.up()
     outputs = stack.outputs()
     assert (outputs["default"], outputs["data"]) == ("12", {"password": "unmarked-marker"})
@@ -49,6 +54,7 @@ def test_it_reads_in_every_run_and_never_writes(new_stack, sim):
     assert 'Nothing has the id "local/default/db"' in stack.preview(fails=True).output
 
     stack.set(takes_over=True)
+    assert f"known as {id_}" in stack.preview().output  # So what lies in it previews no change.
     stack.up()
     assert stack.resources()["Project:legacy"]["id"] == id_
     assert admin.get(f"/v3/projects/{id_}")["state"] == "active"

@@ -204,6 +204,8 @@ def test_our_mocks_keep_the_arguments_and_let_a_test_choose_outputs():
     [
         (lambda: rancher.Project.get("web", ""), "`id` must be an object's id"),
         (lambda: rancher.Project.get("web", "local:p-abcde", description="x"), "so leave out `description`"),
+        (lambda: rancher.Project.get("web", rancher.Project("a", cluster_id="local")), r"pass its `\.id`"),
+        (lambda: rancher.Project.get("web", pulumi.Output.secret("local:p-a")).id, "`id` is stored as plain text"),
         (lambda: rancher.ApiObject.get("web", "abc"), "needs `type=` too"),
         (lambda: rancher.Token.get("ci", "token-abcde"), "no object that could be read by id"),
     ],
@@ -211,3 +213,24 @@ def test_our_mocks_keep_the_arguments_and_let_a_test_choose_outputs():
 def test_a_get_that_cannot_work_is_refused(get, message):
     with pytest.raises(rancher.InputError, match=message):
         resolved(get, PlainMocks())
+
+
+def test_each_test_starts_afresh():
+    def run():
+        with asyncio.Runner() as runner:
+            asyncio.set_event_loop(runner.get_loop())
+            for each in (Mocks(), mocks):
+                pulumi.runtime.set_mocks(each)
+                pulumi.runtime.test(lambda: rancher.RancherBackup("nightly", s3={"bucket": "backups"}).name)()
+
+    mocks = Mocks()
+    contextvars.Context().run(run)
+    assert [each["chart"] for each in mocks.declared(rancher.App).values()] == ["rancher-backup"]
+
+
+def test_our_mocks_read_what_an_id_tells():
+    def program():
+        namespace, project = rancher.Namespace.get("x", "c-one/web"), rancher.Project.get("y", "c-two:p-abcde")
+        return namespace.cluster_id, namespace.name, project.cluster_id
+
+    assert list(resolved(program, Mocks())) == ["c-one", "web", "c-two"]

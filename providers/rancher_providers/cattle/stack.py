@@ -308,7 +308,8 @@ class _Stack(DescribedKind, resource=Stack):
         """Rancher keeps only the text a stack was made with. Adopting it with that text must not undo upgrades."""
         stored = {name: _normalised(live.get(key) or "") for name, key in COMPOSE_FILES.items()}
         is_as_declared = all(text == self.declared.get(name, "") for name, text in stored.items())
-        return stored if is_as_declared and not self.stored and not self.is_ours(live) else {}
+        is_adoption = is_as_declared and not self.stored and not self.is_ours(live)
+        return stored if is_adoption or self.op.only_reads else {}
 
     def _is_to_be_system(self) -> bool:
         revision = self.first_release.revision

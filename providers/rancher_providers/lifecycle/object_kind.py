@@ -109,8 +109,9 @@ class ObjectKind(Kind):
         """Remove what `create` made beside the object. It runs once that is gone, or was never made."""
 
 
-def split_id(id_: str, names: tuple[str, ...]) -> Json:
-    parts = id_.split("/")
+def split_id(id_: str, names: tuple[str, ...], separator: str = "/") -> Json:
+    parts = id_.split(separator)
     if len(parts) != len(names) or not all(parts):
-        raise InputError(f'The id must be like `{"/".join(f"<{name}>" for name in names)}`, which "{id_}" is not.')
+        form = separator.join(f"<{name}>" for name in names)
+        raise InputError(f'The id must be like `{form}`, which "{id_}" is not.')
     return dict(zip(names, parts, strict=True))

@@ -123,7 +123,8 @@ class Text(Format):
 
     def parse(self, value: Any) -> str:
         if not isinstance(value, str):
-            raise Invalid(f"must be text, not {type(value).__name__}; put it in quotes.")
+            remedy = "pass its `.id` or `.name`" if hasattr(type(value), "urn") else "put it in quotes"
+            raise Invalid(f"must be text, not {type(value).__name__}; {remedy}.")
         if self.pattern and not re.fullmatch(self.pattern, value):
             raise Invalid(f"must be {self.rule}.")
         return value

@@ -17,9 +17,7 @@ from ..schema.logins import logins_in
 from ..schema.paths import parse_path
 from ..schema.trees import Json, equal
 from .options import META as META
-
-STATE = "__state"
-"""The output that holds the `State`."""
+from .options import STATE as STATE
 
 
 class ProviderError(Exception):

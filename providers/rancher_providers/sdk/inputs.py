@@ -98,6 +98,19 @@ def hiding_logins(value: Any) -> Any:
     return pulumi.Output.secret(value) if any(logins_in(value)) else value
 
 
+def never_secret(subject: str, name: str, value: pulumi.Input[T]) -> pulumi.Input[T]:
+    """For a value that Pulumi stores as plain text."""
+    if not isinstance(output := value, pulumi.Output):
+        return value
+
+    async def checked(known: T) -> T:
+        if await output.is_secret():
+            raise InputError(f"{subject}: `{name}` is stored as plain text; pass it through `Output.unsecret`.")
+        return known
+
+    return output.apply(checked)
+
+
 def is_deferred(value: Any) -> bool:
     """Whether there is an Output anywhere inside. The search is bounded; parsing refuses anything larger."""
     pending = [(value, 0)]

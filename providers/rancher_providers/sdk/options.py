@@ -15,6 +15,9 @@ from ..schema.trees import Json
 META = "__rancher"
 """The input that holds all this. Pulumi hides keys that start with two underscores."""
 
+STATE = "__state"
+"""The output that holds the `State`."""
+
 PACKAGE = "pulumi-python"
 
 

@@ -64,8 +64,9 @@ class BaseProvider(pulumi.ProviderResource):
                 f"{needed_by} has no provider: pass `opts=pulumi.ResourceOptions(provider=...)`, "
                 f"or set `{cls.family}:url` and `{cls.family}:token` in stack config, or the RANCHER_* variables."
             )
-        stack = pulumi.runtime.get_root_resource()  # The Automation API runs many programs in one process.
-        providers = vars(stack).setdefault("_rancher_providers", {}) if stack else {}
+        # The Automation API and unit tests run many programs in one process. Each has a monitor of its own.
+        monitor = pulumi.runtime.settings.get_monitor()
+        providers = vars(monitor).setdefault("_rancher_providers", {}) if monitor else {}
         if cls.family not in providers:
             providers[cls.family] = cls(f"{cls.family}-from-config")  # type: ignore[call-arg]
         provider: Self = providers[cls.family]

@@ -71,6 +71,7 @@ class Resource(dynamic.Resource, Schema, _Declarative):
         props = {name: secrecy.for_engine(self.fields[name], value, given.get(name)) for name, value in props.items()}
         all_props = {**dict.fromkeys(self.computed), **props, options.META: meta}
         super().__init__(Entry(), resource_name, all_props, options.for_engine(type(self), opts))
+        self._preview_with_id(opts.import_)
         self.add_children(resource_name)
 
     @classmethod
@@ -85,7 +86,8 @@ class Resource(dynamic.Resource, Schema, _Declarative):
 
         Each field is the server's. One that the server never shows, such as a password, is None.
         """
-        id = inputs.parse_input(cls.subject(resource_name), "id", _ID, "" if id is None else id)
+        subject = cls.subject(resource_name)
+        id = inputs.never_secret(subject, "id", inputs.parse_input(subject, "id", _ID, "" if id is None else id))
         construct: Any = cls
         opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
         found: Self = construct(resource_name, opts=opts, **beside_id)
@@ -102,11 +104,18 @@ class Resource(dynamic.Resource, Schema, _Declarative):
                 raise InputError(f"{subject}: `get` needs `{name}=` too, which the id does not tell.")
         props = {name: inputs.parse_input(subject, name, self.arguments[name].format, given[name]) for name in given}
         meta = {**self._introduction(resource_name, opts), "secret": [], "get": True}
-        all_props = {**dict.fromkeys(self.fields), **props, options.META: meta}
+        all_props = {**dict.fromkeys([*self.fields, options.STATE]), **props, options.META: meta}
         super().__init__(Entry(), resource_name, all_props, self._provided(resource_name, opts))
-        # Under an older CLI the SDK calls the id unknown in every preview, and so all that uses it would change.
-        vars(self)["id"] = pulumi.Output.all(self.urn, opts.id).apply(lambda both: both[1])
+        self._preview_with_id(opts.id)
+        for name in self.fields:  # A preview would call unknown what the server never shows.
+            known = inputs.known_or(vars(self)[name], None, once_known=vars(self)[options.STATE])
+            vars(self)[name] = pulumi.Output.from_input(known)
         self.add_children(resource_name)
+
+    def _preview_with_id(self, id_: pulumi.Input[str] | None) -> None:
+        """The id of an object that exists may be unknown to Pulumi, and all that uses it would preview as changed."""
+        if id_ and pulumi.runtime.is_dry_run():
+            vars(self)["id"] = pulumi.Output.all(self.urn, id_).apply(lambda both: both[1])
 
     @classmethod
     def _provided(cls, resource_name: str, opts: pulumi.ResourceOptions) -> pulumi.ResourceOptions:

@@ -8,7 +8,8 @@ from ...client.sessions import Api
 from ...errors import InputError, NotFound, NotYet, listing
 from ...lifecycle import ownership
 from ...lifecycle.edits import Edit
-from ...lifecycle.object_kind import Removal
+from ...lifecycle.object_kind import Removal, split_id
+from ...lifecycle.operation import Operation
 from ...lifecycle.shared_polls import Poll
 from ...schema.fields import RESOURCE_NAME, UNKNOWN
 from ...schema.formats import MapOf, Record
@@ -113,6 +114,10 @@ class Project(NormanObject, token="rancher:Project"):
 class _Project(NormanKind, resource=Project):
     collection = "projects"
     identity = ("name", "clusterId")
+
+    @classmethod
+    def arguments_for(cls, op: Operation, id_: str) -> Json:
+        return {"cluster_id": split_id(id_, ("cluster_id", "p-..."), ":")["cluster_id"]}
 
     def check_place(self) -> None:
         existing_cluster(self.api, self.declared["cluster_id"])

@@ -65,12 +65,12 @@ class NamespacedSecretKind(DescribedKubeKind):
 
     @classmethod
     def arguments_for(cls, op: Operation, id_: str) -> Json:
-        """A project-wide secret's id is `<the project's own namespace>:<name>`."""
-        namespace, _, name = id_.partition(":")
-        if not name:
+        """A project-wide secret's id is `<the project's own namespace>:<name>`. The project's id will do too."""
+        namespace, _, name = id_.rpartition(":")
+        if not namespace:
             return super().arguments_for(op, id_)
         for project in RancherKind(op).api.list("/v3/projects"):
-            if backing_namespace(project) == namespace:
+            if namespace in (backing_namespace(project), project["id"]):
                 return {"project_id": project["id"], "name": name}
         raise NoSuchObject
 
@@ -100,6 +100,9 @@ class ProjectSecretKind(CopiedKind):
         except NotFound:
             return None
         return super().get(id_)
+
+    def inspect(self, id_: str) -> Json | None:
+        return next(iter(self.find()), None)
 
     def body(self) -> Json:
         return _flat(super().body()) | {"name": self.declared["name"], "projectId": self.declared["project_id"]}
