@@ -1,6 +1,5 @@
 """The tools under comparison, and one measured life of the workload under any of them."""
 
-import os
 import shutil
 import signal
 import time
@@ -69,7 +68,8 @@ class Pulumi:
             try:
                 output, usage = watch(cli) if self._watched else (cli.communicate()[0], {})
             except KeyboardInterrupt:
-                os.killpg(cli.pid, signal.SIGKILL)  # In its own session it did not see the Ctrl-C.
+                cli.send_signal(signal.SIGINT)  # In its own session it saw no Ctrl-C. A kill would orphan its plugins.
+                cli.communicate()
                 raise
         if cli.returncode:
             raise BenchmarkError(f"`pulumi {step}` failed:\n{output}")
