@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n 3 --dist loadfile
-SLOW := faults kubernetes nodes aws terraform adopt packaging compatibility docs typing
+SLOW := contract faults kubernetes nodes aws terraform adopt packaging compatibility docs typing
 
 .PHONY: help demo test lint reference bench bench-scale test-clis test-real $(SLOW:%=test-%)
 
@@ -23,6 +23,10 @@ lint: .venv/installed-dev ## ruff and strict mypy
 
 reference: .venv/installed-dev ## Write docs/reference*.md and stack.schema.json from the declarations
 	$(BIN)/python -m scripts.reference
+
+test-contract: .venv/installed-dev ## Every kind through its whole life, by the CLI
+	scripts/tools.sh pulumi
+	$(PYTEST) tests/contract
 
 test-faults: .venv/installed-dev ## A fault at every request, kills, lost credentials
 	scripts/tools.sh pulumi

@@ -1,5 +1,6 @@
 """The shell blocks run where the simulator is enough. The commands of the others are put to the real tools."""
 
+import contextlib
 import functools
 import os
 import re
@@ -81,12 +82,21 @@ def test_the_jobs_of_ci_with_a_token_each(new_stack, sim, signed_in):
     assert project(sim, "web")["spec"]["description"] == "Mine"
 
 
+def kill_session(leader):
+    """The plugins are in process groups of their own, and outlive a killed CLI."""
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(ProcessLookupError):
+            if os.getsid(int(process.name)) == leader:
+                os.kill(int(process.name), signal.SIGKILL)
+
+
 def test_carrying_on_after_a_kill(new_stack, sim, signed_in):
     stack = new_stack(WEB, env=signed_in)
     sim.faults.before(lambda _: os.killpg(up.pid, signal.SIGKILL), method="POST", path="/v3/projects")
     with stack.start("up", "--yes", "--skip-preview") as up:
         up.communicate()
     assert up.returncode == -signal.SIGKILL
+    kill_session(up.pid)
     bash(stack, "".join(RUN["docs/troubleshooting.md"]))
     assert stack.resources()["Project:web"]["id"] == "local:" + project(sim, "web")["metadata"]["name"]
     assert "pending_operations" not in stack.run("stack", "export").stdout
