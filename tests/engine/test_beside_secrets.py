@@ -41,6 +41,14 @@ cattle.Stack(
     wait=False,
     opts=on,
 )
+cattle.Stack(
+    "unmarked",
+    environment_id="1a2",
+    docker_compose="version: '2'\\nservices:\\n  db:\\n    image: mysql",
+    answers={"ROOT": f"root-marker-{p.size}"},
+    wait=False,
+    opts=on,
+)
 """
 
 

@@ -5,9 +5,11 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rancher_components import App, Manifest
+from rancher_components import App, ClusterDriver, Manifest
 from rancher_providers.schema import masking
 from rancher_providers.schema.trees import UNKNOWN
+from rancher_providers.sdk import inspection
+from rancher_providers.sdk.bags import as_secret
 from tests.support.strategies import documents, keys
 
 VALUES = App.values.format
@@ -70,3 +72,9 @@ def test_an_unmarked_password_beside_a_marked_one_is_hidden():
     public = {"auth": value["auth"] | {"password": UNKNOWN}}
     shown = {"user": "app", "password": "[secret]", "rootPassword": "[secret]", "tokenTtl": 60}
     assert masking.view_of(VALUES, value, public) == {"auth": shown}
+
+
+def test_get_encrypts_a_login_in_an_output_of_the_servers():
+    address = "https://me:hunter2@drivers.example.com/one"
+    assert inspection._stored(ClusterDriver.actual_url, address) == as_secret(address)
+    assert inspection._stored(ClusterDriver.actual_url, "https://drivers.example.com") == "https://drivers.example.com"

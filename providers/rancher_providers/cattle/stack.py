@@ -89,7 +89,7 @@ class Stack(InEnvironment, token="cattle:Stack"):
     answers: Arg[Mapping[str, pulumi.Input[str | float | bool]], dict[str, str]] = arg(
         ANSWERS,
         "Answers to the template's questions, or variables for the compose text. `ON_REMOVE` defaults to `retain`. "
-        "A preview shows those that are neither marked secret nor look like one.",
+        "Once you mark some as secret, a preview shows the others, unless they look secret too.",
         default=None,
         secret=True,
         readable=True,

@@ -39,7 +39,7 @@ class Field:
     fires: bool = False
     """Whether a new value makes an update do something once. A create or an adoption only records it."""
     readable: bool = False
-    """Whether a secret argument's members still show, other than those that are marked or look secret."""
+    """Whether, once the program marks some members of this secret argument, the harmless others show."""
     name: str = ""
 
     def __set_name__(self, owner: type, name: str) -> None:

@@ -11,7 +11,7 @@ from ..lifecycle.marks import Mark
 from ..lifecycle.operation import Outcome
 from ..lifecycle.state import State
 from ..schema import masking
-from ..schema.fields import UNKNOWN
+from ..schema.fields import UNKNOWN, Field
 from ..schema.formats import Key
 from ..schema.logins import logins_in
 from ..schema.paths import parse_path
@@ -87,13 +87,17 @@ def outputs_of(outcome: Outcome, state: State, bag: Bag, stored: Bag | None) -> 
     fields, values = bag.resource.fields, outcome.outputs
     were_secret = stored.meta["secret"] if stored else []
     lingering = {name for name in values.keys() & were_secret if values[name] != bag.values.get(name)}
-    secret = {*bag.meta["secret"], *lingering, *(name for name in values if any(logins_in(values[name])))}
-    secret |= {name for name, value in values.items() if fields[name].format.holds_credential(value)}
+    secret = {*bag.meta["secret"], *lingering, *(name for name in values if holds_login(fields[name], values[name]))}
     outputs = {name: fields[name].format.to_state(value) for name, value in values.items()}
     outputs |= {
         name: bag.stored_as_secret(name, values[name], stored) for name in (secret | bag.secret) & outputs.keys()
     }
     return outputs | {META: {"kind": bag.meta["kind"], "urn": bag.urn, "secret": sorted(secret)}, STATE: state.save()}
+
+
+def holds_login(field: Field, value: Any) -> bool:
+    """One inside an address, or a credential that the field's format knows."""
+    return any(logins_in(value)) or field.format.holds_credential(value)
 
 
 def as_secret(value: Any) -> Json:

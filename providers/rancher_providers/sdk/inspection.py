@@ -8,7 +8,7 @@ from ..schema import suspicion
 from ..schema.documents import Document
 from ..schema.fields import Field
 from ..schema.trees import Json
-from .bags import META, STATE, Bag, as_secret
+from .bags import META, STATE, Bag, as_secret, holds_login
 from .run import Run, worded
 
 
@@ -35,5 +35,5 @@ def _stored(field: Field, value: object) -> object:
     """Nobody has marked the secrets in someone else's object, so whatever may hold one is encrypted."""
     format_, is_a_name = field.format, field.replaces is True and isinstance(value, str)
     is_suspect = isinstance(format_, Document) or (not is_a_name and suspicion.may_hold_secret(value))
-    is_secret = field.secret or format_.holds_credential(value) or (field.is_argument and is_suspect)
+    is_secret = field.secret or holds_login(field, value) or (field.is_argument and is_suspect)
     return as_secret(format_.to_state(value)) if is_secret else format_.to_state(value)

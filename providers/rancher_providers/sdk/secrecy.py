@@ -9,7 +9,7 @@ import pulumi
 from ..schema import masking
 from ..schema.fields import Field
 from ..schema.formats import Invalid
-from ..schema.trees import UNKNOWN
+from ..schema.trees import UNKNOWN, holds_unknown
 from . import inputs
 
 
@@ -32,6 +32,8 @@ def for_engine(field: Field, stored: Any, given: Any) -> Any:
         if known is None or not await stored.is_secret():
             return known
         whole, public = pulumi.Output.secret(known), await _public_part(given)
+        if field.secret and not holds_unknown(public):
+            return whole  # A program that marks nothing relies on the argument being secret.
         try:
             public = UNKNOWN if public is None or public is UNKNOWN else field.format.parse(public)
         except Invalid:
