@@ -8,7 +8,7 @@ from typing import Any
 import pulumi
 from pulumi.runtime import rpc
 
-from rancher_providers import kinds
+from rancher_providers import generated, kinds
 from rancher_providers.nodes.key_pair import KeyPair, new_key_pair
 from rancher_providers.schema.fields import Field, Schema
 from rancher_providers.schema.masking import whole_of
@@ -51,7 +51,7 @@ _OUTPUTS: Json = {
         ("node_command", "insecure_node_command"),
         f"curl -fL {_URL}/system-agent-install.sh | sudo sh -s - --server {_URL} --token mock",
     ),
-    "GeneratedPassword.value": "a-password-for-unit-tests",
+    "GeneratedPassword.value": generated.IN_UNIT_TESTS,
     "Rke2Nodes.version": _KUBERNETES,
     "Registration.token": "mock",
 }

@@ -16,7 +16,7 @@ from .sdk.resource import StateOnly
 
 LENGTH = 32
 _ALPHABET = string.ascii_letters + string.digits  # Safe to paste anywhere.
-_IN_UNIT_TESTS = "a-password-for-unit-tests"
+IN_UNIT_TESTS = "a-password-for-unit-tests"
 
 
 class _Password(Out[str]):
@@ -24,7 +24,7 @@ class _Password(Out[str]):
 
     def __get__(self, resource: object, owner: type) -> Any:
         value = super().__get__(resource, owner)
-        return value if resource is None or not is_mocked() else value.apply(lambda text: text or _IN_UNIT_TESTS)
+        return value if resource is None or not is_mocked() else value.apply(lambda text: text or IN_UNIT_TESTS)
 
 
 class GeneratedPassword(StateOnly, token="local:GeneratedPassword"):

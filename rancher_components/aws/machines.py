@@ -11,7 +11,7 @@ from rancher_providers.nodes.key_pair import KeyPair
 
 from .arguments import AMI, DISK_SIZE, INSTANCE_TYPE, Arguments
 from .firewall import KUBERNETES_API, Firewall
-from .network import Network, architectures_of
+from .network import Network
 from .scope import TAG_ROUTES, Scope, digest
 
 MACHINE_ROUTES = {
@@ -55,6 +55,10 @@ class Hardware:
             check.input("ami", AMI, ami),
         )
 
+    def architectures(self, scope: Scope) -> pulumi.Output[Sequence[str]]:
+        invoke = pulumi.InvokeOptions(parent=scope.parent)
+        return aws.ec2.get_instance_type_output(instance_type=self.instance_type, opts=invoke).supported_architectures
+
 
 class Machines:
     """Nodes reach each other and the internet, and `admin_cidrs` reach their SSH and Kubernetes API.
@@ -69,6 +73,7 @@ class Machines:
         hardware: Hardware,
         key: KeyPair,
         *,
+        architectures: pulumi.Output[Sequence[str]],
         admin_cidrs: Sequence[str],
         ssh_port: int,
         cluster_id: pulumi.Output[str] | None = None,
@@ -76,7 +81,7 @@ class Machines:
         self._scope = scope
         self._network = network
         self._hardware = hardware
-        self._ami = _newest_ubuntu(scope, hardware.instance_type) if hardware.ami is None else hardware.ami
+        self._ami = _newest_ubuntu(scope, architectures) if hardware.ami is None else hardware.ami
         self.instances: list[aws.ec2.Instance] = []
 
         shared = scope.child("nodes")
@@ -136,7 +141,7 @@ class Machines:
         return instance
 
 
-def _newest_ubuntu(scope: Scope, instance_type: pulumi.Input[str]) -> pulumi.Output[str]:
+def _newest_ubuntu(scope: Scope, supported: pulumi.Output[Sequence[str]]) -> pulumi.Output[str]:
     invoke = pulumi.InvokeOptions(parent=scope.parent)
 
     def image_for(architectures: Sequence[str]) -> pulumi.Output[str]:
@@ -147,4 +152,4 @@ def _newest_ubuntu(scope: Scope, instance_type: pulumi.Input[str]) -> pulumi.Out
             opts=invoke,
         ).id
 
-    return architectures_of(scope, instance_type).apply(image_for)
+    return supported.apply(image_for)

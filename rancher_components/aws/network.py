@@ -47,11 +47,12 @@ def choose_network(
     vpc_cidr: str | None,
     zones: Sequence[str] | None,
     instance_type: pulumi.Input[str],
+    architectures: pulumi.Output[Sequence[str]],
 ) -> Network:
     if existing:
         if vpc_cidr is not None or zones is not None:
             raise check.error("`vpc_cidr` and `zones` describe a new VPC, but this uses an existing one; drop them.")
-        _settle(scope, instance_type, existing.vpc_id)
+        _settle(scope, architectures, existing.vpc_id)
         return existing
     cidr = check.plain("vpc_cidr", VPC_CIDR, _DEFAULT_CIDR if vpc_cidr is None else vpc_cidr)
     if (named := check.plain("zones", ZONES, zones)) is not None:
@@ -59,25 +60,20 @@ def choose_network(
             raise check.error("`zones` is empty; name at least one, or leave it out.")
         if len(named) > 2**_SUBNET_BITS:
             raise check.error(f"`zones` must name at most {2**_SUBNET_BITS} zones.")
-        return _new_vpc(scope, cidr, named, _settle(scope, instance_type, cidr, named), keep_zones=False)
+        return _new_vpc(scope, cidr, named, _settle(scope, architectures, cidr, named), keep_zones=False)
     found = _zones_offering(scope, check, instance_type)
     first = [found.apply(unless_missing(itemgetter(index))) for index in range(_ZONE_COUNT)]
-    return _new_vpc(scope, cidr, first, _settle(scope, instance_type, cidr), keep_zones=True)
+    return _new_vpc(scope, cidr, first, _settle(scope, architectures, cidr), keep_zones=True)
 
 
 def _settle(
-    scope: Scope, instance_type: pulumi.Input[str], vpc: pulumi.Input[str], zones: Sequence[str] = ()
+    scope: Scope, architectures: pulumi.Output[Sequence[str]], vpc: pulumi.Input[str], zones: Sequence[str] = ()
 ) -> Settled:
     """An instance keeps its image and its subnet for life."""
-    family = architectures_of(scope, instance_type).apply(lambda names: "Arm" if "arm64" in (names or ()) else "x86")
+    family = architectures.apply(lambda names: "Arm" if "arm64" in (names or ()) else "x86")
     facts: dict[str, object] = {"the processor of `instance_type`": [family], "`vpc_id` or `vpc_cidr`": [vpc]}
     facts |= {"`zones`": zones} if zones else {}
     return Settled(scope.name, facts=facts, opts=scope.parent.unretained_child())
-
-
-def architectures_of(scope: Scope, instance_type: pulumi.Input[str]) -> pulumi.Output[Sequence[str]]:
-    invoke = pulumi.InvokeOptions(parent=scope.parent)
-    return aws.ec2.get_instance_type_output(instance_type=instance_type, opts=invoke).supported_architectures
 
 
 def _new_vpc(

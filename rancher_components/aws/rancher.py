@@ -169,11 +169,20 @@ class RancherOnAws(Component):
             replaceable=["rke2", "server", "backup"],
         )
         scope = Scope(resource_name, self, check.input("tags", TAGS, tags))
+        architectures = hardware.architectures(scope)
         network = choose_network(
-            scope, check, existing, vpc_cidr=vpc_cidr, zones=zones, instance_type=hardware.instance_type
+            scope,
+            check,
+            existing,
+            vpc_cidr=vpc_cidr,
+            zones=zones,
+            instance_type=hardware.instance_type,
+            architectures=architectures,
         )
         key = KeyPair(resource_name, opts=self.unretained_child())
-        machines = Machines(scope, network, hardware, key, admin_cidrs=admins, ssh_port=ssh_port)
+        machines = Machines(
+            scope, network, hardware, key, architectures=architectures, admin_cidrs=admins, ssh_port=ssh_port
+        )
         addresses = [_fixed_address(scope, machines, number) for number in range(1, nodes + 1)]
 
         balancer = LoadBalancer(scope, network, machines)

@@ -130,11 +130,25 @@ class WorkloadCluster(Component):
         unpinned = ["kubernetes_version"] if kubernetes_version is None else []
         options = scope.options("cluster", provider=self.provider, ignore_changes=unpinned)
         cluster = Cluster(resource_name, **ours, **for_cluster, opts=options)
+        architectures = hardware.architectures(scope)
         network = choose_network(
-            scope, check, existing, vpc_cidr=vpc_cidr, zones=zones, instance_type=hardware.instance_type
+            scope,
+            check,
+            existing,
+            vpc_cidr=vpc_cidr,
+            zones=zones,
+            instance_type=hardware.instance_type,
+            architectures=architectures,
         )
         machines = Machines(
-            scope, network, hardware, key, admin_cidrs=admins or [], ssh_port=SSH, cluster_id=cluster.id
+            scope,
+            network,
+            hardware,
+            key,
+            architectures=architectures,
+            admin_cidrs=admins or [],
+            ssh_port=SSH,
+            cluster_id=cluster.id,
         )
         machines.firewall.admit_ranges(HTTP, web)
         machines.firewall.admit_ranges(HTTPS, web)

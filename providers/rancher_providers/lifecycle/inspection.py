@@ -5,13 +5,13 @@ from dataclasses import replace
 from ..errors import NotFound
 from ..schema.trees import Json
 from .edits import or_empty
-from .marks import ANNOTATION
+from .marks import unmarked
 from .object_kind import NoSuchObject, ObjectKind
-from .operation import Operation, Outcome
+from .operation import Operation
 
 
-def read(sort: type[ObjectKind], op: Operation, id_: str) -> Outcome | None:
-    """None if there is no such object. `op.declared` has the arguments that the program gave beside the id."""
+def read(sort: type[ObjectKind], op: Operation, id_: str) -> Json | None:
+    """Its fields, or None if there is no such object. `op.declared` has what the program gave beside the id."""
 
     def look() -> Json | None:
         try:
@@ -29,5 +29,5 @@ def read(sort: type[ObjectKind], op: Operation, id_: str) -> Outcome | None:
     fields = sort.resource.fields
     outputs = {name: or_empty(fields[name], value) for name, value in observed.items() if name in fields}
     if "annotations" in outputs:
-        outputs["annotations"] = {key: text for key, text in outputs["annotations"].items() if key != ANNOTATION}
-    return Outcome(id_, outputs)
+        outputs["annotations"] = unmarked(outputs["annotations"])
+    return outputs

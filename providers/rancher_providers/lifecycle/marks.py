@@ -63,3 +63,7 @@ def split_mark(description: str | None) -> tuple[str, Mark | None]:
     text = description or ""
     match = _IN_DESCRIPTION.search(text)
     return (text[: match.start()], Mark.parse(match[1])) if match else (text, None)
+
+
+def unmarked(annotations: dict[str, str]) -> dict[str, str]:
+    return {key: text for key, text in annotations.items() if key != ANNOTATION}

@@ -20,14 +20,14 @@ def read(run: Run, id_: str, bag: Bag, seconds: float) -> Json | None:
     assert issubclass(bag.kind, ObjectKind)
     try:
         with run.connected(op):
-            outcome = inspection.read(bag.kind, op, id_)
-        if outcome is None and STATE not in bag.props:
+            found = inspection.read(bag.kind, op, id_)
+        if found is None and STATE not in bag.props:
             raise InputError(f'Nothing has the id "{id_}"; check it, or find the object by name with a lookup.')
     except Exception as error:
         raise worded(error, op.waiter) from None
-    if outcome is None:
+    if found is None:
         return None
-    outputs = {name: _stored(fields[name], value) for name, value in outcome.outputs.items()}
+    outputs = {name: _stored(fields[name], value) for name, value in found.items()}
     return outputs | {META: bag.meta, STATE: State().save()}  # With a new mark, each run would count as a change.
 
 

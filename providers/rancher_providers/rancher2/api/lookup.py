@@ -7,7 +7,7 @@ from ... import kinds
 from ...client.http import path
 from ...errors import listing
 from ...lifecycle.caching import cached
-from ...lifecycle.marks import ANNOTATION
+from ...lifecycle.marks import unmarked
 from ...lifecycle.object_kind import ObjectKind
 from ...lifecycle.values import LookupKind
 from ...schema.fields import Schema
@@ -26,7 +26,7 @@ class ObjectLookup(OnRancher, Lookup):
 class _ObjectLookupKind(LookupKind, RancherKind):
     def observe(self, live: Json) -> Json:
         about = live.get("metadata", live)
-        annotations = {key: text for key, text in (about.get("annotations") or {}).items() if key != ANNOTATION}
+        annotations = unmarked(about.get("annotations") or {})
         observed = super().observe(live) | self.details(live)
         observed |= {"labels": about.get("labels"), "annotations": annotations}
         return {name: value for name, value in observed.items() if name not in self.declared}

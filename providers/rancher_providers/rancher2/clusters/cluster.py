@@ -348,7 +348,7 @@ class _ImportedCluster(management.ManagementKind, resource=Cluster):
     def arguments_for(cls, op: Operation, id_: str) -> Json:
         api = RancherKind(op).api
         live = api.json("GET", path("v3", cls.collection, id_))
-        if spec := provisioning.spec_of(api, live):
+        if "rkeConfig" in (spec := provisioning.spec_of(api, live)):
             place = {"name": live["name"], "fleet_workspace": live["fleetWorkspaceName"]}
             return place | {"kubernetes_version": spec["kubernetesVersion"]}
         return {each.argument: each.from_wire(config) for each in clouds.CLOUDS if (config := in_force(each, live))}

@@ -288,5 +288,4 @@ def spec_of(api: Api, cluster: Json) -> Json:
         return {}
     target = kube_path(ProvisioningKind.api_version, ProvisioningKind.plural, workspace, cluster["name"])
     found = read_if_permitted(api, target) or {}
-    is_provisioned = dig(found, "status", "clusterName") == cluster["id"] and "rkeConfig" in found["spec"]
-    return dict(found["spec"]) if is_provisioned else {}
+    return dict(found["spec"]) if dig(found, "status", "clusterName") == cluster["id"] else {}
